@@ -1,0 +1,180 @@
+//! The commands and their flags.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// Animate skeletons by contracting muscles.
+///
+/// With no command, opens the viewer on the built-in demo.
+#[derive(Debug, Parser)]
+#[command(
+    name = "sinew",
+    version,
+    after_help = "Examples:
+  sinew                                  watch the demo
+  sinew new arm                          write arm.toml and arm_motion.toml
+  sinew view arm_motion.toml             watch them, and every edit that you save
+  sinew pose arm.toml --contract biceps=0.5
+
+Exit status: 0 on success, 1 for bad input, 2 for bad usage."
+)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Command {
+    /// Open the viewer, which shows every saved edit at once
+    #[command(after_help = "Examples:
+  sinew view skeletons/arm.toml
+  sinew view sequences/walk.toml sequences/wave.toml
+
+Hold a muscle's key to contract it. F1 lists the other keys.")]
+    View(Input),
+
+    /// Write a commented starter skeleton and sequence; never overwrites
+    #[command(after_help = "Example:\n  sinew new arm      writes arm.toml and arm_motion.toml")]
+    New {
+        /// The skeleton's file name, with or without a folder and `.toml`
+        name: PathBuf,
+    },
+
+    /// Report errors, warnings, and what each muscle moves and how far
+    #[command(after_help = "Examples:
+  sinew check skeletons/arm.toml
+  sinew check skeletons/*.toml sequences/*.toml")]
+    Check {
+        /// Skeletons and sequences, in any order
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+    },
+
+    /// Print one pose, as a table or as JSON
+    #[command(after_help = "Examples:
+  sinew pose skeletons/arm.toml --contract biceps=0.5 --contract triceps=0.1
+  sinew pose sequences/arm_curl.toml --time 1.2 --json")]
+    Pose {
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        posing: Posing,
+        /// Print JSON at full precision
+        #[arg(long)]
+        json: bool,
+    },
+
+    /// Draw a picture or an animation, with no window
+    #[command(after_help = "Examples:
+  sinew render skeletons/arm.toml --contract biceps=1 -o arm.png
+  sinew render sequences/walk.toml --view side --size 480x640 -o walk.gif")]
+    Render(Render),
+
+    /// Bake the motion into a file for other tools
+    #[command(after_help = "Example:\n  sinew export sequences/arm_curl.toml --fps 60 -o curl.csv")]
+    Export {
+        #[command(flatten)]
+        input: Input,
+        /// The file to write: .csv
+        #[arg(short, long, value_name = "OUT", value_parser = |text: &str| output_path(text, &["csv"]))]
+        output: PathBuf,
+        /// Frames a second
+        #[arg(long, value_name = "N", default_value_t = 30.0, value_parser = frame_rate)]
+        fps: f64,
+    },
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Input {
+    /// A skeleton and any sequences, in any order; a sequence that names its skeleton can stand alone
+    #[arg(required = true)]
+    pub files: Vec<PathBuf>,
+    /// Take out the root's travel, so that a walk stays on the spot
+    #[arg(long)]
+    pub in_place: bool,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Posing {
+    /// Seconds into the sequence
+    #[arg(long, value_name = "T", default_value_t = 0.0, value_parser = seconds, allow_negative_numbers = true)]
+    pub time: f64,
+    /// Contract a muscle or a group by 0 to 1, whatever the sequence says
+    #[arg(long, value_name = "NAME=C", value_parser = named_number)]
+    pub contract: Vec<(String, f64)>,
+    /// Set a coordinate outright, in degrees or metres
+    #[arg(long, value_name = "NAME=V", value_parser = named_number)]
+    pub coordinate: Vec<(String, f64)>,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Render {
+    #[command(flatten)]
+    pub input: Input,
+    /// The file to write: .png for one pose, or .gif for the whole sequence
+    #[arg(short, long, value_name = "OUT", value_parser = |text: &str| output_path(text, &["png", "gif"]))]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub posing: Posing,
+    /// In pixels [default: 1280x720 for a PNG, 640x480 for a GIF]
+    #[arg(long, value_name = "WxH", value_parser = picture_size)]
+    pub size: Option<[u32; 2]>,
+    /// Where the camera stands
+    #[arg(long, value_enum, default_value_t = View::Free)]
+    pub view: View,
+    /// Frames a second in a GIF, up to 50
+    #[arg(long, value_name = "N", default_value_t = 25.0, value_parser = frame_rate)]
+    pub fps: f64,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub(super) enum View {
+    /// Three quarters from the front, as the viewer opens
+    Free,
+    Front,
+    Back,
+    /// From the character's left
+    #[value(alias = "left")]
+    Side,
+    /// From the character's right
+    Right,
+    Top,
+}
+
+/// Every GPU can draw this size, also at the doubled size that smooths edges.
+const LARGEST_PICTURE: u32 = 4096;
+
+pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+fn output_path(text: &str, known: &[&str]) -> Result<PathBuf, String> {
+    let path = PathBuf::from(text);
+    let is_known = known.iter().any(|extension| has_extension(&path, extension));
+    if is_known { Ok(path) } else { Err(format!("the name must end in .{}", known.join(" or ."))) }
+}
+
+fn number(text: &str) -> Result<f64, String> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or(format!("`{text}` is not a finite number"))
+}
+
+fn seconds(text: &str) -> Result<f64, String> {
+    number(text).and_then(|time| if time >= 0.0 { Ok(time) } else { Err("a sequence starts at time 0".to_owned()) })
+}
+
+fn frame_rate(text: &str) -> Result<f64, String> {
+    number(text).and_then(|rate| if rate > 0.0 { Ok(rate) } else { Err("it must be above 0".to_owned()) })
+}
+
+fn named_number(text: &str) -> Result<(String, f64), String> {
+    // A name may hold `=` too.
+    let (name, value) = text.rsplit_once('=').ok_or("write a name, `=` and a number, such as biceps=0.5")?;
+    Ok((name.to_owned(), number(value)?))
+}
+
+fn picture_size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.parse().ok().filter(|pixels| (1..=LARGEST_PICTURE).contains(pixels));
+    let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or(format!("write a width and a height from 1 to {LARGEST_PICTURE}, such as 1280x720"))
+}

@@ -1,0 +1,7 @@
+//! The commands that draw, or their refusal in a build with no graphics.
+
+#[cfg_attr(feature = "viewer", path = "absent.rs")]
+#[cfg_attr(not(feature = "viewer"), path = "absent.rs")]
+mod commands;
+
+pub(super) use commands::{render, view, view_demo};

@@ -1,0 +1,116 @@
+//! `sinew pose`, and the flags that it shares with `render`.
+
+use serde_json::{Map, Value, json};
+
+use super::arguments::{Input, Posing};
+use super::terminal::{self, table};
+use crate::diagnostic::{Diagnostic, Error};
+use crate::model::Model;
+use crate::pose::{Pose, State};
+use crate::sequence::Sequence;
+
+pub(super) fn run(input: &Input, posing: &Posing, as_json: bool) -> Result<(), Error> {
+    let project = super::load(input, None)?;
+    let model = &project.model;
+    posing.check(model)?;
+    let mut state = model.state();
+    posing.apply(model, super::first_sequence(&project), posing.time, &mut state);
+    let pose = model.pose(&mut state);
+    terminal::print(&if as_json { format!("{:#}\n", to_json(pose)) } else { to_tables(pose) })
+}
+
+impl Posing {
+    /// Fails on an unknown name or an impossible contraction, and warns of a value that will be clamped.
+    pub(super) fn check(&self, model: &Model) -> Result<(), Error> {
+        let mut errors: Vec<Error> = Vec::new();
+        for (name, contraction) in &self.contract {
+            errors.extend(model.find_control(name).err().map(Error::from));
+            if !(0.0..=1.0).contains(contraction) {
+                let message = format!("a contraction must be between 0 and 1, and `{name}` was given {contraction}");
+                errors.push(Error::new(message, "0 is relaxed, and 1 is a full contraction"));
+            }
+        }
+        for (name, value) in &self.coordinate {
+            match model.find_free_coordinate(name).map(|id| &model.coordinates[id.0]) {
+                Err(unknown) => errors.push(unknown.into()),
+                Ok(coordinate) => {
+                    let wanted = coordinate.unit.to_model(*value);
+                    if coordinate.clamp(wanted) != wanted {
+                        let clamped = coordinate.unit.show(coordinate.clamp(wanted));
+                        let message = format!("{value} is outside the range of `{name}`, and is clamped to {clamped}");
+                        terminal::report(&[Diagnostic::warning(
+                            message,
+                            format!("its range is {}", coordinate.show_range()),
+                        )]);
+                    }
+                }
+            }
+        }
+        Error::gather(errors)
+    }
+
+    /// The sequence at `time`, with the flags on top. Names that [`Posing::check`] refuses are skipped.
+    pub(super) fn apply(&self, model: &Model, sequence: Option<&Sequence>, time: f64, state: &mut State) {
+        match sequence {
+            Some(sequence) => sequence.apply(time, state),
+            None => state.relax(),
+        }
+        // The flags override the sequence, and among themselves the highest wins.
+        let flagged = self
+            .contract
+            .iter()
+            .filter_map(|(name, level)| Some((&model.controls[model.find_control(name).ok()?.0], *level)));
+        for &(muscle, _) in flagged.clone().flat_map(|(control, _)| &control.members) {
+            state.set_contraction(muscle, 0.0);
+        }
+        flagged.for_each(|(control, level)| state.raise(&control.members, level));
+        for (name, value) in &self.coordinate {
+            if let Ok(id) = model.find_free_coordinate(name) {
+                model.set_coordinate(state, id, *value);
+            }
+        }
+    }
+}
+
+fn to_json(pose: Pose<'_>) -> Value {
+    let model = pose.model;
+    let mut arms = vec![Map::new(); model.muscles.len()];
+    for (muscle, coordinate, arm) in pose.moment_arms() {
+        arms[muscle.0].insert(model.coordinates[coordinate.0].name.clone(), arm.into());
+    }
+    let muscles = model.muscles().zip(arms).map(|((id, name), arms)| {
+        let (muscle, path) = (pose.muscle(id), pose.path(id).collect::<Vec<_>>());
+        let fields = json!({
+            "contraction": muscle.contraction, "length": muscle.length, "path": path,
+            "belly": pose.belly(id), "moment_arms": arms,
+        });
+        (name, fields)
+    });
+    json!({
+        "coordinates": model.coordinates().map(|(id, name)| (name, pose.coordinate(id))).collect::<Value>(),
+        "bones": model.bones().map(|(id, name)| (name, json!(pose.bone(id)))).collect::<Value>(),
+        "muscles": muscles.collect::<Value>(),
+        "particles": {},
+    })
+}
+
+fn to_tables(pose: Pose<'_>) -> String {
+    let model = pose.model;
+    let coordinates = model.coordinates.iter().zip(&pose.state.coordinates).map(|(coordinate, &value)| {
+        vec![coordinate.name.clone(), coordinate.unit.show(value), coordinate.show_range()]
+    });
+    let point = |at: [f64; 3]| at.map(|metres| format!("{:7.3}", (metres * 1e3).round() / 1e3 + 0.0)).concat();
+    let bones =
+        model.bones().map(|(id, name)| vec![name.to_owned(), point(pose.bone(id).start), point(pose.bone(id).end)]);
+    let muscles = model.muscles().map(|(id, name)| {
+        let (muscle, belly) = (pose.muscle(id), pose.belly(id));
+        let lengths = [muscle.length, belly.length, belly.radius].map(|metres| format!("{metres:.4} m"));
+        [name.to_owned(), format!("{:.3}", muscle.contraction)].into_iter().chain(lengths).collect()
+    });
+    [
+        table(&["coordinate", "value", "range"], coordinates),
+        table(&["bone", "start (m)", "end (m)"], bones),
+        table(&["muscle", "contraction", "length", "belly length", "belly radius"], muscles),
+    ]
+    .concat()
+}

@@ -1,0 +1,38 @@
+//! The only way from a skeleton's spec to a model, and the home of every check on its meaning.
+
+mod belly;
+mod bones;
+mod controls;
+mod joints;
+pub(crate) mod limits;
+pub(crate) mod mirror;
+mod moves;
+mod muscles;
+mod probe;
+mod sweep;
+mod travel;
+
+use crate::diagnostic::{Error, Span};
+use crate::model::Model;
+use crate::spec::Parsed;
+use crate::spec::skeleton::Skeleton;
+
+pub(crate) fn compile(Parsed { spec, mut report }: Parsed<Skeleton>) -> Result<Model, Error> {
+    let mut model = Model::empty(report.source().clone());
+    if spec.bones.is_empty() {
+        report.error(Span::default(), "this skeleton has no bones", "add a [[bone]] with a `name` and an `end`");
+    }
+    let errors_before = report.error_count();
+    let bones = bones::add_bones(&spec.bones, &mut model, &mut report);
+    joints::add_joints(&bones, &mut model, &mut report);
+    // Sweeps over a broken skeleton would only report the same mistakes in other words.
+    let skeleton_is_sound = report.error_count() == errors_before;
+
+    let muscles = mirror::with_twins(&spec.muscles, |muscle| (&muscle.name, &muscle.mirror), &mut report);
+    let groups = mirror::with_twins(&spec.groups, |group| (&group.name, &group.mirror), &mut report);
+    controls::add_controls(&muscles, &groups, &mut model, &mut report);
+    muscles::add_muscles(&muscles, skeleton_is_sound, &mut model, &mut report);
+
+    model.warnings = report.finish()?;
+    Ok(model)
+}

@@ -1,0 +1,143 @@
+//! Errors and warnings that name the file, the line and the remedy.
+
+mod report;
+mod source;
+mod suggest;
+
+use std::fmt;
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+pub(crate) use report::Report;
+pub(crate) use source::{BYTE_ORDER_MARK, Source, Span};
+pub(crate) use suggest::{nearest, suggestion};
+
+/// More than this scroll the first ones, which matter most, off the screen.
+const MAX_SHOWN: usize = 50;
+
+/// One error or warning. It displays as a compiler's would, with the source line and a remedy.
+#[derive(Clone)]
+pub struct Diagnostic {
+    is_error: bool,
+    message: String,
+    help: String,
+    place: Option<(Arc<Source>, Span)>,
+}
+
+impl Diagnostic {
+    /// An error that belongs to no line of a file.
+    pub(crate) fn error(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Diagnostic { is_error: true, message: message.into(), help: help.into(), place: None }
+    }
+
+    /// A warning that belongs to no line of a file.
+    pub(crate) fn warning(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Diagnostic { is_error: false, ..Diagnostic::error(message, help) }
+    }
+
+    pub(crate) fn at(self, source: &Arc<Source>, span: Span) -> Self {
+        Diagnostic { place: Some((source.clone(), span)), ..self }
+    }
+
+    /// Whether this is an error rather than a warning.
+    pub fn is_error(&self) -> bool {
+        self.is_error
+    }
+
+    /// What is wrong, in one line.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// What to do about it.
+    pub fn help(&self) -> &str {
+        &self.help
+    }
+
+    /// The file and the line, counted from 1, if it has a place.
+    pub fn location(&self) -> Option<(&str, usize)> {
+        let (source, span) = self.place.as_ref()?;
+        Some((&source.name, source.line(*span)))
+    }
+
+    pub(crate) fn render(&self, renderer: &Renderer) -> String {
+        let level = if self.is_error { Level::ERROR } else { Level::WARNING };
+        let mut group = Group::with_title(level.primary_title(&self.message));
+        if let Some((source, span)) = &self.place {
+            let text = &source.text;
+            let start = text.floor_char_boundary(span.start);
+            let end = text.ceil_char_boundary(span.end).max(start);
+            let mark = AnnotationKind::Primary.span(start..end);
+            group = group.element(Snippet::source(text).path(&source.name).annotation(mark));
+        }
+        // A name may hold control characters, which a message would pass on to the terminal.
+        let help = annotate_snippets::normalize_untrusted_str(&self.help);
+        renderer.render(&[group.element(Level::HELP.message(help))])
+    }
+}
+
+/// Renders a list, cut short where it is too long to read.
+pub(crate) fn render_all(diagnostics: &[Diagnostic], renderer: &Renderer) -> String {
+    let mut parts: Vec<String> = diagnostics.iter().take(MAX_SHOWN).map(|each| each.render(renderer)).collect();
+    if diagnostics.len() > MAX_SHOWN {
+        parts.push(format!("... and {} more", diagnostics.len() - MAX_SHOWN));
+    }
+    parts.join("\n\n")
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(&Renderer::plain()))
+    }
+}
+
+impl fmt::Debug for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// Everything that is wrong with the input: at least one error, and any warnings.
+#[derive(Clone)]
+pub struct Error {
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Diagnostic::error(message, help).into()
+    }
+
+    /// One error for all of `errors`, if there are any.
+    pub(crate) fn gather(errors: Vec<Error>) -> Result<(), Error> {
+        let diagnostics: Vec<_> = errors.into_iter().flat_map(|error| error.diagnostics).collect();
+        if diagnostics.is_empty() { Ok(()) } else { Err(Error { diagnostics }) }
+    }
+
+    /// The errors in the order of the file, then the warnings.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Error { diagnostics: vec![diagnostic] }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&render_all(&self.diagnostics, &Renderer::plain()))
+    }
+}
+
+/// As `Display`, so that `?` in `main` prints something readable.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}

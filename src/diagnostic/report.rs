@@ -1,0 +1,79 @@
+//! Collects one file's mistakes, so that they are shown together.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::{Diagnostic, Error, Source, Span};
+
+pub(crate) struct Report {
+    source: Arc<Source>,
+    diagnostics: Vec<Diagnostic>,
+    /// Values that were replaced by a stand-in. What follows from them is not worth reporting.
+    replaced: Vec<Span>,
+    /// A mirrored element makes each mistake twice at one place; the first tells it all.
+    seen: HashSet<(Span, &'static std::panic::Location<'static>)>,
+    errors: usize,
+}
+
+impl Report {
+    pub fn new(source: Arc<Source>) -> Self {
+        Report { source, diagnostics: Vec::new(), replaced: Vec::new(), seen: HashSet::new(), errors: 0 }
+    }
+
+    pub fn source(&self) -> &Arc<Source> {
+        &self.source
+    }
+
+    #[track_caller]
+    pub fn error(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
+        self.errors += 1;
+        self.add(span, Diagnostic::error(message, help));
+    }
+
+    #[track_caller]
+    pub fn warn(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
+        self.add(span, Diagnostic::warning(message, help));
+    }
+
+    /// The outcome of looking up the name at `span`, with a failure reported there.
+    #[track_caller]
+    pub fn found<T>(&mut self, span: Span, lookup: Result<T, Diagnostic>) -> Option<T> {
+        match lookup {
+            Ok(found) => Some(found),
+            Err(unknown) => {
+                self.error(span, unknown.message, unknown.help);
+                None
+            }
+        }
+    }
+
+    /// Notes that the value at `span`, already reported, now holds a stand-in.
+    pub fn mark_replaced(&mut self, span: Span) {
+        self.replaced.push(span);
+    }
+
+    #[track_caller]
+    fn add(&mut self, span: Span, diagnostic: Diagnostic) {
+        let follows_from_stand_in = self.replaced.iter().any(|&replaced| span.contains(replaced));
+        if !follows_from_stand_in && self.seen.insert((span, std::panic::Location::caller())) {
+            self.diagnostics.push(diagnostic.at(&self.source, span));
+        }
+    }
+
+    /// Grows with every error, so that a caller can tell whether its own part was sound.
+    pub fn error_count(&self) -> usize {
+        self.errors
+    }
+
+    /// The warnings, or everything if there was an error.
+    pub fn finish(self) -> Result<Vec<Diagnostic>, Error> {
+        let failed = self.errors > 0;
+        let all = self.into_error();
+        if failed { Err(all) } else { Ok(all.diagnostics) }
+    }
+
+    pub fn into_error(mut self) -> Error {
+        self.diagnostics.sort_by_key(|each| (!each.is_error, each.place.as_ref().map(|(_, span)| span.start)));
+        Error { diagnostics: self.diagnostics }
+    }
+}

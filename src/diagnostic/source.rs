@@ -1,0 +1,81 @@
+//! The text of a user's file, and places in it.
+
+use std::fs::File;
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Diagnostic, Error, Report};
+
+/// Some hundred times the largest published anatomy, and still quick to refuse.
+const MAX_FILE_BYTES: u64 = 32 << 20;
+pub(crate) const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// A range of bytes in a [`Source`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn contains(self, other: Span) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+}
+
+impl From<std::ops::Range<usize>> for Span {
+    fn from(range: std::ops::Range<usize>) -> Self {
+        Span { start: range.start, end: range.end }
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Source {
+    /// The file's path as the user gave it.
+    pub name: String,
+    /// Without a byte-order mark.
+    pub text: String,
+}
+
+impl Source {
+    pub fn new(name: impl Into<String>, text: &str) -> Arc<Source> {
+        let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
+        Arc::new(Source { name: name.into(), text: text.to_owned() })
+    }
+
+    pub fn read(path: &Path) -> Result<Arc<Source>, Error> {
+        let name = path.display().to_string();
+        let mut bytes = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
+        if let Err(cause) = read {
+            let help = match cause.kind() {
+                ErrorKind::NotFound => "check the path, or start a new rig with `sinew new NAME`",
+                ErrorKind::IsADirectory => "name the .toml files inside it",
+                _ => "check that you may read the file",
+            };
+            return Err(Diagnostic::error(format!("cannot read {name}: {cause}"), help).into());
+        }
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            let message = format!("{name} is larger than the limit of {} MB", MAX_FILE_BYTES >> 20);
+            return Err(Diagnostic::error(message, "check that it is a skeleton or a sequence").into());
+        }
+        match std::str::from_utf8(&bytes) {
+            Ok(text) => Ok(Source::new(name, text)),
+            Err(_) => {
+                let source = Source::new(name, &String::from_utf8_lossy(&bytes));
+                let start = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+                let span = Span { start, end: start + char::REPLACEMENT_CHARACTER.len_utf8() };
+                let mut report = Report::new(source);
+                report.error(span, "this file is not UTF-8 text", "save it again with the encoding UTF-8");
+                Err(report.into_error())
+            }
+        }
+    }
+
+    /// The line on which `span` starts, counted from 1.
+    pub fn line(&self, span: Span) -> usize {
+        let before = &self.text.as_bytes()[..span.start.min(self.text.len())];
+        1 + before.iter().filter(|&&byte| byte == b'\n').count()
+    }
+}

@@ -1,0 +1,63 @@
+//! Writes a file whole or not at all.
+
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::Path;
+
+use crate::diagnostic::Error;
+
+/// What to do about a file that is already there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Existing {
+    Replace,
+    Keep,
+}
+
+/// Lets `write` fill a temporary file beside `path`, and then renames it into place.
+pub(crate) fn write_file(
+    path: &Path,
+    existing: Existing,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Error> {
+    // Through a link, the file that it points to is replaced, and the link stays.
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    if !folder.is_dir() {
+        return Err(Error::new(
+            format!("the folder {} does not exist", folder.display()),
+            "create it, or choose another",
+        ));
+    }
+    let attempt = || {
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".sinew-").suffix(".tmp");
+        // A temporary file is private by default; this one gets what the umask allows.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let mut temporary = builder.tempfile_in(folder)?;
+        if let Ok(earlier) = target.metadata() {
+            if !earlier.is_file() {
+                return Err(io::Error::other("it is not an ordinary file"));
+            }
+            temporary.as_file().set_permissions(earlier.permissions())?;
+        }
+        let mut buffered = BufWriter::new(temporary.as_file_mut());
+        write(&mut buffered)?;
+        buffered.into_inner()?.sync_all()?;
+        match existing {
+            Existing::Replace => temporary.persist(&target)?,
+            Existing::Keep => temporary.persist_noclobber(&target)?,
+        };
+        Ok(())
+    };
+    attempt().map_err(|cause: io::Error| match cause.kind() {
+        ErrorKind::AlreadyExists => already_exists(path),
+        _ => Error::new(
+            format!("cannot write {}: {cause}", path.display()),
+            "check that you may write to that folder, and that the disk has room",
+        ),
+    })
+}
+
+pub(crate) fn already_exists(path: &Path) -> Error {
+    Error::new(format!("{} already exists, and was left as it is", path.display()), "choose another name")
+}

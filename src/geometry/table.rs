@@ -1,0 +1,72 @@
+//! Inverts a length that falls as its parameter runs from 0 to 1.
+
+/// A tenth of the 1e-4 that a lone muscle's length is promised to, since only two places in each
+/// piece are checked.
+const RELATIVE_ERROR: f64 = 1e-5;
+/// Fewer halvings could pass the check by chance; more only chase a kink.
+const MIN_DEPTH: u32 = 2;
+const MAX_DEPTH: u32 = 16;
+
+/// Parabolic pieces, halved until they fit.
+#[derive(Clone, Debug)]
+pub(crate) struct LengthTable {
+    pieces: Vec<Piece>,
+}
+
+/// `length(t) = start.1 + (end.1 − start.1 − bend)·t + bend·t²`, for `t` from 0 to 1.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Piece {
+    /// The parameter and the length there.
+    pub start: (f64, f64),
+    pub end: (f64, f64),
+    bend: f64,
+}
+
+impl LengthTable {
+    pub fn new(mut length_at: impl FnMut(f64) -> f64) -> Self {
+        let mut table = LengthTable { pieces: Vec::new() };
+        let samples = [0.0, 0.5, 1.0].map(|parameter| (parameter, length_at(parameter)));
+        table.fit(&mut length_at, samples, 0);
+        table
+    }
+
+    fn fit(&mut self, length_at: &mut impl FnMut(f64) -> f64, [start, middle, end]: [(f64, f64); 3], depth: u32) {
+        let [early, late] = [start.0, end.0].map(|side| 0.5 * (side + middle.0)).map(|at| (at, length_at(at)));
+        // Limiting the bend to the fall keeps the piece monotone, and so its inverse continuous.
+        let fall = (start.1 - end.1).max(0.0);
+        let bend = (2.0 * (start.1 + end.1) - 4.0 * middle.1).clamp(-fall, fall);
+        let piece = Piece { start, end, bend };
+        let fits = |t: f64, length: f64| (piece.length(t) - length).abs() <= RELATIVE_ERROR * length;
+        if depth >= MAX_DEPTH || (depth >= MIN_DEPTH && fits(0.25, early.1) && fits(0.75, late.1)) {
+            self.pieces.push(piece);
+        } else {
+            self.fit(length_at, [start, early, middle], depth + 1);
+            self.fit(length_at, [middle, late, end], depth + 1);
+        }
+    }
+
+    /// The piece in which the length falls to `length`.
+    pub fn piece(&self, length: f64) -> &Piece {
+        let index = self.pieces.partition_point(|piece| piece.end.1 > length);
+        &self.pieces[index.min(self.pieces.len() - 1)]
+    }
+}
+
+impl Piece {
+    fn slope(&self) -> f64 {
+        self.end.1 - self.start.1 - self.bend
+    }
+
+    fn length(&self, t: f64) -> f64 {
+        self.start.1 + t * (self.slope() + t * self.bend)
+    }
+
+    /// The parameter at which the length is `length`.
+    pub fn parameter(&self, length: f64) -> f64 {
+        let (fall, slope) = (self.start.1 - length, self.slope());
+        // The quadratic's first root, in the form that survives a bend of zero.
+        let divisor = (slope * slope - 4.0 * self.bend * fall).max(0.0).sqrt() - slope;
+        let t = if divisor > 0.0 { (2.0 * fall / divisor).clamp(0.0, 1.0) } else { 0.0 };
+        self.start.0 + t * (self.end.0 - self.start.0)
+    }
+}

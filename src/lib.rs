@@ -1,0 +1,43 @@
+//! Animates skeletons by contracting muscles.
+//!
+//! A [`Model`] is a compiled skeleton file. A [`State`] holds the contractions, set by hand or by a
+//! [`Sequence`], and [`Model::pose`] turns them into a [`Pose`]. Units are metres, seconds and
+//! degrees, in a right-handed frame with Y up.
+//!
+//! ```
+//! let model = sinew::Model::load("skeletons/arm.toml")?;
+//! let mut state = model.state();
+//! model.contract(&mut state, "biceps", 0.5)?;
+//!
+//! let pose = model.pose(&mut state);
+//! let elbow = pose.coordinate(model.coordinate("elbow")?);
+//! let hand = pose.bone(model.bone("hand")?);
+//! println!("the elbow is at {elbow:.1}°, and the fingertips at {:.3?}", hand.end);
+//! # assert!(elbow > 45.0 && hand.end[2] > 0.2);
+//! # Ok::<(), sinew::Error>(())
+//! ```
+//!
+//! The default feature `viewer` adds the window and the renderer to the `sinew` command. The library
+//! needs neither.
+
+#![warn(missing_docs)]
+// How things look is compiled either way, and only the viewer reads it.
+#![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports))]
+
+mod cli;
+mod compile;
+mod diagnostic;
+mod export;
+mod geometry;
+mod load;
+mod model;
+mod pose;
+mod sequence;
+mod spec;
+
+#[doc(hidden)]
+pub use cli::main as run_command_line;
+pub use diagnostic::{Diagnostic, Error};
+pub use model::{BoneId, CoordinateId, Model, MuscleId};
+pub use pose::{BellyPose, BonePose, MusclePose, Pose, State};
+pub use sequence::Sequence;

@@ -1,0 +1,173 @@
+//! From files to a model and its sequences.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::compile::compile;
+use crate::diagnostic::{Diagnostic, Error, Report, Source, Span};
+use crate::model::Model;
+use crate::sequence::{self, Sequence};
+use crate::spec::{self, Document, Parsed};
+
+/// The built-in demo: its skeleton, then its sequences.
+const DEMO: [(&str, &str); 2] = [
+    ("arm.toml", include_str!("../skeletons/arm.toml")),
+    ("arm_curl.toml", include_str!("../sequences/arm_curl.toml")),
+];
+
+impl Model {
+    /// Reads and compiles a skeleton file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Model, Error> {
+        Model::from_source(Source::read(path.as_ref())?)
+    }
+
+    /// Compiles a skeleton from its TOML text.
+    pub fn from_toml(text: &str) -> Result<Model, Error> {
+        Model::from_source(Source::new("the skeleton", text))
+    }
+
+    pub(crate) fn from_source(source: Arc<Source>) -> Result<Model, Error> {
+        compile(Document::parse(source)?.into_skeleton()?)
+    }
+}
+
+impl Sequence {
+    /// Reads a sequence file and compiles it for `model`, whichever skeleton the file names.
+    pub fn load(path: impl AsRef<Path>, model: &Model) -> Result<Sequence, Error> {
+        Sequence::from_source(Source::read(path.as_ref())?, model)
+    }
+
+    /// Compiles a sequence for `model` from its TOML text.
+    pub fn from_toml(text: &str, model: &Model) -> Result<Sequence, Error> {
+        Sequence::from_source(Source::new("the sequence", text), model)
+    }
+
+    fn from_source(source: Arc<Source>, model: &Model) -> Result<Sequence, Error> {
+        sequence::compile(Document::parse(source)?.into_sequence()?, model)
+    }
+}
+
+/// One skeleton, and the sequences that play on it.
+#[derive(Clone, Debug)]
+pub(crate) struct Project {
+    pub model: Model,
+    pub sequences: Vec<Sequence>,
+    /// `None` for the built-in demo.
+    pub skeleton_path: Option<PathBuf>,
+}
+
+/// A project's files, parsed but not yet compiled.
+struct Draft {
+    path: PathBuf,
+    skeleton: Parsed<spec::skeleton::Skeleton>,
+    sequences: Vec<Parsed<spec::sequence::Sequence>>,
+}
+
+impl Project {
+    pub fn demo() -> Result<Project, Error> {
+        let [skeleton, sequences @ ..] = DEMO.map(|(name, text)| Source::new(name, text));
+        let model = Model::from_source(skeleton)?;
+        let sequences =
+            sequences.into_iter().map(|source| Sequence::from_source(source, &model)).collect::<Result<_, _>>()?;
+        Ok(Project { model, sequences, skeleton_path: None })
+    }
+
+    /// Loads a skeleton and any sequences, in any order. `touched` gains every path that was read or
+    /// tried, whether or not the load succeeds.
+    pub fn load(files: &[PathBuf], touched: &mut Vec<PathBuf>) -> Result<Project, Error> {
+        let mut drafts = drafts(files, touched)?.into_iter();
+        match (drafts.next(), drafts.next()) {
+            (Some(only), None) => only.compile(),
+            (Some(first), Some(second)) => Err(Error::new(
+                format!("there are two skeletons here: {} and {}", first.path.display(), second.path.display()),
+                "give one skeleton, with the sequences that play on it",
+            )),
+            (None, _) => Err(Error::new("there is no skeleton here", "name a skeleton file")),
+        }
+    }
+
+    /// As [`Project::load`], but the files may belong to several skeletons.
+    pub fn load_all(files: &[PathBuf]) -> Result<Vec<Project>, Error> {
+        all_or_errors(drafts(files, &mut Vec::new())?.into_iter().map(Draft::compile))
+    }
+
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        self.model.warnings().iter().chain(self.sequences.iter().flat_map(Sequence::warnings)).cloned().collect()
+    }
+
+    pub fn set_in_place(&mut self, in_place: bool) {
+        self.sequences.iter_mut().for_each(|sequence| sequence.set_in_place(in_place));
+    }
+}
+
+impl Draft {
+    fn compile(self) -> Result<Project, Error> {
+        let model = compile(self.skeleton)?;
+        let sequences = all_or_errors(self.sequences.into_iter().map(|parsed| sequence::compile(parsed, &model)))?;
+        Ok(Project { model, sequences, skeleton_path: Some(self.path) })
+    }
+}
+
+fn all_or_errors<T>(results: impl Iterator<Item = Result<T, Error>>) -> Result<Vec<T>, Error> {
+    let mut errors = Vec::new();
+    let all = results.filter_map(|result| result.map_err(|error| errors.push(error)).ok()).collect();
+    Error::gather(errors).map(|()| all)
+}
+
+pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
+fn drafts(files: &[PathBuf], touched: &mut Vec<PathBuf>) -> Result<Vec<Draft>, Error> {
+    touched.extend_from_slice(files);
+    let documents = all_or_errors(files.iter().map(|path| Document::parse(Source::read(path)?)))?;
+    let (mut drafts, mut sequences): (Vec<Draft>, Vec<_>) = (Vec::new(), Vec::new());
+    for (path, document) in files.iter().zip(documents) {
+        match document {
+            Document::Skeleton(_) if drafts.iter().any(|draft| is_same_file(&draft.path, path)) => {}
+            Document::Skeleton(skeleton) => drafts.push(Draft { path: path.clone(), skeleton, sequences: Vec::new() }),
+            Document::Sequence(sequence) => sequences.push((path, sequence)),
+        }
+    }
+    // A lone skeleton on the command line wins over those that the sequences name.
+    let has_lone_skeleton = drafts.len() == 1;
+    let placed = sequences.into_iter().map(|(path, sequence)| {
+        let index = if has_lone_skeleton { 0 } else { named_skeleton(path, &sequence, &mut drafts, touched)? };
+        drafts[index].sequences.push(sequence);
+        Ok(())
+    });
+    all_or_errors(placed)?;
+    Ok(drafts)
+}
+
+/// The index of the draft for the skeleton that a sequence names, which is read if it is new.
+fn named_skeleton(
+    sequence_path: &Path,
+    sequence: &Parsed<spec::sequence::Sequence>,
+    drafts: &mut Vec<Draft>,
+    touched: &mut Vec<PathBuf>,
+) -> Result<usize, Error> {
+    let fail = |span: Span, message: &str, help: &str| {
+        let mut report = Report::new(sequence.report.source().clone());
+        report.error(span, message, help);
+        report.into_error()
+    };
+    let Some(name) = &sequence.spec.skeleton else {
+        let help = "give one skeleton file beside it on the command line, or add `skeleton = \"PATH\"` at its top";
+        return Err(fail(Span::default(), "this sequence does not say which skeleton it plays on", help));
+    };
+    // A file written on Windows may use backslashes; forward ones work everywhere.
+    let path = sequence_path.parent().unwrap_or(Path::new("")).join(name.replace('\\', "/"));
+    if let Some(index) = drafts.iter().position(|draft| is_same_file(&draft.path, &path)) {
+        return Ok(index);
+    }
+    touched.push(path.clone());
+    let source = Source::read(&path).map_err(|error| match &error.diagnostics()[0] {
+        unreadable if unreadable.location().is_none() => {
+            fail(name.span, unreadable.message(), "give the skeleton's path relative to this file")
+        }
+        _ => error,
+    })?;
+    drafts.push(Draft { path, skeleton: Document::parse(source)?.into_skeleton()?, sequences: Vec::new() });
+    Ok(drafts.len() - 1)
+}

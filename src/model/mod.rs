@@ -1,0 +1,124 @@
+//! The compiled rig: immutable, in flat arrays with parents first. Metres and radians.
+
+mod bone;
+mod muscle;
+mod names;
+mod travel;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::diagnostic::{Diagnostic, Source, Span};
+pub(crate) use bone::{Bone, BoneLook, Coordinate, Driver, Joint, Motion, Twist, Unit};
+pub(crate) use muscle::{Belly, BellyShape, Crossing, Muscle, PathPoint, point_along};
+pub(crate) use travel::{Leg, Pull, Rule, Travel};
+
+macro_rules! id {
+    ($(#[$doc:meta])* $visibility:vis $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        $visibility struct $name(pub(crate) usize);
+    };
+}
+
+id!(
+    /// A bone of the model that handed it out.
+    pub BoneId
+);
+id!(
+    /// A joint coordinate of the model that handed it out.
+    pub CoordinateId
+);
+id!(
+    /// A muscle of the model that handed it out.
+    pub MuscleId
+);
+id!(pub(crate) JointId);
+id!(pub(crate) ControlId);
+
+/// A skeleton with its muscles, ready to pose. It never changes, so threads can share it.
+#[derive(Clone)]
+pub struct Model {
+    /// Depth first, so that a bone's descendants follow it.
+    pub(crate) bones: Vec<Bone>,
+    pub(crate) joints: Vec<Joint>,
+    pub(crate) coordinates: Vec<Coordinate>,
+    /// For each twist of each bone, the coordinate that drives it.
+    pub(crate) twist_coordinates: Vec<CoordinateId>,
+    pub(crate) muscles: Vec<Muscle>,
+    /// Every muscle's path, end to end.
+    pub(crate) points: Vec<PathPoint>,
+    /// The muscles, in their order, and then the groups.
+    pub(crate) controls: Vec<Control>,
+    pub(crate) bone_ids: HashMap<String, BoneId>,
+    pub(crate) coordinate_ids: HashMap<String, CoordinateId>,
+    pub(crate) control_ids: HashMap<String, ControlId>,
+    pub(crate) source: Arc<Source>,
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
+/// What an element is called, and where it is written.
+#[derive(Clone, Debug)]
+pub(crate) struct Label {
+    pub name: String,
+    pub description: Option<String>,
+    pub span: Span,
+    /// Made by `mirror` from the element at `span`.
+    pub is_twin: bool,
+}
+
+/// A muscle or a group: a name that can be contracted.
+#[derive(Clone, Debug)]
+pub(crate) struct Control {
+    pub label: Label,
+    /// Each muscle once, with the weight that multiplies its contraction.
+    pub members: Vec<(MuscleId, f64)>,
+    /// An upper-case letter or a digit.
+    pub key: Option<char>,
+    /// Seconds for a key to take it from 0 to 1, and back.
+    pub contract_time: f64,
+    pub release_time: f64,
+}
+
+impl Model {
+    pub(crate) fn empty(source: Arc<Source>) -> Model {
+        Model {
+            bones: Vec::new(),
+            joints: Vec::new(),
+            coordinates: Vec::new(),
+            twist_coordinates: Vec::new(),
+            muscles: Vec::new(),
+            points: Vec::new(),
+            controls: Vec::new(),
+            bone_ids: HashMap::new(),
+            coordinate_ids: HashMap::new(),
+            control_ids: HashMap::new(),
+            source,
+            warnings: Vec::new(),
+        }
+    }
+
+    /// What the file got away with, such as a muscle that cannot reach its commanded length.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    pub(crate) fn muscle_label(&self, muscle: MuscleId) -> &Label {
+        &self.controls[muscle.0].label
+    }
+
+    pub(crate) fn is_group(&self, control: ControlId) -> bool {
+        control.0 >= self.muscles.len()
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Model")
+            .field("file", &self.source.name)
+            .field("bones", &self.bones.len())
+            .field("muscles", &self.muscles.len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,129 @@
+//! A muscle's path, its moment arms and its belly.
+
+use std::ops::Range;
+
+use super::{BoneId, CoordinateId, Travel, Twist};
+use crate::diagnostic::Span;
+use crate::geometry::{NO_LENGTH, Point, Vec3};
+use crate::spec::Color;
+
+/// A belly is never drawn shorter than this part of its rest length, so at most twice as thick.
+const SHORTEST_BELLY: f64 = 0.25;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Muscle {
+    /// Its part of the model's points, from the origin to the tendon's attachment.
+    pub points: Range<usize>,
+    pub rest_length: f64,
+    /// The coordinates that change its length, in order.
+    pub crossed: Vec<CoordinateId>,
+    /// In the order of their spans.
+    pub crossings: Vec<Crossing>,
+    pub strength: f64,
+    pub max_contraction: f64,
+    pub travel: Travel,
+    pub belly: Belly,
+    pub color: Option<Color>,
+}
+
+/// A point that moves with a coordinate sits on a bone of no shape whose joint follows that coordinate.
+#[derive(Clone, Debug)]
+pub(crate) struct PathPoint {
+    pub bone: BoneId,
+    pub rest: Point,
+    pub span: Span,
+}
+
+/// A straight span whose ends a twist moves apart or together.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Crossing {
+    /// From this point of the path to the next.
+    pub span: usize,
+    pub twist: usize,
+    /// 1 if the twist moves the span's start, −1 if it moves its end.
+    pub sign: f64,
+    /// The twist's coordinate, as an index into [`Muscle::crossed`].
+    pub slot: usize,
+}
+
+impl Muscle {
+    pub fn path_length(path: &[Point]) -> f64 {
+        path.windows(2).map(|ends| (ends[1] - ends[0]).norm()).sum()
+    }
+
+    /// Writes −d(length)/d(coordinate) for each crossed coordinate.
+    pub fn write_moment_arms(&self, path: &[Point], twists: &[Twist], arms: &mut [f64]) {
+        arms.fill(0.0);
+        for crossings in self.crossings.chunk_by(|a, b| a.span == b.span) {
+            let (start, end) = (path[crossings[0].span], path[crossings[0].span + 1]);
+            let Some(direction) = (end - start).try_normalize(f64::MIN_POSITIVE) else { continue };
+            // The same for every point on the span's line, so either end will do.
+            let moment = start.coords.cross(&direction);
+            for crossing in crossings {
+                let twist = &twists[crossing.twist];
+                arms[crossing.slot] += crossing.sign * (direction.dot(&twist.linear) + moment.dot(&twist.angular));
+            }
+        }
+    }
+}
+
+/// The fleshy part of a path. The rest is tendon.
+#[derive(Clone, Debug)]
+pub(crate) struct Belly {
+    /// Both tendons together, at rest.
+    pub tendon_length: f64,
+    /// The part of that which lies at the origin.
+    pub origin_share: f64,
+    /// The tendons' share of the path's change in length.
+    pub stretch: f64,
+    pub rest_radius: f64,
+    /// The straight distance between its ends at rest.
+    pub rest_chord: f64,
+    /// Thickness over width; 1 is round.
+    pub flatten: f64,
+    /// Where its broad side faces at rest, if the file says.
+    pub facing: Option<Vec3>,
+}
+
+/// A belly in one pose.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BellyShape {
+    pub center: Point,
+    /// Unit length, towards the tendon's attachment.
+    pub direction: Vec3,
+    pub length: f64,
+    pub radius: f64,
+    /// How far along the path it starts and ends.
+    pub stations: [f64; 2],
+}
+
+impl Belly {
+    pub fn shape(&self, path: &[Point], length: f64, rest_length: f64) -> BellyShape {
+        let shortest = SHORTEST_BELLY * (rest_length - self.tendon_length);
+        let tendons = (self.tendon_length + self.stretch * (length - rest_length)).min(length - shortest).max(0.0);
+        let stations = [self.origin_share * tendons, length - (1.0 - self.origin_share) * tendons];
+        let [start, end] = stations.map(|station| point_along(path, station));
+        let chord = (end - start).norm().max(shortest);
+        BellyShape {
+            center: nalgebra::center(&start, &end),
+            direction: (end - start).try_normalize(NO_LENGTH).unwrap_or_else(Vec3::y),
+            length: chord,
+            // An ellipsoid's volume goes with length × radius².
+            radius: self.rest_radius * (self.rest_chord / chord).sqrt(),
+            stations,
+        }
+    }
+}
+
+/// The point that lies `station` metres along a path of at least one point.
+pub(crate) fn point_along(path: &[Point], mut station: f64) -> Point {
+    for ends in path.windows(2) {
+        let span = ends[1] - ends[0];
+        let length = span.norm();
+        if station < length {
+            return ends[0] + span * (station.max(0.0) / length);
+        }
+        station -= length;
+    }
+    path[path.len() - 1]
+}

@@ -1,0 +1,119 @@
+//! From contractions to a pose. Nothing here remembers an earlier pose, and posing allocates nothing.
+
+mod balance;
+mod results;
+
+use crate::diagnostic::Error;
+use crate::geometry::{Frame, Point};
+use crate::model::{ControlId, CoordinateId, Model, Muscle, MuscleId};
+pub use results::{BellyPose, BonePose, MusclePose, Pose};
+
+/// All that changes: the contractions, any coordinates that are set outright, and room for the pose.
+///
+/// Make one with [`Model::state`], and use it with that model only.
+#[derive(Clone, Debug)]
+pub struct State {
+    pub(crate) contractions: Vec<f64>,
+    /// Radians or metres.
+    pub(crate) set_coordinates: Vec<Option<f64>>,
+    tugs: Vec<balance::Tug>,
+    pub(crate) coordinates: Vec<f64>,
+    pub(crate) frames: Vec<Frame>,
+    pub(crate) points: Vec<Point>,
+    pub(crate) lengths: Vec<f64>,
+}
+
+impl State {
+    /// Sets one muscle's contraction, clamped to between 0 and 1.
+    pub fn set_contraction(&mut self, muscle: MuscleId, contraction: f64) {
+        self.contractions[muscle.0] = if contraction.is_nan() { 0.0 } else { contraction.clamp(0.0, 1.0) };
+    }
+
+    /// Relaxes every muscle, and hands every coordinate back to the muscles.
+    pub fn relax(&mut self) {
+        self.contractions.fill(0.0);
+        self.set_coordinates.fill(None);
+    }
+
+    /// Where several things drive one muscle, the highest wins.
+    pub(crate) fn raise(&mut self, members: &[(MuscleId, f64)], contraction: f64) {
+        for &(muscle, weight) in members {
+            self.set_contraction(muscle, self.contractions[muscle.0].max(weight * contraction));
+        }
+    }
+}
+
+impl Model {
+    /// A state with every muscle relaxed.
+    pub fn state(&self) -> State {
+        State {
+            contractions: vec![0.0; self.muscles.len()],
+            set_coordinates: vec![None; self.coordinates.len()],
+            tugs: vec![balance::Tug::default(); self.coordinates.len()],
+            coordinates: vec![0.0; self.coordinates.len()],
+            frames: vec![Frame::identity(); self.bones.len()],
+            points: vec![Point::origin(); self.points.len()],
+            lengths: vec![0.0; self.muscles.len()],
+        }
+    }
+
+    /// Sets the contraction of the muscle or the group of this name, from 0 to 1.
+    pub fn contract(&self, state: &mut State, name: &str, contraction: f64) -> Result<(), Error> {
+        let ControlId(control) = self.find_control(name)?;
+        for &(muscle, weight) in &self.controls[control].members {
+            state.set_contraction(muscle, weight * contraction.clamp(0.0, 1.0));
+        }
+        Ok(())
+    }
+
+    /// Sets a coordinate outright, in degrees or metres, whatever the muscles do. It stays within its
+    /// range. A value that is not finite hands it back to the muscles.
+    pub fn set_coordinate(&self, state: &mut State, coordinate: CoordinateId, value: f64) {
+        let unit = self.coordinates[coordinate.0].unit;
+        // Far enough for any scene, and near enough that squares stay finite.
+        state.set_coordinates[coordinate.0] = value.is_finite().then(|| unit.to_model(value.clamp(-1e12, 1e12)));
+    }
+
+    /// Works out the pose that the state's contractions give.
+    ///
+    /// # Panics
+    ///
+    /// If the state belongs to a model of another size.
+    pub fn pose<'a>(&'a self, state: &'a mut State) -> Pose<'a> {
+        let sizes = [state.contractions.len(), state.coordinates.len(), state.frames.len(), state.points.len()];
+        let own = [self.muscles.len(), self.coordinates.len(), self.bones.len(), self.points.len()];
+        assert!(sizes == own, "this state was made by another model");
+        balance::balance(self, &state.contractions, &mut state.tugs, &mut state.coordinates);
+        self.apply_set_coordinates(state);
+        self.place_bones(state);
+        self.place_paths(state);
+        Pose { model: self, state }
+    }
+
+    fn apply_set_coordinates(&self, state: &mut State) {
+        for (index, coordinate) in self.coordinates.iter().enumerate() {
+            state.coordinates[index] =
+                coordinate.clamp(state.set_coordinates[index].unwrap_or(state.coordinates[index]));
+        }
+        for (index, coordinate) in self.coordinates.iter().enumerate() {
+            if let Some(leader) = &coordinate.follows {
+                state.coordinates[index] = leader.rest + leader.offset_and_slope(&state.coordinates).0;
+            }
+        }
+    }
+
+    fn place_bones(&self, state: &mut State) {
+        for (index, bone) in self.bones.iter().enumerate() {
+            state.frames[index] = bone.frame(&state.frames, &state.coordinates);
+        }
+    }
+
+    fn place_paths(&self, state: &mut State) {
+        for (placed, point) in state.points.iter_mut().zip(&self.points) {
+            *placed = state.frames[point.bone.0] * point.rest;
+        }
+        for (length, muscle) in state.lengths.iter_mut().zip(&self.muscles) {
+            *length = Muscle::path_length(&state.points[muscle.points.clone()]);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! From the time as played to the time as written, through loops and repeats.
+
+/// Thirty years: a time past this is a mistake, and a walk's travel must stay finite.
+const LATEST: f64 = 1e9;
+
+#[derive(Clone, Debug)]
+pub(super) struct Clock {
+    /// The duration with nothing repeated.
+    pub written: f64,
+    pub is_looping: bool,
+    /// In order, and not overlapping.
+    pub repeats: Vec<Repeat>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Repeat {
+    pub from: f64,
+    pub to: f64,
+    /// Plays after the first.
+    pub extra: f64,
+}
+
+impl Clock {
+    pub fn duration(&self) -> f64 {
+        self.written + self.repeats.iter().map(|repeat| repeat.extra * (repeat.to - repeat.from)).sum::<f64>()
+    }
+
+    /// Never negative or NaN, and past the end only in a loop.
+    pub fn bounded(&self, time: f64) -> f64 {
+        let latest = if self.is_looping && self.written > 0.0 { LATEST } else { self.duration() };
+        if time > 0.0 { time.min(latest) } else { 0.0 }
+    }
+
+    /// `jumped` hears of each stretch `from`, `to` that has been jumped back over, and how often.
+    pub fn written_time(&self, mut time: f64, mut jumped: impl FnMut(f64, f64, f64)) -> f64 {
+        let duration = self.duration();
+        // The end itself belongs to the first cycle, so that an export can show it.
+        let cycles = if time > duration { time.div_euclid(duration) } else { 0.0 };
+        if cycles > 0.0 {
+            time = time.rem_euclid(duration);
+            jumped(0.0, self.written, cycles);
+        }
+        for repeat in &self.repeats {
+            let length = repeat.to - repeat.from;
+            let count = ((time - repeat.from) / length).floor().clamp(0.0, repeat.extra);
+            time -= count * length;
+            jumped(repeat.from, repeat.to, count + cycles * repeat.extra);
+        }
+        time
+    }
+
+    /// The written time for something that runs `delay` seconds late.
+    pub fn delayed(&self, time: f64, delay: f64) -> f64 {
+        if time < delay { time - delay + self.written } else { time - delay }
+    }
+}

@@ -1,0 +1,271 @@
+//! Checks a sequence's spec against a model, and resolves its names.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::clock::{Clock, Repeat};
+use super::ramps::{Ramp, Ramps};
+use super::{CoordinateTrack, Layer, Sequence, Signal, ground};
+use crate::compile::limits;
+use crate::compile::mirror::Side;
+use crate::diagnostic::{Error, Report, Span};
+use crate::geometry::{Curve, Ends};
+use crate::model::{Model, MuscleId, Unit};
+use crate::spec::sequence::{self as spec, Ease, Step, Track};
+use crate::spec::skeleton::{JointKind, Number};
+use crate::spec::{Located, Name, Parsed};
+
+/// A contraction, or radians or metres. A smaller jump at a seam cannot be seen.
+const SEAM_TOLERANCE: f64 = 1e-6;
+
+pub(crate) fn compile(Parsed { spec, mut report }: Parsed<spec::Sequence>, model: &Model) -> Result<Sequence, Error> {
+    let name = Path::new(&report.source().name).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let clock = clock(&spec, &mut report);
+    let sequence =
+        Sequence { name, clock, layers: Vec::new(), tracks: Vec::new(), is_in_place: false, warnings: Vec::new() };
+    let mut builder = Builder { sequence, spec: &spec, model, report: &mut report };
+    builder.add_steps();
+    spec.tracks.iter().for_each(|track| builder.add_track(track));
+    builder.check_seams();
+    let mut sequence = builder.sequence;
+    if let Some(ground) = &spec.ground {
+        ground::add_root_tracks(ground, &mut sequence, model, &mut report);
+    }
+    sequence.warnings = report.finish()?;
+    Ok(sequence)
+}
+
+fn clock(spec: &spec::Sequence, report: &mut Report) -> Clock {
+    let seconds = |number: &Option<Number>| number.as_ref().map_or(0.0, |number| number.value);
+    let step_ends = spec.steps.iter().map(|step| seconds(&step.at) + seconds(&step.over));
+    let track_ends = spec.tracks.iter().filter_map(|track| Some(track.keys.last()?[0]));
+    let last_change = step_ends.chain(track_ends).fold(0.0, f64::max);
+    let written = limits::positive("duration", spec.duration.as_ref(), report).unwrap_or(last_change);
+
+    let mut listed: Vec<&spec::Repeat> = spec.repeats.iter().collect();
+    listed.sort_by(|a, b| a.from.total_cmp(&b.from));
+    let mut repeats: Vec<Repeat> = Vec::new();
+    for spec::Repeat { from, to, times, .. } in listed {
+        if times.value < 1.0 || times.fract() != 0.0 {
+            report.error(
+                times.span,
+                "`times` must be a whole number, 1 or more",
+                "say how often the stretch plays in all",
+            );
+        } else if from.value < 0.0 || to.value <= from.value || to.value > written + SEAM_TOLERANCE {
+            let help = format!("give `from` and a later `to`, both between 0 and {written}");
+            report.error(to.span, "this is not a stretch of the sequence", help);
+        } else if repeats.last().is_some_and(|earlier| earlier.to > from.value) {
+            report.error(
+                from.span,
+                "this stretch overlaps another repeat",
+                "start it where the other one ends, or later",
+            );
+        } else {
+            repeats.push(Repeat { from: from.value, to: to.value, extra: times.value - 1.0 });
+        }
+    }
+    Clock { written, is_looping: spec.looping.as_ref().is_some_and(|looping| looping.value), repeats }
+}
+
+struct Builder<'a> {
+    sequence: Sequence,
+    spec: &'a spec::Sequence,
+    model: &'a Model,
+    report: &'a mut Report,
+}
+
+impl Builder<'_> {
+    /// Each side that an element plays on, and the seconds by which it runs late there.
+    fn sides(
+        &mut self,
+        mirror: &Option<Located<bool>>,
+        phase: &Option<Number>,
+        mirror_phase: &Option<Number>,
+    ) -> Vec<(Side, f64)> {
+        let sides = Side::of(mirror);
+        if let (Some(unused), [_]) = (mirror_phase, sides) {
+            self.report.error(
+                unused.span,
+                "`mirror_phase` delays a twin, and there is none",
+                "add `mirror = true`, or use `phase`",
+            );
+        }
+        let clock = &self.sequence.clock;
+        let mut checked = |key: &str, phase: Option<&Number>| {
+            if let Some(phase) = phase.filter(|_| !clock.is_looping) {
+                self.report.error(
+                    phase.span,
+                    format!("`{key}` is a part of a loop, and this is none"),
+                    "add `loop = true` at the top",
+                );
+            }
+            limits::fraction(key, phase, self.report).unwrap_or(0.0)
+        };
+        let own = checked("phase", phase.as_ref());
+        let twin = own + checked("mirror_phase", mirror_phase.as_ref().or(self.spec.mirror_phase.as_ref()));
+        sides.iter().zip([own, twin]).map(|(&side, phase)| (side, phase.fract() * clock.written)).collect()
+    }
+
+    fn members(&mut self, names: &[Name], side: Side) -> Vec<(MuscleId, f64)> {
+        let controls =
+            names.iter().filter_map(|name| self.report.found(name.span, self.model.find_control(&side.name(name))));
+        controls.flat_map(|control| self.model.controls[control.0].members.iter().copied()).collect()
+    }
+
+    fn add_steps(&mut self) {
+        // Steps with one delay continue from each other; the bits of a positive float are a fair key.
+        let mut ramps: BTreeMap<(MuscleId, u64), Vec<Ramp>> = BTreeMap::new();
+        for step in &self.spec.steps {
+            let ramp = self.ramp(step);
+            for (side, delay) in self.sides(&step.mirror, &step.phase, &step.mirror_phase) {
+                for (names, amount) in [(&step.contract, ramp.to), (&step.release, 0.0)] {
+                    for (muscle, weight) in self.members(names, side) {
+                        ramps.entry((muscle, delay.to_bits())).or_default().push(Ramp { to: amount * weight, ..ramp });
+                    }
+                }
+            }
+        }
+        self.sequence.layers.extend(ramps.into_iter().map(|((muscle, delay), ramps)| Layer {
+            members: vec![(muscle, 1.0)],
+            delay: f64::from_bits(delay),
+            signal: Signal::Steps(Ramps::new(ramps)),
+        }));
+    }
+
+    fn ramp(&mut self, step: &Located<Step>) -> Ramp {
+        let report = &mut *self.report;
+        if step.contract.is_empty() && step.release.is_empty() {
+            report.error(step.span, "this step does nothing", "name a muscle or a group in `contract` or `release`");
+        } else if let (Some(amount), true) = (&step.amount, step.contract.is_empty()) {
+            report.error(
+                amount.span,
+                "a release goes to 0, so it has no `amount`",
+                "to ease off in part, `contract` to the lower amount",
+            );
+        }
+        if let Some(at) = step.at.as_ref().filter(|at| at.value > self.sequence.clock.written) {
+            report.warn(
+                at.span,
+                "this step starts after the sequence has ended",
+                "start it earlier, or raise `duration`",
+            );
+        }
+        Ramp {
+            at: limits::not_negative("at", step.at.as_ref(), report).unwrap_or(0.0),
+            over: limits::not_negative("over", step.over.as_ref(), report).unwrap_or(0.0),
+            to: limits::fraction("amount", step.amount.as_ref(), report).unwrap_or(1.0),
+            ease: step.ease,
+        }
+    }
+
+    fn add_track(&mut self, track: &Located<Track>) {
+        if track.muscle.is_empty() == track.coordinate.is_none() {
+            self.report.error(
+                track.span,
+                "a track needs either a `muscle` or a `coordinate`",
+                "give exactly one of the two",
+            );
+        }
+        if let Some(first) = track.keys.first().filter(|first| first[0] < 0.0) {
+            self.report.error(first.span, "this key comes before time 0", "start the keys at 0 or later");
+        }
+        // A stand-in for bad keys lets the names be checked all the same.
+        let keys = limits::rising_keys(&track.keys, "time", self.report).unwrap_or_else(|| vec![[0.0; 2]]);
+        for (side, delay) in self.sides(&track.mirror, &track.phase, &track.mirror_phase) {
+            if let Some(name) = &track.coordinate {
+                self.add_coordinate_track(track, name, &keys, side, delay);
+                continue;
+            }
+            for key in track.keys.iter().filter(|key| !(0.0..=1.0).contains(&key[1])) {
+                let message = format!("a contraction must be between 0 and 1, and this key has {}", key[1]);
+                self.report.error(key.span, message, "write each key as [seconds, contraction], with 1 for a full one");
+            }
+            let signal = Signal::Keys(self.curve(keys.clone(), track.ease, false));
+            let members = self.members(&track.muscle, side);
+            self.sequence.layers.push(Layer { members, delay, signal });
+        }
+    }
+
+    fn add_coordinate_track(&mut self, track: &Track, name: &Name, keys: &[[f64; 2]], side: Side, delay: f64) {
+        let Some(id) = self.report.found(name.span, self.model.find_free_coordinate(&side.name(name))) else { return };
+        let coordinate = &self.model.coordinates[id.0];
+        let joint = &self.model.joints[coordinate.joint.0];
+        let travels =
+            joint.kind == JointKind::Free && coordinate.unit == Unit::Length && self.model.parent(joint.bone).is_none();
+        if self.sequence.tracks.iter().any(|other| other.coordinate == id) {
+            self.report.error(
+                name.span,
+                format!("`{}` already has a track", coordinate.name),
+                "put all its keys in one track",
+            );
+        } else if travels && delay > 0.0 {
+            self.report.error(name.span, "a root's travel cannot be delayed", "remove `phase` from this track");
+        }
+        let sign = side.axis_sign(id.0 - joint.coordinates.start);
+        let keys: Vec<_> = keys.iter().map(|&[time, value]| [time, coordinate.unit.to_model(sign * value)]).collect();
+        if let Some((_, written)) =
+            keys.iter().zip(track.keys.iter()).find(|(key, _)| coordinate.clamp(key[1]) != key[1])
+        {
+            let message = format!("this key is outside the range of `{}`, and is clamped", coordinate.name);
+            self.report.warn(
+                written.span,
+                message,
+                format!("keep it within {}, or widen the range", coordinate.show_range()),
+            );
+        }
+        let curve = self.curve(keys, track.ease, travels);
+        self.sequence.tracks.push(CoordinateTrack { coordinate: id, curve, delay, travels });
+    }
+
+    fn curve(&self, keys: Vec<[f64; 2]>, ease: Ease, travels: bool) -> Curve {
+        let (clock, first, last) = (&self.sequence.clock, keys[0], keys[keys.len() - 1]);
+        let fills_loop = clock.is_looping && first[0] == 0.0 && last[0] == clock.written;
+        match ease {
+            Ease::Linear => Curve::linear(keys),
+            Ease::Smooth if fills_loop && (travels || first[1] == last[1]) => Curve::smooth(keys, Ends::Cyclic),
+            Ease::Smooth => Curve::smooth(keys, Ends::Level),
+        }
+    }
+
+    fn check_seams(&mut self) {
+        if let Some(looping) = self.spec.looping.as_ref().filter(|looping| looping.value) {
+            self.check_seam("loop", [0.0, self.sequence.clock.written], looping.span);
+        }
+        for repeat in &self.spec.repeats {
+            self.check_seam("repeat", [repeat.from.value, repeat.to.value], repeat.to.span);
+        }
+    }
+
+    fn check_seam(&mut self, what: &str, times: [f64; 2], span: Span) {
+        let Sequence { layers, tracks, clock, .. } = &self.sequence;
+        // A delayed part of a loop has its seam in mid-cycle, so each delay is compared by itself.
+        let time_of = |time: f64, delay: f64| if what == "loop" { time } else { clock.delayed(time, delay) };
+        let mut levels: BTreeMap<(MuscleId, u64), [f64; 2]> = BTreeMap::new();
+        for layer in layers {
+            for &(muscle, weight) in &layer.members {
+                let highest = levels.entry((muscle, layer.delay.to_bits())).or_default();
+                *highest =
+                    [0, 1].map(|end| highest[end].max(weight * layer.signal.value(time_of(times[end], layer.delay))));
+            }
+        }
+        let muscles = levels.iter().map(|(&(muscle, _), &ends)| (&self.model.muscle_label(muscle).name, ends, None));
+        let coordinates = tracks.iter().filter(|track| !track.travels).map(|track| {
+            let coordinate = &self.model.coordinates[track.coordinate.0];
+            (&coordinate.name, times.map(|time| track.curve.value(time_of(time, track.delay))), Some(coordinate.unit))
+        });
+        // A whole turn ends where it began.
+        let jump = |[start, end]: [f64; 2], unit| match unit {
+            Some(Unit::Angle) => (0.5 * (end - start)).sin() * 2.0,
+            _ => end - start,
+        };
+        if let Some((name, ends, unit)) =
+            muscles.chain(coordinates).find(|&(_, ends, unit)| jump(ends, unit).abs() > SEAM_TOLERANCE)
+        {
+            let [start, end] = ends.map(|value| unit.map_or_else(|| format!("{value:.3}"), |unit| unit.show(value)));
+            let message =
+                format!("this {what} does not close: `{name}` starts at {start} and ends at {end}, so it will jump");
+            self.report.warn(span, message, format!("bring it back to {start} by {} s", times[1]));
+        }
+    }
+}

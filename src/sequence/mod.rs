@@ -1,0 +1,121 @@
+//! Contractions as a pure function of time.
+
+mod clock;
+mod compile;
+mod ground;
+mod ramps;
+
+use std::fmt;
+
+use crate::diagnostic::Diagnostic;
+use crate::geometry::Curve;
+use crate::model::{CoordinateId, MuscleId};
+use crate::pose::State;
+use clock::Clock;
+pub(crate) use compile::compile;
+use ramps::Ramps;
+
+/// A motion, compiled for one model.
+#[derive(Clone)]
+pub struct Sequence {
+    /// The file's name without its folder or extension.
+    pub(crate) name: String,
+    clock: Clock,
+    layers: Vec<Layer>,
+    tracks: Vec<CoordinateTrack>,
+    is_in_place: bool,
+    warnings: Vec<Diagnostic>,
+}
+
+/// One contraction over time, for some muscles.
+#[derive(Clone)]
+struct Layer {
+    members: Vec<(MuscleId, f64)>,
+    /// Seconds by which it runs late, around the loop.
+    delay: f64,
+    signal: Signal,
+}
+
+#[derive(Clone)]
+enum Signal {
+    Keys(Curve),
+    Steps(Ramps),
+}
+
+#[derive(Clone)]
+struct CoordinateTrack {
+    coordinate: CoordinateId,
+    /// Radians or metres.
+    curve: Curve,
+    delay: f64,
+    /// A free root's travel, which adds up instead of jumping back.
+    travels: bool,
+}
+
+impl Signal {
+    fn value(&self, time: f64) -> f64 {
+        match self {
+            Signal::Keys(curve) => curve.value(time),
+            Signal::Steps(ramps) => ramps.value(time),
+        }
+    }
+}
+
+impl Sequence {
+    /// Seconds until it ends, or starts again.
+    pub fn duration(&self) -> f64 {
+        self.clock.duration()
+    }
+
+    /// Whether it starts again at its end, instead of holding its last pose.
+    pub fn is_looping(&self) -> bool {
+        self.clock.is_looping
+    }
+
+    /// What the file got away with, such as a loop that does not close.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// Takes out the root's travel, so that a walk stays on the spot.
+    pub fn set_in_place(&mut self, in_place: bool) {
+        self.is_in_place = in_place;
+    }
+
+    /// Replaces the state's contractions and set coordinates with those at `time`, in seconds.
+    ///
+    /// # Panics
+    ///
+    /// It may, if the state belongs to another model than the sequence.
+    pub fn apply(&self, time: f64, state: &mut State) {
+        let time = self.clock.bounded(time);
+        let written = self.clock.written_time(time, |_, _, _| {});
+        state.relax();
+        for layer in &self.layers {
+            state.raise(&layer.members, layer.signal.value(self.clock.delayed(written, layer.delay)));
+        }
+        for track in &self.tracks {
+            let value = if track.travels {
+                let drift = || (self.travel(track, self.duration()) - self.travel(track, 0.0)) / self.duration();
+                self.travel(track, time) - if self.is_in_place && time > 0.0 { drift() * time } else { 0.0 }
+            } else {
+                track.curve.value(self.clock.delayed(written, track.delay))
+            };
+            state.set_coordinates[track.coordinate.0] = Some(value);
+        }
+    }
+
+    fn travel(&self, track: &CoordinateTrack, time: f64) -> f64 {
+        let mut behind = 0.0;
+        let written = self.clock.written_time(time, |from, to, count| {
+            behind += count * (track.curve.value(to) - track.curve.value(from));
+        });
+        behind + track.curve.value(written)
+    }
+}
+
+impl fmt::Debug for Sequence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sequence").field("name", &self.name).field("duration", &self.duration()).finish_non_exhaustive()
+    }
+}

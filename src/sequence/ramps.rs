@@ -1,0 +1,46 @@
+//! One muscle's steps, each ramping from wherever the one before it had got to.
+
+use crate::spec::sequence::Ease;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Ramp {
+    pub at: f64,
+    pub over: f64,
+    pub to: f64,
+    pub ease: Ease,
+}
+
+/// In order of time, each with the value that it starts from.
+#[derive(Clone, Debug)]
+pub(super) struct Ramps(Vec<(Ramp, f64)>);
+
+impl Ramp {
+    fn value(&self, from: f64, time: f64) -> f64 {
+        if time >= self.at + self.over {
+            return self.to;
+        }
+        let t = (time - self.at) / self.over;
+        let eased = if self.ease == Ease::Smooth { t * t * (3.0 - 2.0 * t) } else { t };
+        from + (self.to - from) * eased
+    }
+}
+
+impl Ramps {
+    pub fn new(mut ramps: Vec<Ramp>) -> Self {
+        // Ties do not depend on the order of the file: a jump comes before a ramp, and the highest wins.
+        ramps.sort_by(|a, b| {
+            let rank = |ramp: &Ramp| (ramp.at, ramp.over > 0.0, ramp.to, -ramp.over, ramp.ease);
+            rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal)
+        });
+        let mut chained = Ramps(Vec::with_capacity(ramps.len()));
+        for ramp in ramps {
+            chained.0.push((ramp, chained.value(ramp.at)));
+        }
+        chained
+    }
+
+    pub fn value(&self, time: f64) -> f64 {
+        let begun = self.0.partition_point(|(ramp, _)| ramp.at <= time);
+        self.0[..begun].last().map_or(0.0, |(ramp, from)| ramp.value(*from, time))
+    }
+}

@@ -1,0 +1,40 @@
+//! A correct use of each key, to show as the remedy for a wrong one.
+
+pub(super) fn example(key: &str) -> String {
+    let value = match key {
+        "group" | "step" | "track" | "repeat" => return format!("[[{key}]] on a line of its own, then its keys"),
+        "bone" => return r#"[[bone]] to start a bone, or bone = "forearm" to name one"#.to_owned(),
+        "muscle" => return r#"[[muscle]] to start a muscle, or muscle = "biceps" to name one"#.to_owned(),
+        "at" => return "at = [0, 0.3, 0] in a point, or at = 1.5 (seconds) in a step".to_owned(),
+        "name" | "parent" => r#""upper_arm""#,
+        "description" => r#""Any text""#,
+        "extras" => "{ anything = 1 }",
+        "start" | "end" | "offset" => "[0, 0.3, 0]",
+        "axis" | "facing" => "[1, 0, 0]",
+        "size" => "[0.15, 0.2]",
+        "joint" => r#"{ type = "hinge", axis = [1, 0, 0], range = [0, 90] }"#,
+        "type" => r#""hinge""#,
+        "shape" => r#""long""#,
+        "range" | "x" | "y" | "z" => "[-30, 90]",
+        "tx" | "ty" | "tz" => "[-0.5, 0.5]",
+        "follows" => r#"{ coordinate = "knee", ratio = 0.5 }"#,
+        "coordinate" => r#""elbow""#,
+        "origin" | "tendon" => r#"{ bone = "forearm", along = 0.2, offset = [0, 0, 0.02] }"#,
+        "via" => r#"[{ bone = "forearm", along = 0.1, offset = [0, 0, 0.02] }]"#,
+        "moves" => r#"["elbow"], or moves = { elbow = 1, shoulder = 0.2 }"#,
+        "belly" => "[0.1, 0.7]",
+        "color" => r##""#b5332e", or color = [0.7, 0.2, 0.2]"##,
+        "key" | "mirror_key" => r#""Q""#,
+        "mirror" | "loop" | "flat" => "true",
+        "muscles" | "contract" | "release" => r#"["biceps", "deltoid"]"#,
+        "weights" => "[1, 0.5]",
+        "skeleton" => r#""../skeletons/arm.toml""#,
+        "ease" => r#""smooth""#,
+        "keys" | "curve" => "[[0, 0], [1, 0.5]]",
+        "ground" => r#"{ feet = ["foot_l", "foot_r"] }"#,
+        "feet" => r#"["foot_l", "foot_r"]"#,
+        "times" => "3",
+        _ => "0.5",
+    };
+    format!("{key} = {value}")
+}

@@ -1,0 +1,136 @@
+//! What a file says: names, degrees and options, each with its place in the text.
+
+mod examples;
+mod mistake;
+mod reader;
+pub(crate) mod sequence;
+pub(crate) mod skeleton;
+mod value;
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use toml::de::{DeTable, DeValue};
+
+use crate::diagnostic::{Error, Report, Source, Span, nearest};
+pub(crate) use value::{Color, Located, Name, TableOr};
+
+/// The newest version of the file formats.
+pub(crate) const FORMAT: i64 = 1;
+
+const SKELETON_KEYS: [&str; 3] = ["bone", "muscle", "group"];
+const SEQUENCE_KEYS: [&str; 7] = ["step", "track", "skeleton", "duration", "loop", "repeat", "ground"];
+
+/// A file that had the right shape. Its report may hold errors already, such as misspelt keys, which
+/// are shown together with what the compiler finds.
+pub(crate) struct Parsed<T> {
+    pub spec: T,
+    pub report: Report,
+}
+
+pub(crate) enum Document {
+    Skeleton(Parsed<skeleton::Skeleton>),
+    Sequence(Parsed<sequence::Sequence>),
+}
+
+impl Document {
+    /// Reads either kind of file, and tells them apart by their keys.
+    pub fn parse(source: Arc<Source>) -> Result<Document, Error> {
+        let mut report = Report::new(source.clone());
+        let table = match DeTable::parse(&source.text) {
+            Ok(table) => table.into_inner(),
+            Err(error) => {
+                let span = error.span().map(Span::from).unwrap_or_default();
+                report.error(
+                    span,
+                    format!("this is not valid TOML: {}", error.message()),
+                    syntax_help(error.message()),
+                );
+                return Err(report.into_error());
+            }
+        };
+        if !has_known_format(&table, &mut report) {
+            return Err(report.into_error());
+        }
+        let meant: Vec<&str> = table
+            .keys()
+            .filter_map(|key| nearest(key.get_ref(), SKELETON_KEYS.into_iter().chain(SEQUENCE_KEYS)))
+            .collect();
+        let votes = |keys: &[&str]| meant.iter().filter(|key| keys.contains(key)).count();
+        match (votes(&SKELETON_KEYS), votes(&SEQUENCE_KEYS)) {
+            (0, 0) => {
+                let message = if table.is_empty() {
+                    "this file is empty"
+                } else {
+                    "this file is neither a skeleton nor a sequence"
+                };
+                let help = "add a [[bone]] to make a skeleton or a [[step]] to make a sequence; \
+                            `sinew new NAME` writes one of each";
+                report.error(Span::default(), message, help);
+                Err(report.into_error())
+            }
+            (skeleton, sequence) if skeleton >= sequence => read(table, report).map(Document::Skeleton),
+            _ => read(table, report).map(Document::Sequence),
+        }
+    }
+
+    pub fn into_skeleton(self) -> Result<Parsed<skeleton::Skeleton>, Error> {
+        match self {
+            Document::Skeleton(parsed) => Ok(parsed),
+            Document::Sequence(parsed) => Err(wrong_kind(&parsed.report, "sequence", "skeleton", "[[bone]]")),
+        }
+    }
+
+    pub fn into_sequence(self) -> Result<Parsed<sequence::Sequence>, Error> {
+        match self {
+            Document::Sequence(parsed) => Ok(parsed),
+            Document::Skeleton(parsed) => {
+                Err(wrong_kind(&parsed.report, "skeleton", "sequence", "[[step]] or [[track]]"))
+            }
+        }
+    }
+}
+
+fn wrong_kind(of: &Report, found: &str, wanted: &str, tables: &str) -> Error {
+    let mut report = Report::new(of.source().clone());
+    let message = format!("this file is a {found}, where a {wanted} is needed");
+    report.error(Span::default(), message, format!("name a file with {tables} tables"));
+    report.into_error()
+}
+
+fn read<T: DeserializeOwned>(table: DeTable<'_>, report: Report) -> Result<Parsed<T>, Error> {
+    let log = RefCell::new(reader::Log { report, lost_a_value: false });
+    let spec = T::deserialize(reader::Reader::new(&DeValue::Table(table), &log));
+    let reader::Log { report, lost_a_value } = log.into_inner();
+    match spec {
+        // With an element missing, every mention of it would be reported as well.
+        Ok(spec) if !lost_a_value => Ok(Parsed { spec, report }),
+        _ => Err(report.into_error()),
+    }
+}
+
+/// Checked before all else: a newer file's keys would each be reported as a mistake.
+fn has_known_format(table: &DeTable<'_>, report: &mut Report) -> bool {
+    let Some(value) = table.get("format") else { return true };
+    match reader::number(value.get_ref()) {
+        Some(format) if format == FORMAT as f64 => return true,
+        Some(format) if format > FORMAT as f64 && format.fract() == 0.0 => report.error(
+            value.span().into(),
+            format!("this file is in format {format}, and this Sinew reads up to format {FORMAT}"),
+            "install a newer Sinew",
+        ),
+        _ => report.error(value.span().into(), "this is not a format number", format!("write `format = {FORMAT}`")),
+    }
+    false
+}
+
+fn syntax_help(message: &str) -> &'static str {
+    if message.contains("duplicate") {
+        "write each key once in a table; a new element starts with its own header, such as [[bone]]"
+    } else if message.contains("float") || message.contains("mantissa") || message.contains("number") {
+        "write numbers with a digit on each side of the point and no unit, such as 0.5"
+    } else {
+        "write `key = value`, with text in double quotes, commas between items, and every bracket closed"
+    }
+}

@@ -1,0 +1,65 @@
+//! A pose depends on the contractions alone, and takes no memory.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use fastrand::Rng;
+use sinew::{Model, Sequence};
+
+use crate::harness::shipped;
+use crate::random_rig::{PLAIN, Rig, SEEDS, state};
+
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+struct Counting;
+
+// SAFETY: every call goes straight to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[test]
+fn playing_and_posing_allocate_nothing() {
+    let model = Model::load(shipped("skeletons/arm.toml")).unwrap();
+    let sequence = Sequence::load(shipped("sequences/arm_curl.toml"), &model).unwrap();
+    let mut state = model.state();
+    let before = ALLOCATIONS.get();
+    assert!(before > 0);
+    for frame in 0..500 {
+        sequence.apply(f64::from(frame) / 30.0, &mut state);
+        model.contract(&mut state, "triceps", 0.1).unwrap();
+        std::hint::black_box(model.pose(&mut state));
+    }
+    assert_eq!(ALLOCATIONS.get(), before);
+}
+
+#[test]
+fn a_used_state_and_a_fresh_one_on_another_thread_match_bit_for_bit() {
+    for seed in SEEDS.take(30) {
+        let (rig, rng) = (Rig::new(seed), &mut Rng::with_seed(seed));
+        let model = rig.model(PLAIN);
+        let bones = |state: &mut sinew::State| {
+            let pose = model.pose(state);
+            model.bones().map(|(id, _)| pose.bone(id)).collect::<Vec<_>>()
+        };
+        let mut used = state(&model, "l", &rig.contractions(rng));
+        bones(&mut used);
+        let contractions = rig.contractions(rng);
+        for ((id, _), &contraction) in model.muscles().zip(&contractions) {
+            used.set_contraction(id, contraction);
+        }
+        let fresh =
+            std::thread::scope(|scope| scope.spawn(|| bones(&mut state(&model, "l", &contractions))).join().unwrap());
+        assert_eq!(bones(&mut used), fresh);
+    }
+}
