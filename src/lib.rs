@@ -32,8 +32,11 @@ mod geometry;
 mod load;
 mod model;
 mod pose;
+mod scene;
 mod sequence;
 mod spec;
+#[cfg(feature = "viewer")]
+mod viewer;
 
 #[doc(hidden)]
 pub use cli::main as run_command_line;

@@ -10,9 +10,13 @@ use crate::sequence::{self, Sequence};
 use crate::spec::{self, Document, Parsed};
 
 /// The built-in demo: its skeleton, then its sequences.
-const DEMO: [(&str, &str); 2] = [
-    ("arm.toml", include_str!("../skeletons/arm.toml")),
-    ("arm_curl.toml", include_str!("../sequences/arm_curl.toml")),
+const DEMO: [(&str, &str); 6] = [
+    ("humanoid.toml", include_str!("../skeletons/humanoid.toml")),
+    ("walk.toml", include_str!("../sequences/walk.toml")),
+    ("wave.toml", include_str!("../sequences/wave.toml")),
+    ("squat.toml", include_str!("../sequences/squat.toml")),
+    ("kick.toml", include_str!("../sequences/kick.toml")),
+    ("flex.toml", include_str!("../sequences/flex.toml")),
 ];
 
 impl Model {

@@ -52,7 +52,8 @@ fn muscles(model: &Model) -> String {
             muscle.travel.offsets(muscle.rest_length, 1.0).map(|(pull, offset)| (pull.coordinate.0, offset)).collect();
         let mut moves =
             describe(model, alone.iter().map(|&(index, offset)| (index, model.coordinates[index].rest + offset)));
-        let held = alone.iter().filter(|&&(_, offset)| offset == 0.0);
+        let is_locked = |index: usize| model.coordinates[index].min == model.coordinates[index].max;
+        let held = alone.iter().filter(|&&(index, offset)| offset == 0.0 && !is_locked(index));
         moves.extend(held.map(|&(index, _)| format!("{} held (no room to move)", model.coordinates[index].name)));
         vec![
             control.label.name.clone(),
@@ -95,6 +96,9 @@ fn coordinates(model: &Model) -> String {
                 String::new(),
                 String::new(),
             ];
+        }
+        if coordinate.min == coordinate.max {
+            return vec![coordinate.name.clone(), "locked".to_owned(), String::new(), String::new()];
         }
         let [lowest, highest] = sides.map(|side| match side {
             Some((offset, muscle)) => {

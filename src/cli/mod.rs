@@ -8,7 +8,7 @@ mod new;
 mod pose;
 mod terminal;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -42,8 +42,8 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// Loads the input and shows its warnings. An `output` that is one of the files read is refused.
-fn load(input: &Input, output: Option<&Path>) -> Result<Project, Error> {
+/// Loads the input and shows its warnings. It also returns the files read, none of which may be `output`.
+fn load(input: &Input, output: Option<&Path>) -> Result<(Project, Vec<PathBuf>), Error> {
     let mut read = Vec::new();
     let mut project = Project::load(&input.files, &mut read)?;
     if let Some(output) = output.filter(|output| read.iter().any(|path| is_same_file(path, output))) {
@@ -51,7 +51,7 @@ fn load(input: &Input, output: Option<&Path>) -> Result<Project, Error> {
     }
     project.set_in_place(input.in_place);
     terminal::report(&project.warnings());
-    Ok(project)
+    Ok((project, read))
 }
 
 /// For commands that play one sequence.
@@ -64,7 +64,7 @@ fn first_sequence(project: &Project) -> Option<&Sequence> {
 }
 
 fn export(input: &Input, output: &Path, fps: f64) -> Result<(), Error> {
-    let project = load(input, Some(output))?;
+    let (project, _) = load(input, Some(output))?;
     let sequence = first_sequence(&project);
     let times = Frames::new(sequence.map_or(0.0, Sequence::duration), fps)?.times();
     let count = times.len();

@@ -10,7 +10,7 @@ use crate::pose::{Pose, State};
 use crate::sequence::Sequence;
 
 pub(super) fn run(input: &Input, posing: &Posing, as_json: bool) -> Result<(), Error> {
-    let project = super::load(input, None)?;
+    let (project, _) = super::load(input, None)?;
     let model = &project.model;
     posing.check(model)?;
     let mut state = model.state();

@@ -90,7 +90,7 @@ fn path_point(spec: &Located<skeleton::Point>, side: Side, model: &Model, report
             written.start.coords.lerp(&written.end.coords, along) + offset
         }
     };
-    Some(PathPoint { bone: bone?, rest: side.vector(position).into(), span: spec.span })
+    Some(PathPoint { bone: bone?, rest: side.vector(position).into() })
 }
 
 /// The bones that carry one end of a span but not the other, parents first, and their twists.

@@ -1,7 +1,7 @@
 //! Writes a file whole or not at all.
 
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::diagnostic::Error;
 
@@ -60,4 +60,10 @@ pub(crate) fn write_file(
 
 pub(crate) fn already_exists(path: &Path) -> Error {
     Error::new(format!("{} already exists, and was left as it is", path.display()), "choose another name")
+}
+
+/// `stem_1.extension` in `folder`, or the first such name that is free.
+pub(crate) fn unused_path(folder: &Path, stem: &str, extension: &str) -> PathBuf {
+    let mut paths = (1..).map(|number: u64| folder.join(format!("{stem}_{number}.{extension}")));
+    paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
 }

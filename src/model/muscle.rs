@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::{BoneId, CoordinateId, Travel, Twist};
-use crate::diagnostic::Span;
 use crate::geometry::{NO_LENGTH, Point, Vec3};
 use crate::spec::Color;
 
@@ -31,7 +30,6 @@ pub(crate) struct Muscle {
 pub(crate) struct PathPoint {
     pub bone: BoneId,
     pub rest: Point,
-    pub span: Span,
 }
 
 /// A straight span whose ends a twist moves apart or together.

@@ -19,7 +19,7 @@ const MAX_SAMPLES: f64 = 100_000.0;
 /// hands the weight from foot to foot without a jolt.
 const GRIP_HEIGHT: f64 = 0.002;
 /// How far a heel reaches back from the ankle, as a part of the foot's reach forwards.
-pub(crate) const HEEL: f64 = 0.3;
+const HEEL: f64 = 0.3;
 
 pub(super) fn add_root_tracks(ground: &Located<Ground>, sequence: &mut Sequence, model: &Model, report: &mut Report) {
     let feet: Vec<BoneId> =

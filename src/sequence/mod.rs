@@ -8,8 +8,8 @@ mod ramps;
 use std::fmt;
 
 use crate::diagnostic::Diagnostic;
-use crate::geometry::Curve;
-use crate::model::{CoordinateId, MuscleId};
+use crate::geometry::{Curve, Vec3};
+use crate::model::{CoordinateId, Model, MuscleId};
 use crate::pose::State;
 use clock::Clock;
 pub(crate) use compile::compile;
@@ -96,13 +96,26 @@ impl Sequence {
         }
         for track in &self.tracks {
             let value = if track.travels {
-                let drift = || (self.travel(track, self.duration()) - self.travel(track, 0.0)) / self.duration();
-                self.travel(track, time) - if self.is_in_place && time > 0.0 { drift() * time } else { 0.0 }
+                self.travel(track, time) - if self.is_in_place { self.steady_travel(track, time) } else { 0.0 }
             } else {
                 track.curve.value(self.clock.delayed(written, track.delay))
             };
             state.set_coordinates[track.coordinate.0] = Some(value);
         }
+    }
+
+    /// How far the first root has come by `time` at its mean velocity: what a camera should follow.
+    pub(crate) fn drift(&self, model: &Model, time: f64) -> Vec3 {
+        let Some(joint) = model.bones[0].joint.filter(|_| !self.is_in_place) else { return Vec3::zeros() };
+        let first_slide = model.joints[joint.0].coordinates.start + 3;
+        let along =
+            |axis: usize| self.tracks.iter().find(|track| track.travels && track.coordinate.0 == first_slide + axis);
+        Vec3::from_fn(|axis, _| along(axis).map_or(0.0, |track| self.steady_travel(track, self.clock.bounded(time))))
+    }
+
+    fn steady_travel(&self, track: &CoordinateTrack, time: f64) -> f64 {
+        let whole = self.travel(track, self.duration()) - self.travel(track, 0.0);
+        if time > 0.0 { whole * time / self.duration() } else { 0.0 }
     }
 
     fn travel(&self, track: &CoordinateTrack, time: f64) -> f64 {

@@ -1,6 +1,6 @@
 //! The commands that draw, or their refusal in a build with no graphics.
 
-#[cfg_attr(feature = "viewer", path = "absent.rs")]
+#[cfg_attr(feature = "viewer", path = "present.rs")]
 #[cfg_attr(not(feature = "viewer"), path = "absent.rs")]
 mod commands;
 

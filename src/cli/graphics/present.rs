@@ -1,0 +1,48 @@
+//! `view` and `render`.
+
+use crate::cli::arguments::{Input, Render, View, has_extension};
+use crate::cli::{first_sequence, load, terminal};
+use crate::diagnostic::Error;
+use crate::load::Project;
+use crate::viewer::{self, Film, Origin, Viewpoint};
+
+const PICTURE_SIZE: [u32; 2] = [1280, 720];
+const GIF_SIZE: [u32; 2] = [640, 480];
+
+pub fn view(input: &Input) -> Result<(), Error> {
+    let (project, touched) = load(input, None)?;
+    viewer::open(project, Origin { files: input.files.clone(), in_place: input.in_place, touched }, &terminal::report)
+}
+
+pub fn view_demo(project: Project) -> Result<(), Error> {
+    viewer::open(project, Origin::default(), &terminal::report)
+}
+
+pub fn render(Render { input, output, posing, size, view, fps }: &Render) -> Result<(), Error> {
+    let (project, _) = load(input, Some(output))?;
+    let (model, sequence) = (&project.model, first_sequence(&project));
+    posing.check(model)?;
+    let viewpoint = match view {
+        View::Free => Viewpoint::Free,
+        View::Front => Viewpoint::Front,
+        View::Back => Viewpoint::Back,
+        View::Side => Viewpoint::Left,
+        View::Right => Viewpoint::Right,
+        View::Top => Viewpoint::Top,
+    };
+    let is_gif = has_extension(output, "gif");
+    let size = size.unwrap_or(if is_gif { GIF_SIZE } else { PICTURE_SIZE });
+    let fill = |time, state: &mut _| posing.apply(model, sequence, time, state);
+    let film = Film::new(model, sequence, &fill, viewpoint, size)?;
+    if is_gif {
+        let bar = terminal::progress_bar(0);
+        film.save_gif(posing.time, *fps, output, |done, count| {
+            bar.set_length(count as u64);
+            bar.set_position(done as u64);
+        })?;
+    } else {
+        film.save_png(posing.time, output)?;
+    }
+    terminal::note(&format!("Wrote {}", output.display()));
+    Ok(())
+}

@@ -1,0 +1,167 @@
+//! Triangle meshes, and the round forms that everything is built from.
+
+use std::f64::consts::{PI, TAU};
+
+use nalgebra::Matrix3;
+
+use crate::geometry::Vec3;
+
+/// How finely round things are cut into triangles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Detail {
+    Coarse,
+    Fine,
+}
+
+impl Detail {
+    /// The number of steps for a form that needs `coarse` at the least.
+    pub fn steps(self, coarse: usize) -> usize {
+        if self == Detail::Fine { 2 * coarse } else { coarse }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Vertex {
+    pub position: Vec3,
+    pub normal: Vec3,
+    /// How much light reaches it, from 0 in a deep hollow to 1.
+    pub openness: f64,
+}
+
+/// Counter-clockwise seen from outside.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Mesh {
+    pub vertices: Vec<Vertex>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// A linear map and then a shift.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Placement {
+    pub axes: Matrix3<f64>,
+    pub origin: Vec3,
+}
+
+impl Placement {
+    pub fn scaled(origin: Vec3, scale: Vec3) -> Self {
+        Placement { axes: Matrix3::from_diagonal(&scale), origin }
+    }
+
+    /// Takes Y to `along`, and scales the other two axes by `radii`, with Z as near to `front` as it can be.
+    pub fn along(origin: Vec3, along: Vec3, front: Vec3, [x_radius, z_radius]: [f64; 2]) -> Self {
+        let y = along.try_normalize(f64::MIN_POSITIVE).unwrap_or_else(Vec3::y);
+        let x = y.cross(&front).try_normalize(1e-9).unwrap_or_else(|| y.cross(&Vec3::ith(y.iamin(), 1.0)).normalize());
+        Placement { axes: Matrix3::from_columns(&[x * x_radius, along, x.cross(&y) * z_radius]), origin }
+    }
+
+    pub fn point(&self, point: &Vec3) -> Vec3 {
+        self.axes * point + self.origin
+    }
+
+    /// Maps normals, up to their length. Unlike an inverse, it exists for a flattened form too.
+    pub fn normal_map(&self) -> Matrix3<f64> {
+        let [x, y, z] = [0, 1, 2].map(|axis| self.axes.column(axis).into_owned());
+        let cofactors = Matrix3::from_columns(&[y.cross(&z), z.cross(&x), x.cross(&y)]);
+        cofactors * (self.axes.determinant().signum() / cofactors.amax().max(f64::MIN_POSITIVE))
+    }
+}
+
+impl Mesh {
+    /// A closed-around surface through `rings` rings of `sides` points. `point` gets the ring's index and
+    /// the cosine and sine of an angle that runs from +Z towards +X as the rings rise along +Y.
+    pub fn rings(rings: usize, sides: usize, point: impl Fn(usize, f64, f64) -> Vec3) -> Mesh {
+        let mut mesh = Mesh::default();
+        for (ring, side) in (0..rings).flat_map(|ring| (0..sides).map(move |side| (ring, side))) {
+            let (sine, cosine) = (TAU * side as f64 / sides as f64).sin_cos();
+            mesh.vertices.push(Vertex { position: point(ring, cosine, sine), normal: Vec3::zeros(), openness: 1.0 });
+            if ring > 0 {
+                let index = |ring: usize, side: usize| (ring * sides + side % sides) as u32;
+                let [a, b, c, d] =
+                    [index(ring - 1, side), index(ring - 1, side + 1), index(ring, side + 1), index(ring, side)];
+                mesh.triangles.extend([[a, b, c], [a, c, d]]);
+            }
+        }
+        mesh.smooth_normals();
+        mesh
+    }
+
+    /// Turns a profile of `[radius, y]` about the Y axis.
+    pub fn lathe(profile: &[[f64; 2]], sides: usize) -> Mesh {
+        Mesh::rings(profile.len(), sides, |ring, cosine, sine| {
+            let [radius, y] = profile[ring];
+            Vec3::new(radius * sine, y, radius * cosine)
+        })
+    }
+
+    /// Of radius 1, with its poles on Y.
+    pub fn sphere(sides: usize) -> Mesh {
+        let steps = (sides * 3).div_ceil(4);
+        let profile: Vec<_> =
+            (0..=steps).map(|step| (PI * step as f64 / steps as f64).sin_cos()).map(|(sin, cos)| [sin, -cos]).collect();
+        let mut mesh = Mesh::lathe(&profile, sides);
+        mesh.vertices.iter_mut().for_each(|vertex| vertex.normal = vertex.position);
+        mesh
+    }
+
+    /// A closed tube through at least two centres. `radii` are across `front` and along it.
+    pub fn tube(centres: &[Vec3], front: Vec3, radii: impl Fn(f64) -> [f64; 2], sides: usize) -> Mesh {
+        let last = centres.len() - 1;
+        Mesh::rings(last + 3, sides, |ring, cosine, sine| {
+            let index = ring.saturating_sub(1).min(last);
+            let along = (centres[(index + 1).min(last)] - centres[index.saturating_sub(1)]).normalize();
+            let radii = radii(index as f64 / last as f64);
+            let tip = 0.6 * radii[0].min(radii[1]);
+            let local = match ring {
+                0 => Vec3::new(0.0, -tip, 0.0),
+                _ if ring == last + 2 => Vec3::new(0.0, tip, 0.0),
+                _ => Vec3::new(sine, 0.0, cosine),
+            };
+            Placement::along(centres[index], along, front, radii).point(&local)
+        })
+    }
+
+    /// Each vertex's normal becomes the mean of its triangles', by area.
+    pub fn smooth_normals(&mut self) {
+        self.vertices.iter_mut().for_each(|vertex| vertex.normal = Vec3::zeros());
+        for triangle in &self.triangles {
+            let [a, b, c] = triangle.map(|index| self.vertices[index as usize].position);
+            triangle.iter().for_each(|&index| self.vertices[index as usize].normal += (b - a).cross(&(c - a)));
+        }
+        for vertex in &mut self.vertices {
+            vertex.normal = vertex.normal.try_normalize(f64::MIN_POSITIVE).unwrap_or_else(Vec3::y);
+        }
+    }
+
+    pub fn shaded(mut self, openness: f64) -> Mesh {
+        self.vertices.iter_mut().for_each(|vertex| vertex.openness *= openness);
+        self
+    }
+
+    pub fn add(&mut self, other: &Mesh) {
+        self.add_placed(other, &Placement::scaled(Vec3::zeros(), Vec3::repeat(1.0)));
+    }
+
+    pub fn add_placed(&mut self, other: &Mesh, placement: &Placement) {
+        let (first, normals) = (self.vertices.len() as u32, placement.normal_map());
+        self.vertices.extend(other.vertices.iter().map(|vertex| Vertex {
+            position: placement.point(&vertex.position),
+            normal: (normals * vertex.normal).try_normalize(f64::MIN_POSITIVE).unwrap_or_else(Vec3::y),
+            ..*vertex
+        }));
+        let is_mirrored = placement.axes.determinant() < 0.0;
+        let wound = other.triangles.iter().map(|&[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] });
+        self.triangles.extend(wound.map(|triangle| triangle.map(|index| first + index)));
+    }
+
+    /// The least `t` above 0 at which `origin + t × direction` meets it (Möller and Trumbore).
+    pub fn hit(&self, origin: &Vec3, direction: &Vec3) -> Option<f64> {
+        let hits = self.triangles.iter().filter_map(|triangle| {
+            let [a, b, c] = triangle.map(|index| self.vertices[index as usize].position);
+            let (across, from_corner) = (direction.cross(&(c - a)), origin - a);
+            let (scale, up) = (1.0 / across.dot(&(b - a)), from_corner.cross(&(b - a)));
+            let (u, v, t) = (scale * from_corner.dot(&across), scale * direction.dot(&up), scale * up.dot(&(c - a)));
+            (u >= 0.0 && v >= 0.0 && u + v <= 1.0 && t > 0.0).then_some(t)
+        });
+        hits.min_by(f64::total_cmp)
+    }
+}

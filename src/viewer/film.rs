@@ -1,0 +1,128 @@
+//! A picture of one pose, or a looping GIF of a sequence.
+
+use std::io;
+use std::path::Path;
+
+use color_quant::NeuQuant;
+use image::RgbaImage;
+
+use super::camera::{Camera, Viewpoint};
+use super::paint::{Photographer, Shot, grid_for, save_png};
+use crate::diagnostic::Error;
+use crate::export::output::{Existing, write_file};
+use crate::geometry::Vec3;
+use crate::model::Model;
+use crate::pose::State;
+use crate::scene::{self, Layers, Stage};
+use crate::sequence::Sequence;
+
+/// A GIF counts time in hundredths of a second, and browsers slow down any frame shorter than two.
+const TICKS_PER_SECOND: f64 = 100.0;
+const FASTEST_RATE: f64 = 50.0;
+const MAX_GIF_FRAMES: f64 = 10_000.0;
+/// How many frames the one palette is learnt from.
+const PALETTE_FRAMES: usize = 4;
+/// The palette's last entry marks a pixel that the frame before already has right.
+const UNCHANGED: u8 = 255;
+
+/// A camera set up on a rig.
+pub(crate) struct Film<'a> {
+    model: &'a Model,
+    sequence: Option<&'a Sequence>,
+    /// Fills a state for a time.
+    posing: &'a dyn Fn(f64, &mut State),
+    size: [u32; 2],
+    stage: Stage,
+    camera: Camera,
+    grid: f64,
+    photographer: Photographer,
+}
+
+impl<'a> Film<'a> {
+    /// Frames the whole sequence as `posing` plays it, so that pictures of different times match.
+    pub fn new(
+        model: &'a Model,
+        sequence: Option<&'a Sequence>,
+        posing: &'a dyn Fn(f64, &mut State),
+        viewpoint: Viewpoint,
+        size: [u32; 2],
+    ) -> Result<Self, Error> {
+        let stage = Stage::new(model, sequence, posing);
+        let camera = Camera::framing(&stage, viewpoint, f64::from(size[0]) / f64::from(size[1]));
+        // A whole number of the ground's cells to a stride lets a walk loop with no jump.
+        let stride = sequence.map_or(0.0, |sequence| sequence.drift(model, sequence.duration()).xz().amax());
+        let cells = (stride / grid_for(&stage)).round();
+        let grid = if cells > 0.0 { stride / cells } else { grid_for(&stage) };
+        Ok(Film { model, sequence, posing, size, stage, camera, grid, photographer: Photographer::new(model)? })
+    }
+
+    fn frame(&self, time: f64) -> Result<RgbaImage, Error> {
+        let mut state = self.model.state();
+        (self.posing)(time, &mut state);
+        let shot = Shot {
+            shapes: &scene::shapes(self.model.pose(&mut state), Layers::default()),
+            selected: None,
+            stage: &self.stage,
+            drift: self.sequence.map_or_else(Vec3::zeros, |sequence| sequence.drift(self.model, time)),
+            grid: self.grid,
+            views: &[(self.camera, [0.0, 0.0, self.size[0] as f32, self.size[1] as f32])],
+        };
+        self.photographer.take(&shot, self.size)
+    }
+
+    pub fn save_png(&self, time: f64, path: &Path) -> Result<(), Error> {
+        save_png(self.frame(time)?, path, Existing::Replace)
+    }
+
+    /// One cycle, starting at `start`. `progress` hears how many frames are done, and of how many.
+    pub fn save_gif(&self, start: f64, rate: f64, path: &Path, progress: impl Fn(usize, usize)) -> Result<(), Error> {
+        let duration = self.sequence.map_or(0.0, Sequence::duration);
+        let count = (duration * rate.min(FASTEST_RATE)).round().max(1.0);
+        if count > MAX_GIF_FRAMES {
+            let message = format!("this GIF would have {count} frames, over the limit of {MAX_GIF_FRAMES}");
+            return Err(Error::new(message, "lower --fps, or shorten the sequence"));
+        }
+        let (step, count) = (duration / count, count as usize);
+        let picture = |index: usize| self.frame(start + step * index as f64);
+
+        // One palette for all frames keeps still parts from flickering.
+        let mut seen = Vec::new();
+        for sample in 0..PALETTE_FRAMES.min(count) {
+            let picture = picture(sample * count / PALETTE_FRAMES.min(count))?;
+            let backdrop = *picture.get_pixel(0, 0);
+            // Left in, the flat backdrop would take most of the colours.
+            seen.extend(
+                picture
+                    .pixels()
+                    .enumerate()
+                    .filter(|&(index, pixel)| *pixel != backdrop || index % 61 == 0)
+                    .flat_map(|(_, pixel)| pixel.0),
+            );
+        }
+        let palette = NeuQuant::new(2, usize::from(UNCHANGED), &seen);
+
+        write_file(path, Existing::Replace, |out| {
+            let [width, height] = self.size.map(|side| side as u16);
+            let mut encoder =
+                gif::Encoder::new(out, width, height, &palette.color_map_rgb()).map_err(io::Error::other)?;
+            encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
+            let mut shown = vec![UNCHANGED; usize::from(width) * usize::from(height)];
+            for index in 0..count {
+                let picture =
+                    picture(index).map_err(|error| io::Error::other(error.diagnostics()[0].message().to_owned()))?;
+                let pixels = picture.pixels().zip(&mut shown).map(|(pixel, shown)| {
+                    let color = palette.index_of(&pixel.0) as u8;
+                    if std::mem::replace(shown, color) == color { UNCHANGED } else { color }
+                });
+                let mut frame =
+                    gif::Frame::from_indexed_pixels(width, height, pixels.collect::<Vec<_>>(), Some(UNCHANGED));
+                // Rounding the times, not the delays, keeps the whole as long as the sequence.
+                let tick = |index: usize| (step * index as f64 * TICKS_PER_SECOND).round();
+                (frame.delay, frame.dispose) = ((tick(index + 1) - tick(index)) as u16, gif::DisposalMethod::Keep);
+                encoder.write_frame(&frame).map_err(io::Error::other)?;
+                progress(index + 1, count);
+            }
+            encoder.into_inner().map(drop).map_err(io::Error::other)
+        })
+    }
+}

@@ -1,0 +1,17 @@
+//! The window and the renderer. Only this module knows kiss3d, wgpu, egui and notify.
+//!
+//! `studio` is the logic, as plain code with tests. `ui` and `window` are a thin client of it.
+
+mod camera;
+mod film;
+mod keyboard;
+mod paint;
+mod studio;
+mod ui;
+mod watch;
+mod window;
+
+pub(crate) use camera::Viewpoint;
+pub(crate) use film::Film;
+pub(crate) use studio::Origin;
+pub(crate) use window::open;

@@ -1,0 +1,189 @@
+//! Draws a scene's shapes, into kiss3d's frame or into a picture.
+//!
+//! kiss3d's own material is a general one that takes about a second a frame in software for a whole
+//! body. This one is made for bone and flesh, and can draw several views into one frame.
+
+mod buffers;
+mod picture;
+mod pipelines;
+
+use std::ops::Range;
+
+use nalgebra::Matrix4;
+
+use super::camera::Camera;
+use crate::geometry::Vec3;
+use crate::scene::{Detail, Figure, Part, Placement, Shape, Stage};
+use buffers::{GpuFigure, GpuInstance, upload};
+
+pub(super) use picture::{Photographer, find_adapter, save_png};
+use pipelines::Pipelines;
+
+/// Linear red, green and blue.
+pub(super) const BACKDROP: [f32; 3] = [0.017, 0.021, 0.03];
+/// Half the width of the shadow map, in stage radii: room for poses that the stage did not foresee.
+const SHADOW_REACH: f64 = 1.45;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Quality {
+    pub detail: Detail,
+    pub samples: u32,
+    pub shadow_pixels: u32,
+    pub shadow_taps: u32,
+}
+
+impl Quality {
+    pub const FINE: Quality = Quality { detail: Detail::Fine, samples: 4, shadow_pixels: 2048, shadow_taps: 20 };
+    /// For a window that is drawn in software.
+    pub const QUICK: Quality = Quality { detail: Detail::Coarse, samples: 1, shadow_pixels: 768, shadow_taps: 1 };
+}
+
+/// All that one frame shows.
+pub(super) struct Shot<'a> {
+    pub shapes: &'a [Shape],
+    pub selected: Option<Part>,
+    pub stage: &'a Stage,
+    /// How far the stage and the cameras have followed the rig.
+    pub drift: Vec3,
+    /// Metres between the ground's lines.
+    pub grid: f64,
+    /// Each with its left, top, width and height in pixels. The light keeps its place beside the last.
+    pub views: &'a [(Camera, [f32; 4])],
+}
+
+/// A round number of metres that gives the ground a few lines under the rig.
+pub(super) fn grid_for(stage: &Stage) -> f64 {
+    let wanted = 0.4 * stage.radius();
+    let decade = 10f64.powf(wanted.log10().floor());
+    [5.0, 2.5, 1.0].into_iter().map(|step| step * decade).find(|&step| step <= wanted).unwrap_or(decade)
+}
+
+pub(super) struct Painter {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    pipelines: Pipelines,
+    figure: GpuFigure,
+}
+
+/// A shot whose data and shadows are on the GPU.
+pub(super) struct Prepared<'a> {
+    painter: &'a Painter,
+    instances: wgpu::Buffer,
+    /// Runs of instances of one mesh.
+    batches: Vec<(usize, Range<u32>)>,
+    views: Vec<(wgpu::BindGroup, [f32; 4])>,
+}
+
+impl Painter {
+    pub fn new(
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        format: wgpu::TextureFormat,
+        quality: Quality,
+        figure: &Figure,
+    ) -> Self {
+        Painter {
+            pipelines: Pipelines::new(&device, format, quality),
+            figure: GpuFigure::new(&device, figure),
+            device,
+            queue,
+        }
+    }
+
+    pub fn set_figure(&mut self, figure: &Figure) {
+        self.figure = GpuFigure::new(&self.device, figure);
+    }
+
+    pub fn prepare(&self, shot: &Shot<'_>) -> Prepared<'_> {
+        let (origin, unit) = (shot.stage.center() + shot.drift, shot.stage.radius());
+        let mut shapes: Vec<&Shape> = shot.shapes.iter().collect();
+        shapes.sort_by_key(|shape| shape.mesh);
+        let instances: Vec<_> = shapes
+            .iter()
+            .map(|shape| GpuInstance::new(shape, &origin, unit, Some(shape.part) == shot.selected))
+            .collect();
+        let mut next = 0;
+        let batches = shapes.chunk_by(|a, b| a.mesh == b.mesh).map(|run| {
+            next += run.len() as u32;
+            (run[0].mesh, next - run.len() as u32..next)
+        });
+        let prepared = Prepared {
+            painter: self,
+            instances: upload(&self.device, &instances, wgpu::BufferUsages::VERTEX),
+            batches: batches.collect(),
+            views: shot.views.iter().map(|&(camera, area)| (self.view_group(shot, camera, area), area)).collect(),
+        };
+        if let Some((view, _)) = prepared.views.first() {
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            let mut pass = pipelines::begin_pass(&mut encoder, &[], &self.pipelines.shadow_map);
+            pass.set_bind_group(0, view, &[]);
+            prepared.draw_shapes(&mut pass, &self.pipelines.shadow);
+            drop(pass);
+            self.queue.submit([encoder.finish()]);
+        }
+        prepared
+    }
+
+    fn view_group(&self, shot: &Shot<'_>, camera: Camera, [_, _, width, height]: [f32; 4]) -> wgpu::BindGroup {
+        let (origin, unit) = (shot.stage.center() + shot.drift, shot.stage.radius());
+        // High, and over the viewer's left shoulder.
+        let (sine, cosine) = (shot.views.last().map_or(0.0, |(last, _)| last.yaw) - 0.65).sin_cos();
+        let light = Vec3::new(0.66 * sine, 0.75, 0.66 * cosine).normalize();
+        // Rows that measure across the light, and along it to a depth from 0 to 1.
+        let axes = Placement::along(Vec3::zeros(), light, Vec3::y(), [1.0 / SHADOW_REACH; 2]).axes;
+        let rows =
+            [-axes.column(0).push(0.0), axes.column(2).push(0.0), (light / -8.0).push(0.3), Vec3::zeros().push(1.0)];
+        let to_shadow = Matrix4::from_columns(&rows).transpose();
+
+        let camera = camera.shifted(shot.drift);
+        let to_clip = camera.projection(f64::from(width / height), &origin, unit);
+        let shift = |axis: usize| (origin[axis] / shot.grid).fract();
+        let ground = [(shot.stage.ground + shot.drift.y - origin.y) / unit, unit / shot.grid, shift(0), shift(2)];
+        let (eye, light) = (((camera.eye() - origin) / unit).push(1.0), light.push(0.0));
+        let numbers =
+            to_clip.iter().chain(&to_shadow).chain(&eye).chain(&light).chain(&ground).map(|&number| number as f32);
+        let buffer = upload(
+            &self.device,
+            &numbers.chain(BACKDROP).chain([1.0]).collect::<Vec<_>>(),
+            wgpu::BufferUsages::UNIFORM,
+        );
+        pipelines::bind_group(&self.device, &self.pipelines.view_layout, vec![buffer.as_entire_binding()])
+    }
+}
+
+impl Prepared<'_> {
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
+        let pipelines = &self.painter.pipelines;
+        pass.set_bind_group(1, &pipelines.shadow_group, &[]);
+        for (view, [left, top, width, height]) in &self.views {
+            pass.set_viewport(*left, *top, *width, *height, 0.0, 1.0);
+            pass.set_bind_group(0, view, &[]);
+            self.draw_shapes(pass, &pipelines.surface);
+            pass.set_pipeline(&pipelines.ground);
+            pass.draw(0..4, 0..1);
+        }
+    }
+
+    fn draw_shapes(&self, pass: &mut wgpu::RenderPass<'_>, pipeline: &wgpu::RenderPipeline) {
+        let figure = &self.painter.figure;
+        pass.set_pipeline(pipeline);
+        pass.set_vertex_buffer(0, figure.vertices.slice(..));
+        pass.set_vertex_buffer(1, self.instances.slice(..));
+        pass.set_index_buffer(figure.indices.slice(..), wgpu::IndexFormat::Uint32);
+        for (mesh, instances) in &self.batches {
+            pass.draw_indexed(figure.meshes[*mesh].clone(), 0, instances.clone());
+        }
+    }
+}
+
+impl kiss3d::renderer::Renderer3d for Prepared<'_> {
+    fn render(
+        &mut self,
+        _: usize,
+        _: &mut dyn kiss3d::camera::Camera3d,
+        pass: &mut wgpu::RenderPass<'_>,
+        _: &kiss3d::resource::RenderContext,
+    ) {
+        self.draw(pass);
+    }
+}

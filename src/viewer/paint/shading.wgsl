@@ -1,0 +1,136 @@
+// Positions are relative to the middle of the stage, in units of its radius. Colours are linear.
+
+struct View {
+    to_clip: mat4x4<f32>,
+    to_shadow: mat4x4<f32>,
+    eye: vec4<f32>,
+    // Towards the key light.
+    light: vec4<f32>,
+    // The ground's height, grid cells per unit, and the grid's shift in cells along x and z.
+    ground: vec4<f32>,
+    backdrop: vec4<f32>,
+}
+
+@group(0) @binding(0) var<uniform> view: View;
+@group(1) @binding(0) var shadow_map: texture_depth_2d;
+@group(1) @binding(1) var shadow_sampler: sampler_comparison;
+
+override SHADOW_TAPS: i32;
+
+struct Vertex {
+    @location(0) position: vec3<f32>,
+    @location(1) normal_and_openness: vec4<f32>,
+}
+
+struct Instance {
+    // The rows of its placement.
+    @location(2) x: vec4<f32>,
+    @location(3) y: vec4<f32>,
+    @location(4) z: vec4<f32>,
+    // The rows of its map for normals, then: gloss, whether it is flesh, whether it is selected.
+    @location(5) normal_x: vec4<f32>,
+    @location(6) normal_y: vec4<f32>,
+    @location(7) normal_z: vec4<f32>,
+    @location(8) color: vec4<f32>,
+}
+
+struct Surface {
+    @builtin(position) clip: vec4<f32>,
+    @location(0) position: vec3<f32>,
+    @location(1) normal_and_openness: vec4<f32>,
+    @location(2) local: vec3<f32>,
+    @location(3) @interpolate(flat) color: vec3<f32>,
+    @location(4) @interpolate(flat) finish: vec3<f32>,
+}
+
+fn place(vertex: Vertex, instance: Instance) -> vec4<f32> {
+    let local = vec4(vertex.position, 1.0);
+    return vec4(dot(instance.x, local), dot(instance.y, local), dot(instance.z, local), 1.0);
+}
+
+// How much of the key light reaches a point, blurred over `blur` of the shadow map's width.
+fn lit(position: vec3<f32>, blur: f32) -> f32 {
+    let spot = (view.to_shadow * vec4(position, 1.0)).xyz;
+    let centre = spot.xy * vec2(0.5, -0.5) + 0.5;
+    var sum = 0.0;
+    for (var tap = 0; tap < SHADOW_TAPS; tap++) {
+        // A sunflower spiral covers a disc evenly with any number of taps.
+        let angle = 2.39996 * f32(tap);
+        let offset = vec2(cos(angle), sin(angle)) * sqrt(f32(tap) / f32(SHADOW_TAPS)) * blur;
+        sum += textureSampleCompareLevel(shadow_map, shadow_sampler, centre + offset, min(spot.z, 0.999));
+    }
+    return select(sum / f32(SHADOW_TAPS), 1.0, max(abs(spot.x), abs(spot.y)) > 0.98);
+}
+
+@vertex
+fn cast_shadow(vertex: Vertex, instance: Instance) -> @builtin(position) vec4<f32> {
+    return view.to_shadow * place(vertex, instance);
+}
+
+@vertex
+fn place_surface(vertex: Vertex, instance: Instance) -> Surface {
+    let position = place(vertex, instance);
+    let own = vertex.normal_and_openness.xyz;
+    let normal = vec3(dot(instance.normal_x.xyz, own), dot(instance.normal_y.xyz, own), dot(instance.normal_z.xyz, own));
+    let finish = vec3(instance.normal_x.w, instance.normal_y.w, instance.normal_z.w);
+    let normal_and_openness = vec4(normalize(normal), vertex.normal_and_openness.w);
+    return Surface(view.to_clip * position, position.xyz, normal_and_openness, vertex.position, instance.color.rgb, finish);
+}
+
+// From −1 to 1 and back, `count` times around the belly. It fades out where pixels are too coarse.
+fn fibres(around: f32, count: f32, per_pixel: f32) -> f32 {
+    return (4.0 * abs(fract(around * count) - 0.5) - 1.0) * saturate(1.3 - 3.0 * per_pixel * count);
+}
+
+@fragment
+fn shade_surface(surface: Surface) -> @location(0) vec4<f32> {
+    let normal = normalize(surface.normal_and_openness.xyz);
+    let to_eye = normalize(view.eye.xyz - surface.position);
+    let facing = saturate(dot(normal, to_eye));
+    let gloss = surface.finish.x;
+
+    // A longitude from 0 to 1 that needs no arctangent.
+    let across = surface.local.xz / (abs(surface.local.x) + abs(surface.local.z) + 1e-6);
+    let around = 0.5 + (0.25 - 0.25 * across.x) * sign(across.y);
+    let per_pixel = 0.25 * fwidth(across.x);
+    let grain = surface.finish.y * (0.5 * fibres(around, 11.0, per_pixel) + 0.5 * fibres(around, 29.0, per_pixel) + 0.4 * fibres(around, 67.0, per_pixel));
+    let sinew = surface.finish.y * smoothstep(0.72, 0.93, abs(surface.local.y) + 0.06 * grain);
+    let color = mix(surface.color * (1.0 + 0.2 * grain), vec3(0.79, 0.71, 0.66), sinew * sinew);
+
+    let sun = lit(surface.position + normal * 0.009, 0.004);
+    let key = saturate((dot(normal, view.light.xyz) + 0.15) / 1.15) * mix(0.25, 1.0, sun);
+    let sky = mix(vec3(0.1, 0.085, 0.08), vec3(0.2, 0.22, 0.26), 0.5 + 0.5 * normal.y);
+    // A light at the eye leaves each form's edge darker than its middle, which parts it from the next.
+    let light = (sky + vec3(0.8, 0.76, 0.68) * key + vec3(0.19, 0.19, 0.2) * facing * facing) * (0.42 + 0.58 * sqrt(facing));
+    let openness = surface.normal_and_openness.w;
+    let glint = pow(saturate(dot(normal, normalize(view.light.xyz + to_eye))), 12.0 + 40.0 * gloss);
+    let edge = (1.0 - facing) * (1.0 - facing);
+    let rim = edge * edge * saturate(0.3 - dot(normal, view.light.xyz)) * vec3(0.1, 0.13, 0.18);
+    let shaded = color * light * (0.08 + 0.92 * openness * openness) + 0.17 * gloss * glint * sun * (1.0 + 0.7 * grain) + rim;
+    return vec4(shaded + surface.finish.z * (0.1 + 1.2 * edge) * vec3(1.0, 0.62, 0.06), 1.0);
+}
+
+const GROUND_RADIUS = 2.6;
+
+struct Ground {
+    @builtin(position) clip: vec4<f32>,
+    @location(0) position: vec3<f32>,
+}
+
+@vertex
+fn place_ground(@builtin(vertex_index) index: u32) -> Ground {
+    let corner = (vec2(f32(index >> 1u), f32(index & 1u)) * 2.0 - 1.0) * GROUND_RADIUS;
+    let position = vec3(corner.x, view.ground.x, corner.y);
+    return Ground(view.to_clip * vec4(position, 1.0), position);
+}
+
+// A pool of light with a faint grid, which fades into the backdrop.
+@fragment
+fn shade_ground(ground: Ground) -> @location(0) vec4<f32> {
+    let cells = ground.position.xz * view.ground.y + view.ground.zw;
+    let per_pixel = fwidth(cells);
+    let lines = saturate(1.0 - abs(fract(cells + 0.5) - 0.5) / per_pixel) * saturate(1.0 - 4.0 * per_pixel);
+    let pool = 1.0 - smoothstep(0.0, GROUND_RADIUS, length(ground.position.xz));
+    let floor = vec3(0.105, 0.122, 0.15) * (1.0 + 0.4 * max(lines.x, lines.y)) * mix(0.36, 1.0, lit(ground.position, 0.009));
+    return vec4(mix(view.backdrop.rgb, floor, pool * pool), 1.0);
+}

@@ -1,0 +1,156 @@
+//! The facts about the selected muscle or bone, and live plots.
+
+use egui_plot::{Line, Plot};
+use kiss3d::egui::{Color32, Grid, RichText, ScrollArea, Ui};
+
+use super::list::coordinate_row;
+use super::theme::{JOINT, MUSCLE, SELECTED, faint, heading};
+use crate::model::{BoneId, CoordinateId, Label, MuscleId, Unit};
+use crate::scene::Part;
+use crate::viewer::studio::{HISTORY, Moment, Studio};
+
+pub(super) fn show(ui: &mut Ui, studio: &mut Studio, part: Part) {
+    let clicked = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match part {
+        Part::Muscle(id) => muscle(ui, studio, id),
+        Part::Bone(id) => bone(ui, studio, id),
+    });
+    studio.selected = clicked.inner.or(studio.selected);
+}
+
+fn title(ui: &mut Ui, studio: &Studio, label: &Label) {
+    ui.add_space(6.0);
+    ui.label(RichText::new(&label.name).size(16.0).color(SELECTED));
+    let source = &studio.model().source;
+    ui.label(faint(format!(
+        "{}:{}{}",
+        source.name,
+        source.line(label.span),
+        if label.is_twin { ", mirrored" } else { "" }
+    )));
+    if let Some(description) = &label.description {
+        ui.label(description);
+    }
+    ui.add_space(4.0);
+}
+
+fn facts(ui: &mut Ui, id: &str, rows: impl IntoIterator<Item = [String; 2]>) {
+    Grid::new(id).min_col_width(100.0).min_row_height(14.0).show(ui, |ui| {
+        for [name, value] in rows {
+            ui.label(faint(name));
+            ui.label(value);
+            ui.end_row();
+        }
+    });
+}
+
+fn millimetres(metres: f64) -> String {
+    format!("{:.1} mm", (metres * 1e4).round() / 10.0 + 0.0)
+}
+
+/// Returns a part that was clicked.
+fn muscle(ui: &mut Ui, studio: &Studio, id: MuscleId) -> Option<Part> {
+    let (model, pose) = (studio.model(), studio.pose());
+    let (muscle, now) = (&model.muscles[id.0], pose.muscle(id));
+    title(ui, studio, model.muscle_label(id));
+    let rows = [
+        ("Contraction", format!("{:.2}", now.contraction)),
+        ("Length", millimetres(now.length)),
+        ("At rest", millimetres(muscle.rest_length)),
+        ("Can shorten by", format!("{:.1}%", 100.0 * muscle.max_contraction)),
+        ("Strength", muscle.strength.to_string()),
+    ];
+    facts(ui, "facts", rows.map(|(name, value)| [name.to_owned(), value]));
+
+    heading(ui, "Moves, alone and in full");
+    let alone: Vec<_> = muscle.travel.offsets(muscle.rest_length, 1.0).collect();
+    let moves = alone.iter().map(|&(pull, offset)| {
+        let coordinate = &model.coordinates[pull.coordinate.0];
+        [
+            coordinate.name.clone(),
+            if offset == 0.0 {
+                "holds it".to_owned()
+            } else {
+                format!("to {}", coordinate.unit.show(coordinate.rest + offset))
+            },
+        ]
+    });
+    facts(ui, "moves", moves);
+
+    heading(ui, "Moment arms");
+    let arms = pose.moment_arms().into_iter().filter(|arm| arm.0 == id).map(|(_, coordinate, arm)| {
+        let coordinate = &model.coordinates[coordinate.0];
+        [
+            coordinate.name.clone(),
+            if coordinate.unit == Unit::Angle { millimetres(arm) } else { format!("{arm:.2} m/m") },
+        ]
+    });
+    facts(ui, "arms", arms);
+
+    plot(ui, studio, "Length, mm", MUSCLE, |moment| 1e3 * moment.lengths[id.0]);
+    let strongest = alone.iter().max_by(|a, b| a.0.leverage.total_cmp(&b.0.leverage));
+    if let Some((pull, _)) = strongest {
+        plot_coordinate(ui, studio, pull.coordinate);
+    }
+    None
+}
+
+fn bone(ui: &mut Ui, studio: &Studio, id: BoneId) -> Option<Part> {
+    let (model, pose) = (studio.model(), studio.pose());
+    let bone = &model.bones[id.0];
+    let joint = bone.joint.map(|joint| &model.joints[joint.0]);
+    title(ui, studio, &bone.label);
+    let rows = [
+        ("Length", millimetres((bone.end - bone.start).norm())),
+        ("Parent", bone.parent.map_or("none", |parent| &model.bones[parent.0].label.name).to_owned()),
+        (
+            "Joint",
+            joint.map_or("fixed".to_owned(), |joint| {
+                format!("{}, {}", joint.name, format!("{:?}", joint.kind).to_lowercase())
+            }),
+        ),
+    ];
+    facts(ui, "facts", rows.map(|(name, value)| [name.to_owned(), value]));
+
+    let coordinates = joint?.coordinates.clone();
+    heading(ui, "Coordinates");
+    for index in coordinates.clone() {
+        coordinate_row(ui, &model.coordinates[index], pose.state.coordinates[index]);
+    }
+    let swing =
+        |&index: &usize| studio.history.iter().map(|moment| moment.coordinates[index].abs()).fold(0.0, f64::max);
+    plot_coordinate(ui, studio, CoordinateId(coordinates.clone().max_by(|a, b| swing(a).total_cmp(&swing(b)))?));
+
+    heading(ui, "Moved by");
+    let moves_it =
+        |id: &MuscleId| model.muscles[id.0].travel.pulls.iter().any(|pull| coordinates.contains(&pull.coordinate.0));
+    let mut clicked = None;
+    for (id, name) in model.muscles().filter(|(id, _)| moves_it(id)) {
+        if ui.link(name).clicked() {
+            clicked = Some(Part::Muscle(id));
+        }
+    }
+    clicked
+}
+
+fn plot_coordinate(ui: &mut Ui, studio: &Studio, id: CoordinateId) {
+    let coordinate = &studio.model().coordinates[id.0];
+    let title = format!("{}, {}", coordinate.name, if coordinate.unit == Unit::Angle { "degrees" } else { "metres" });
+    plot(ui, studio, &title, JOINT, |moment| coordinate.unit.to_file(moment.coordinates[id.0]));
+}
+
+fn plot(ui: &mut Ui, studio: &Studio, title: &str, color: Color32, value: impl Fn(&Moment) -> f64) {
+    heading(ui, title);
+    let now = studio.history.back().map_or(0.0, |moment| moment.clock);
+    let points: Vec<[f64; 2]> = studio.history.iter().map(|moment| [moment.clock - now, value(moment)]).collect();
+    // Some height even when nothing moves, or rounding would fill the plot.
+    let latest = points.last().map_or(0.0, |point| point[1]);
+    super::timeline::fixed(Plot::new(title))
+        .height(84.0)
+        .include_x(-HISTORY)
+        .include_y(latest - 0.5)
+        .include_y(latest + 0.5)
+        .show_axes([false, true])
+        .y_axis_min_width(26.0)
+        .grid_spacing(8.0..=60.0)
+        .show(ui, |plot| plot.line(Line::new("", points).color(color).width(1.8)));
+}

@@ -1,0 +1,120 @@
+//! What floats over the view: errors, notices, the help, and the dialog that saves a take.
+
+use std::path::Path;
+
+use annotate_snippets::Renderer;
+use kiss3d::egui::{
+    self, Align2, Area, Color32, Context, Frame, Grid, Id, Label, Rect, RichText, ScrollArea, Ui, Window, vec2,
+};
+
+use super::theme::{FAILURE, SELECTED, TEXT, WELL, faint};
+use crate::diagnostic::{Diagnostic, render_all};
+use crate::export::output::Existing;
+use crate::viewer::keyboard::SHORTCUTS;
+use crate::viewer::studio::{Notice, Recording, Studio};
+
+const MARGIN: f32 = 10.0;
+
+fn card(context: &Context, id: &str, area: Rect, corner: Align2, edge: Color32, contents: impl FnOnce(&mut Ui)) {
+    let inside = area.shrink(MARGIN);
+    Area::new(Id::new(id)).pivot(corner).fixed_pos(corner.pos_in_rect(&inside)).fade_in(false).show(context, |ui| {
+        ui.set_max_width((inside.width() - 2.0 * MARGIN).max(MARGIN));
+        Frame::new().fill(WELL).stroke((1.0, edge)).corner_radius(5).inner_margin(vec2(MARGIN, 6.0)).show(ui, contents);
+    });
+}
+
+/// What just happened, or else what mode the studio is in.
+pub(super) fn status(context: &Context, area: Rect, studio: &Studio, notice: Option<&Notice>) {
+    let (text, color) = match (notice, &studio.recording) {
+        (_, Recording::Running { take, .. }) => {
+            (format!("⏺ Recording, {:.1} s. Ctrl+R stops.", take.duration()), FAILURE)
+        }
+        (Some(notice), _) => (notice.text.clone(), if notice.is_failure { FAILURE } else { TEXT }),
+        _ if studio.editing.is_on => {
+            ("Edit mode: select a muscle and drag its points. Each drag saves the file.".to_owned(), SELECTED)
+        }
+        _ => return,
+    };
+    card(context, "status", area, Align2::LEFT_BOTTOM, color.gamma_multiply(0.4), |ui| {
+        ui.colored_label(color, text);
+    });
+}
+
+/// A broken save's errors, in full. Warnings are folded away.
+pub(super) fn diagnostics(context: &Context, area: Rect, studio: &Studio) {
+    let listing = |ui: &mut Ui, diagnostics: &[Diagnostic]| {
+        let text = RichText::new(render_all(diagnostics, &Renderer::plain())).monospace().size(11.5);
+        let height = 0.55 * area.height();
+        ScrollArea::both()
+            .max_height(height)
+            .min_scrolled_height(height)
+            .show(ui, |ui| ui.add(Label::new(text).extend()));
+    };
+    let warnings = studio.project.warnings();
+    if let Some(error) = &studio.load_error {
+        card(context, "error", area, Align2::LEFT_TOP, FAILURE, |ui| {
+            ui.colored_label(FAILURE, "This save has errors. The last good rig stays until they are mended.");
+            listing(ui, error.diagnostics());
+        });
+    } else if !warnings.is_empty() {
+        card(context, "warnings", area, Align2::LEFT_TOP, SELECTED.gamma_multiply(0.4), |ui| {
+            let title = RichText::new(format!("Warnings: {}", warnings.len())).color(SELECTED);
+            egui::CollapsingHeader::new(title).id_salt("warnings").show(ui, |ui| listing(ui, &warnings));
+        });
+    }
+}
+
+fn dialog(title: &str) -> Window<'_> {
+    Window::new(title).anchor(Align2::CENTER_CENTER, [0.0; 2]).collapsible(false).resizable(false).fade_in(false)
+}
+
+pub(super) fn help(context: &Context, is_open: &mut bool) {
+    dialog("Keys and pointer").open(is_open).show(context, |ui| {
+        Grid::new("shortcuts").spacing([24.0, 3.0]).show(ui, |ui| {
+            for (keys, action) in SHORTCUTS {
+                ui.colored_label(SELECTED, keys);
+                ui.label(action);
+                ui.end_row();
+            }
+        });
+    });
+}
+
+#[derive(Default)]
+pub(super) struct TakeDialog {
+    failure: Option<String>,
+}
+
+impl TakeDialog {
+    pub fn show(&mut self, context: &Context, studio: &mut Studio) {
+        let Recording::Finished { take, path } = &mut studio.recording else { return };
+        let (mut save, mut discard) = (None, false);
+        dialog("Save the take").show(context, |ui| {
+            ui.label(faint(format!("{:.1} seconds, as a sequence file:", take.duration())));
+            let field = ui.add(egui::TextEdit::singleline(path).desired_width(360.0));
+            let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+            let exists = Path::new(path).exists();
+            if let Some(text) = self.failure.as_deref().or(exists.then_some("A file of that name exists.")) {
+                ui.colored_label(FAILURE, text);
+            }
+            ui.horizontal(|ui| {
+                if ui.add_enabled(!exists, egui::Button::new("Save")).clicked() || (is_entered && !exists) {
+                    save = Some(Existing::Keep);
+                }
+                discard = ui.button("Discard").clicked();
+                if exists && ui.button("Replace that file").clicked() {
+                    save = Some(Existing::Replace);
+                }
+            });
+            if field.changed() || discard {
+                self.failure = None;
+            }
+        });
+        match save.map(|existing| studio.save_take(existing)) {
+            Some(Ok(saved)) => studio.tell(Ok(saved)),
+            Some(Err(error)) => self.failure = Some(error.diagnostics()[0].message().to_owned()),
+            None if discard => studio.recording = Recording::Off,
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The transport, and each muscle's contraction as a curve to scrub along.
+
+use egui_plot::{HoverPosition, Line, Plot, VLine};
+use kiss3d::egui::{Button, Color32, ComboBox, Ui, ecolor::Hsva};
+
+use super::theme::{RAISED, SELECTED, faint};
+use crate::model::MuscleId;
+use crate::scene::Part;
+use crate::viewer::studio::{SPEEDS, Studio};
+
+const SAMPLES: u32 = 120;
+const REST_POSE: &str = "rest pose";
+
+#[derive(Default)]
+pub(super) struct Timeline {
+    /// Muscles that move as one share a curve.
+    curves: Vec<(Vec<MuscleId>, Vec<[f64; 2]>)>,
+    /// The revision and the sequence that they show.
+    sampled: Option<(u64, usize)>,
+}
+
+/// A plot that the pointer cannot pan or zoom.
+pub(super) fn fixed(plot: Plot<'_>) -> Plot<'_> {
+    plot.allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false)
+        .allow_axis_zoom_drag(false)
+        .allow_double_click_reset(false)
+        .show_crosshair(false)
+        .grid_color(RAISED)
+}
+
+impl Timeline {
+    pub fn show(&mut self, ui: &mut Ui, studio: &mut Studio) {
+        ui.add_space(4.0);
+        ui.horizontal(|ui| transport(ui, studio));
+        if self.sampled.replace((studio.revision, studio.playhead.index)) != self.sampled {
+            self.sample(studio);
+        }
+        let Some(sequence) = studio.sequence() else {
+            ui.label(faint("No sequence is playing. Hold the keys on the left, or drag the sliders."));
+            return;
+        };
+        let (duration, time) = (sequence.duration(), studio.playhead.shown_time(sequence));
+        let plot = fixed(Plot::new(("timeline", self.sampled)))
+            .show_axes([true, false])
+            .show_grid([true, false])
+            .default_x_bounds(0.0, duration.max(0.1))
+            .default_y_bounds(-0.03, 1.05)
+            .label_formatter(|hover| match hover {
+                HoverPosition::NearDataPoint { plot_name, position, .. } => {
+                    Some(format!("{plot_name}\n{:.2}", position.y))
+                }
+                HoverPosition::Elsewhere { .. } => None,
+            });
+        let shown = plot.show(ui, |plot| {
+            for (index, (muscles, points)) in self.curves.iter().enumerate() {
+                let is_selected = muscles.iter().any(|&muscle| studio.selected == Some(Part::Muscle(muscle)));
+                // Steps of the golden ratio keep neighbours apart in hue.
+                let own = Color32::from(Hsva::new((0.618 * index as f32).fract(), 0.7, 0.55, 1.0));
+                let (color, width) = match studio.selected {
+                    _ if is_selected => (SELECTED, 2.6),
+                    Some(Part::Muscle(_)) => (own.gamma_multiply(0.35), 1.2),
+                    _ => (own, 1.4),
+                };
+                let names: Vec<&str> =
+                    muscles.iter().take(6).map(|&muscle| studio.model().muscle_label(muscle).name.as_str()).collect();
+                plot.line(Line::new(names.join("\n"), points.clone()).color(color).width(width));
+            }
+            plot.vline(VLine::new("", time).color(Color32::WHITE).width(1.5).allow_hover(false));
+        });
+        if let Some(pointer) = shown.response.interact_pointer_pos() {
+            let time = shown.transform.value_from_position(pointer).x.clamp(0.0, duration);
+            studio.playhead.is_playing = false;
+            studio.transport(|playhead, sequence| playhead.seek(sequence, time));
+        }
+    }
+
+    fn sample(&mut self, studio: &Studio) {
+        self.curves.clear();
+        let Some(sequence) = studio.sequence() else { return };
+        let mut state = studio.model().state();
+        let mut curves = vec![Vec::new(); state.contractions.len()];
+        for time in (0..=SAMPLES).map(|sample| sequence.duration() * f64::from(sample) / f64::from(SAMPLES)) {
+            sequence.apply(time, &mut state);
+            curves.iter_mut().zip(&state.contractions).for_each(|(curve, &level)| curve.push([time, level]));
+        }
+        for (index, mut curve) in
+            curves.into_iter().enumerate().filter(|(_, curve)| curve.iter().any(|point| point[1] > 0.0))
+        {
+            // A level stretch needs only its ends, which matters when drawing in software.
+            let levels: Vec<f64> = curve.iter().map(|point| point[1]).collect();
+            let mut is_level =
+                (0..levels.len()).map(|at| at > 0 && levels.get(at - 1..=at + 1) == Some(&[levels[at]; 3]));
+            curve.retain(|_| is_level.next() != Some(true));
+            match self.curves.iter_mut().find(|(_, other)| *other == curve) {
+                Some((muscles, _)) => muscles.push(MuscleId(index)),
+                None => self.curves.push((vec![MuscleId(index)], curve)),
+            }
+        }
+    }
+}
+
+fn transport(ui: &mut Ui, studio: &mut Studio) {
+    let mut index = studio.playhead.index;
+    let names: Vec<&str> =
+        studio.project.sequences.iter().map(|sequence| sequence.name.as_str()).chain([REST_POSE]).collect();
+    ComboBox::from_id_salt("sequence")
+        .width(130.0)
+        .show_index(ui, &mut index, names.len(), |index| *names.get(index).unwrap_or(&REST_POSE));
+    if index != studio.playhead.index {
+        studio.playhead.choose(index);
+    }
+    let Some(sequence) = studio.sequence() else { return };
+    let clock = format!("{:.2} of {:.2} s", studio.playhead.shown_time(sequence), sequence.duration());
+    let play = if studio.playhead.is_still(sequence) { "▶" } else { "⏸" };
+    let mut button =
+        |text: &str, hint: &str| ui.add(Button::new(text).min_size([32.0, 0.0].into())).on_hover_text(hint).clicked();
+    if button("⏮", "Restart: Home") {
+        studio.reset();
+    }
+    if button("⏪", "A frame back: comma") {
+        studio.transport(|playhead, sequence| playhead.step(sequence, -1.0));
+    }
+    if button(play, "Play or pause: Space") {
+        studio.transport(|playhead, sequence| playhead.toggle(sequence));
+    }
+    if button("⏩", "A frame on: full stop") {
+        studio.transport(|playhead, sequence| playhead.step(sequence, 1.0));
+    }
+    let speed = &mut studio.playhead.speed;
+    ComboBox::from_id_salt("speed").width(56.0).selected_text(format!("{speed}×")).show_ui(ui, |ui| {
+        for choice in SPEEDS {
+            ui.selectable_value(speed, choice, format!("{choice}×"));
+        }
+    });
+    ui.label(faint(clock));
+}

@@ -1,0 +1,66 @@
+//! The row of switches along the top.
+
+use kiss3d::egui::{Align, Button, Layout, RichText, Ui};
+
+use super::Interface;
+use super::theme::{FAILURE, MUSCLE, faint};
+use crate::viewer::keyboard::Command;
+use crate::viewer::studio::Studio;
+
+impl Interface {
+    pub(super) fn toolbar(&mut self, ui: &mut Ui, studio: &mut Studio) {
+        let mut clicked = None;
+        let mut button = |ui: &mut Ui, button: Button<'_>, is_enabled: bool, hint: &str, command: Command| {
+            if ui.add_enabled(is_enabled, button).on_hover_text(hint).clicked() {
+                clicked = Some(command);
+            }
+        };
+        ui.add_space(3.0);
+        ui.horizontal(|ui| {
+            ui.label(RichText::new("Sinew").size(16.0).color(MUSCLE));
+            ui.add_space(12.0);
+            ui.label(faint("Show"));
+            ui.toggle_value(&mut self.layers.bones, "Bones");
+            ui.toggle_value(&mut self.layers.muscles, "Muscles");
+            ui.toggle_value(&mut self.layers.tendons, "Tendons");
+            ui.toggle_value(&mut self.layers.axes, "Joint axes");
+            ui.toggle_value(&mut self.shows_names, "Names");
+            ui.separator();
+            button(
+                ui,
+                Button::new("Four views").selected(self.viewport.has_four_views()),
+                true,
+                "Ctrl+4",
+                Command::FourViews,
+            );
+            button(ui, Button::new("Frame"), true, "End", Command::Frame);
+            ui.separator();
+            let record = if studio.recording.is_running() {
+                RichText::new("⏹ Stop").color(FAILURE)
+            } else {
+                RichText::new("⏺ Record")
+            };
+            button(ui, Button::new(record), true, "Ctrl+R: save what you play with keys and sliders", Command::Record);
+            let editing = &studio.editing;
+            button(
+                ui,
+                Button::new("Edit").selected(editing.is_on),
+                true,
+                "Ctrl+E: drag a muscle's points",
+                Command::Edit,
+            );
+            if editing.is_on {
+                button(ui, Button::new("Undo"), editing.editor.can_undo(), "Ctrl+Z", Command::Undo);
+                button(ui, Button::new("Redo"), editing.editor.can_redo(), "Ctrl+Y", Command::Redo);
+            }
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                button(ui, Button::new("Help").selected(self.shows_help), true, "F1", Command::Help);
+                button(ui, Button::new("Save PNG"), true, "Ctrl+S", Command::Snapshot);
+            });
+        });
+        ui.add_space(1.0);
+        if let Some(command) = clicked {
+            self.run(command, studio);
+        }
+    }
+}

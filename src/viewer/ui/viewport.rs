@@ -1,0 +1,198 @@
+//! The 3D views: their cameras, what the pointer does in them, and what is written over them.
+
+use kiss3d::egui::{self, Align2, Color32, FontId, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, vec2};
+
+use super::theme::{FAINT, RAISED, SELECTED, TEXT, WELL};
+use crate::geometry::Vec3;
+use crate::scene::{Figure, Layers, Part, Shape};
+use crate::viewer::camera::{Camera, Spot, Viewpoint};
+use crate::viewer::studio::Studio;
+
+/// The free view comes last, and is the only one when there is one.
+const VIEWS: [(Viewpoint, &str); 4] =
+    [(Viewpoint::Front, "Front"), (Viewpoint::Left, "Side"), (Viewpoint::Top, "Top"), (Viewpoint::Free, "Free")];
+const RADIANS_PER_POINT: f64 = 0.008;
+const ZOOM_PER_POINT: f64 = 0.012;
+/// In points.
+const HANDLE_RADIUS: f32 = 6.0;
+const GRAB_RADIUS: f32 = 14.0;
+
+#[derive(Default)]
+pub(super) struct Viewport {
+    has_four_views: bool,
+    /// Empty until it is framed for the space that it gets.
+    views: Vec<View>,
+    /// While a point is dragged: how far ahead of the eye it is, and how far from the pointer it shows.
+    grip: Option<(f64, egui::Vec2)>,
+}
+
+#[derive(Clone, Copy)]
+struct View {
+    camera: Camera,
+    area: Rect,
+}
+
+impl View {
+    fn aspect(&self) -> f64 {
+        f64::from(self.area.aspect_ratio())
+    }
+
+    fn ray(&self, pointer: Pos2) -> Vec3 {
+        let spot = (pointer - self.area.center()) / (0.5 * self.area.size());
+        self.camera.ray(Spot::new(spot.x.into(), (-spot.y).into()), self.aspect())
+    }
+
+    /// Where a point shows, and its depth.
+    fn project(&self, point: &Vec3) -> Option<(Pos2, f64)> {
+        let (spot, depth) = self.camera.project(point, self.aspect())?;
+        Some((self.area.center() + 0.5 * self.area.size() * vec2(spot.x as f32, -spot.y as f32), depth))
+    }
+
+    fn following(self, studio: &Studio) -> View {
+        View { camera: self.camera.shifted(studio.drift()), ..self }
+    }
+}
+
+impl Viewport {
+    pub fn has_four_views(&self) -> bool {
+        self.has_four_views
+    }
+
+    pub fn toggle_four_views(&mut self) {
+        self.has_four_views ^= true;
+        self.reframe();
+    }
+
+    pub fn reframe(&mut self) {
+        self.views.clear();
+    }
+
+    pub fn orbit(&mut self, [yaw, pitch]: [f64; 2]) {
+        if let Some(free) = self.views.last_mut() {
+            free.camera.orbit(yaw, pitch);
+        }
+    }
+
+    pub fn is_dragging_a_point(&self) -> bool {
+        self.grip.is_some()
+    }
+
+    pub fn views(&self) -> impl Iterator<Item = (Camera, Rect)> {
+        self.views.iter().map(|view| (view.camera, view.area))
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, area: Rect, studio: &mut Studio, figure: &Figure, shapes: &[Shape]) {
+        if !area.is_positive() {
+            return;
+        }
+        let (upper, lower) = area.split_top_bottom_at_fraction(0.5);
+        let quarters =
+            [upper, lower].into_iter().flat_map(|half| <[Rect; 2]>::from(half.split_left_right_at_fraction(0.5)));
+        let areas: Vec<Rect> = if self.has_four_views { quarters.collect() } else { vec![area] };
+        for (index, (&area, &(viewpoint, name))) in areas.iter().zip(&VIEWS[VIEWS.len() - areas.len()..]).enumerate() {
+            if index == self.views.len() {
+                self.views
+                    .push(View { camera: Camera::framing(&studio.stage, viewpoint, area.aspect_ratio().into()), area });
+            }
+            self.views[index].area = area;
+            let response = ui.interact(area, ui.id().with(name), Sense::click_and_drag());
+            let view = self.views[index].following(studio);
+            self.handles(ui, &response, view, studio);
+            if self.grip.is_none() {
+                steer(&mut self.views[index].camera, &response, viewpoint == Viewpoint::Free, studio);
+            }
+            if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+                studio.selected = figure.pick(shapes, &view.camera.eye(), &view.ray(pointer));
+            }
+            if self.has_four_views {
+                ui.painter().rect_stroke(area, 0.0, Stroke::new(1.0, RAISED), egui::StrokeKind::Middle);
+                ui.painter().text(area.min + vec2(8.0, 6.0), Align2::LEFT_TOP, name, FontId::proportional(12.0), FAINT);
+            }
+        }
+    }
+
+    /// In edit mode, the selected muscle's points, which move across the screen when dragged.
+    fn handles(&mut self, ui: &Ui, response: &Response, view: View, studio: &mut Studio) {
+        if response.drag_stopped() && self.grip.take().is_some() {
+            studio.finish_drag();
+        }
+        let (Some(Part::Muscle(muscle)), true) = (studio.selected, studio.editing.is_on) else { return };
+        let points = studio.pose().points(muscle).iter().enumerate();
+        let handles: Vec<(usize, Pos2, f64)> = points
+            .filter_map(|(index, point)| view.project(&point.coords).map(|(at, depth)| (index, at, depth)))
+            .collect();
+        let near = |pointer: Option<Pos2>| {
+            let distance =
+                |handle: &&(usize, Pos2, f64)| pointer.map_or(f32::MAX, |pointer| pointer.distance(handle.1));
+            handles
+                .iter()
+                .filter(|handle| distance(handle) < GRAB_RADIUS)
+                .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        };
+        let painter = ui.painter_at(view.area);
+        painter.line(handles.iter().map(|handle| handle.1).collect(), Stroke::new(1.5, SELECTED));
+        for handle in &handles {
+            let color = if near(response.hover_pos()) == Some(handle) { Color32::WHITE } else { SELECTED };
+            painter.circle(handle.1, HANDLE_RADIUS, color, Stroke::new(1.5, WELL));
+        }
+
+        let pressed_at =
+            ui.input(|input| input.pointer.press_origin()).filter(|_| response.drag_started_by(PointerButton::Primary));
+        if let Some((&(index, at, depth), pressed_at)) = near(pressed_at).zip(pressed_at) {
+            self.grip = Some((depth, at - pressed_at));
+            studio.begin_drag(muscle, index);
+        }
+        if let Some(((depth, offset), pointer)) = self.grip.zip(response.interact_pointer_pos()) {
+            studio.drag_to(view.camera.eye() + view.ray(pointer + offset) * depth);
+        }
+    }
+
+    /// Names the parts, nearest first, leaving out any name that would cover another.
+    pub fn label_parts(&self, ui: &Ui, studio: &Studio, layers: Layers) {
+        let pose = studio.pose();
+        let muscles =
+            pose.model.muscles().filter(|_| layers.muscles).map(|(id, name)| (name, Vec3::from(pose.belly(id).center)));
+        let middle = |id| 0.5 * (Vec3::from(pose.bone(id).start) + Vec3::from(pose.bone(id).end));
+        let parts: Vec<_> =
+            muscles.chain(pose.model.bones().filter(|_| layers.bones).map(|(id, name)| (name, middle(id)))).collect();
+        for view in self.views.iter().map(|view| view.following(studio)) {
+            let mut seen: Vec<_> = parts.iter().filter_map(|(name, at)| Some((*name, view.project(at)?))).collect();
+            seen.sort_by(|a, b| a.1.1.total_cmp(&b.1.1));
+            let (painter, mut taken) = (ui.painter_at(view.area), Vec::<Rect>::new());
+            for (name, (at, _)) in seen {
+                let text = painter.layout_no_wrap(name.to_owned(), FontId::proportional(11.0), TEXT);
+                // Each name stands on the side of its dot that is away from the middle.
+                let side = if at.x < view.area.center().x { -1.0 } else { 1.0 };
+                let plate = Rect::from_center_size(
+                    at + vec2(side * (0.5 * text.size().x + 16.0), 0.0),
+                    text.size() + vec2(6.0, 1.0),
+                );
+                if taken.iter().all(|other| !other.intersects(plate)) {
+                    painter.line_segment([at, at + vec2(side * 14.0, 0.0)], Stroke::new(1.0, TEXT));
+                    painter.circle_filled(at, 2.0, TEXT);
+                    painter.rect_filled(plate, 3.0, WELL.gamma_multiply(0.85));
+                    painter.galley(plate.min + vec2(3.0, 0.5), text, TEXT);
+                    taken.push(plate);
+                }
+            }
+        }
+    }
+}
+
+fn steer(camera: &mut Camera, response: &Response, can_orbit: bool, studio: &Studio) {
+    let moved = Spot::new(response.drag_delta().x.into(), response.drag_delta().y.into());
+    if can_orbit && response.dragged_by(PointerButton::Primary) {
+        camera.orbit(-moved.x * RADIANS_PER_POINT, moved.y * RADIANS_PER_POINT);
+    } else {
+        camera.pan(Spot::new(moved.x, -moved.y) / f64::from(0.5 * response.rect.height()));
+    }
+    if response.hovered() {
+        let turn = |event: &egui::Event| {
+            if let egui::Event::MouseWheel { delta, .. } = event { f64::from(delta.y) } else { 0.0 }
+        };
+        let wheel: f64 = response.ctx.input(|input| input.raw.events.iter().map(turn).sum());
+        if wheel != 0.0 {
+            camera.zoom((wheel * ZOOM_PER_POINT).exp(), &studio.stage);
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Notices when any of some files has been saved.
+//!
+//! It watches their folders, not the files: an editor that saves by renaming leaves a watch on the
+//! file behind.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant, SystemTime};
+
+use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+
+/// A save is several events. Waiting for a lull spares the user a flash of the half-written file.
+const LULL: Duration = Duration::from_millis(20);
+/// A file that is written without pause is still shown this often.
+const LONGEST_WAIT: Duration = Duration::from_millis(100);
+/// Network drives, and folders that were deleted and made again, send no events.
+const POLL_INTERVAL: Duration = Duration::from_millis(150);
+
+/// A file's time and size, if it exists.
+type Stamp = Option<(SystemTime, u64)>;
+
+pub(super) struct Watch {
+    /// `None` where the system refused one; polling then does the work.
+    watcher: Option<RecommendedWatcher>,
+    /// When each event came, and its paths.
+    events: Receiver<(Instant, Vec<PathBuf>)>,
+    files: Vec<(PathBuf, Stamp)>,
+    polled: Instant,
+    /// The first and the latest sign of a change that is yet to be reported.
+    pending: Option<[Instant; 2]>,
+}
+
+fn stamp(path: &Path) -> Stamp {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}
+
+impl Watch {
+    pub fn new(files: &[PathBuf]) -> Watch {
+        let (sender, events) = channel();
+        let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+            // Reading a file is an event too, and must not set off another reload.
+            if let Some(event) = event.ok().filter(|event| !matches!(event.kind, EventKind::Access(_))) {
+                let _ = sender.send((Instant::now(), event.paths));
+            }
+        });
+        let mut watch =
+            Watch { watcher: watcher.ok(), events, files: Vec::new(), polled: Instant::now(), pending: None };
+        watch.add(files);
+        watch
+    }
+
+    /// Also watches those of `files` that are new, and what they link to.
+    pub fn add(&mut self, files: &[PathBuf]) {
+        for file in files {
+            let Ok(absolute) = std::path::absolute(file) else { continue };
+            let in_real_folder = absolute
+                .parent()
+                .zip(absolute.file_name())
+                .and_then(|(folder, name)| Some(folder.canonicalize().ok()?.join(name)));
+            for path in [in_real_folder.unwrap_or(absolute)].into_iter().chain(file.canonicalize()) {
+                if self.files.iter().all(|(known, _)| *known != path) {
+                    if let Some((watcher, folder)) = self.watcher.as_mut().zip(path.parent()) {
+                        // A folder that cannot be watched is still polled.
+                        let _ = watcher.watch(folder, RecursiveMode::NonRecursive);
+                    }
+                    self.files.push((path.clone(), stamp(&path)));
+                }
+            }
+        }
+    }
+
+    /// Whether it is time to reload. Call it often.
+    pub fn has_changed(&mut self) -> bool {
+        let now = Instant::now();
+        let is_ours = |paths: &[PathBuf]| self.files.iter().any(|(file, _)| paths.contains(file));
+        let mut signs: Vec<Instant> =
+            self.events.try_iter().filter(|(_, paths)| is_ours(paths)).map(|(at, _)| at).collect();
+        if self.pending.is_none() && signs.is_empty() && now - self.polled >= POLL_INTERVAL {
+            self.polled = now;
+            signs.extend(self.files.iter().any(|(path, known)| stamp(path) != *known).then_some(now));
+        }
+        for at in signs {
+            self.pending = Some([self.pending.map_or(at, |[first, _]| first), at]);
+        }
+        if self.pending.take_if(|[first, latest]| now - *latest >= LULL || now - *first >= LONGEST_WAIT).is_none() {
+            return false;
+        }
+        self.files.iter_mut().for_each(|(path, known)| *known = stamp(path));
+        true
+    }
+
+    /// Whether a save has begun, so that a slow frame should wait for it.
+    pub fn is_settling(&self) -> bool {
+        self.pending.is_some()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    fn fires_within(watch: &mut Watch, limit: Duration) -> bool {
+        let start = Instant::now();
+        while start.elapsed() < limit {
+            if watch.has_changed() {
+                return true;
+            }
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        false
+    }
+
+    #[test]
+    fn every_way_of_saving_fires_again_and_again_and_reading_does_not() {
+        let root = tempfile::tempdir().unwrap();
+        let folder = root.path().join("rigs");
+        let (file, other) = (folder.join("arm.toml"), folder.join("arm.toml~"));
+        fs::create_dir(&folder).unwrap();
+        fs::write(&file, "").unwrap();
+        let mut watch = Watch::new(std::slice::from_ref(&file));
+        let saves: [&dyn Fn(&str) -> std::io::Result<()>; 4] = [
+            &|text| fs::write(&file, text),
+            &|text| fs::write(&other, text).and_then(|()| fs::rename(&other, &file)),
+            &|text| fs::rename(&file, &other).and_then(|()| fs::write(&file, text)),
+            &|text| {
+                fs::remove_dir_all(&folder).and_then(|()| fs::create_dir(&folder)).and_then(|()| fs::write(&file, text))
+            },
+        ];
+        for (count, save) in saves.iter().chain(&saves).enumerate() {
+            save(&"#".repeat(count + 1)).unwrap();
+            assert!(fires_within(&mut watch, Duration::from_secs(10)), "save {count}");
+            while fires_within(&mut watch, 2 * LULL) {}
+        }
+        while fires_within(&mut watch, 2 * POLL_INTERVAL) {}
+        fs::read(&file).unwrap();
+        fs::write(&other, "a neighbour").unwrap();
+        assert!(!fires_within(&mut watch, 2 * POLL_INTERVAL));
+    }
+}

@@ -1,0 +1,162 @@
+//! Opens the window and runs its loop.
+
+use std::panic;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use kiss3d::context::Context;
+use kiss3d::event::WindowEvent;
+use kiss3d::post_processing::Tonemap;
+use kiss3d::window::{CanvasSetup, NumSamples, Window};
+
+use super::keyboard::Keyboard;
+use super::paint::{BACKDROP, Painter, Photographer, Quality, Shot, find_adapter, grid_for, save_png};
+use super::studio::{Origin, Studio};
+use super::ui::Interface;
+use super::watch::Watch;
+use crate::diagnostic::{Diagnostic, Error};
+use crate::export::output::{Existing, unused_path};
+use crate::load::Project;
+use crate::scene::Figure;
+
+const SIZE: [u32; 2] = [1280, 720];
+const IDLE_NAP: Duration = Duration::from_millis(8);
+/// kiss3d does not say when the window is uncovered, so an idle one is redrawn now and then.
+const IDLE_REDRAW: Duration = Duration::from_secs(3);
+/// egui gets input a frame late, and needs one more to settle its layout.
+const FRAMES_AFTER_INPUT: u32 = 3;
+/// Seconds. After a longer stall the motion carries on from where it was.
+const LONGEST_FRAME: f64 = 0.5;
+
+/// Runs until the window is closed. `report` hears the errors or the warnings of each reload.
+pub(crate) fn open(project: Project, origin: Origin, report: &dyn Fn(&[Diagnostic])) -> Result<(), Error> {
+    let mut watch = Watch::new(&origin.touched);
+    let (mut window, quality) = create_window(&format!("Sinew: {}", project.model.source.name))?;
+    let mut studio = Studio::new(project, origin);
+    let mut interface = Interface::new(window.egui_context());
+    let mut figure = Figure::new(studio.model(), quality.detail);
+    let gpu = Context::get();
+    let mut painter =
+        Painter::new((*gpu.device).clone(), (*gpu.queue).clone(), Context::render_format(), quality, &figure);
+    let (mut keyboard, mut painted_revision) = (Keyboard::default(), studio.revision);
+    let (mut frames_owed, mut advanced, mut drawn) = (FRAMES_AFTER_INPUT, Instant::now(), Instant::now());
+
+    while !interface.wants_to_quit {
+        window.canvas_mut().poll_events();
+        let is_typing = window.egui_context().text_edit_focused();
+        let events = take_events(&window, is_typing);
+        keyboard.commands(&events, is_typing).into_iter().for_each(|command| interface.run(command, &mut studio));
+        let has_reloaded = watch.has_changed();
+        if has_reloaded {
+            studio.reload();
+            watch.add(&studio.origin.touched);
+            report(
+                &studio
+                    .load_error
+                    .as_ref()
+                    .map_or_else(|| studio.project.warnings(), |error| error.diagnostics().to_vec()),
+            );
+        }
+        if has_reloaded || !events.is_empty() {
+            frames_owed = FRAMES_AFTER_INPUT;
+        }
+        let is_idle = frames_owed == 0 && drawn.elapsed() < IDLE_REDRAW && !interface.has_stale_notice();
+        if is_idle || watch.is_settling() {
+            advanced = if is_idle { Instant::now() } else { advanced };
+            std::thread::sleep(IDLE_NAP);
+            continue;
+        }
+
+        let seconds = std::mem::replace(&mut advanced, Instant::now()).elapsed().as_secs_f64();
+        let is_moving = studio.advance(seconds.min(LONGEST_FRAME));
+        frames_owed = frames_owed.saturating_sub(1).max(u32::from(is_moving));
+        if std::mem::replace(&mut painted_revision, studio.revision) != studio.revision {
+            figure = Figure::new(studio.model(), quality.detail);
+            painter.set_figure(&figure);
+        }
+        let (shapes, drift) = (crate::scene::shapes(studio.pose(), interface.layers), studio.drift());
+        window.draw_ui(|context| interface.show(context, &mut studio, &figure, &shapes));
+        let views = interface.views_in_pixels(window.scale_factor() as f32, window.size().into());
+        let shot = Shot {
+            shapes: &shapes,
+            selected: studio.selected,
+            stage: &studio.stage,
+            drift,
+            grid: grid_for(&studio.stage),
+            views: &views,
+        };
+        if !pollster::block_on(window.render(None, None, None, None, Some(&mut painter.prepare(&shot)), None)) {
+            break;
+        }
+        if std::mem::take(&mut interface.wants_snapshot) {
+            let outcome = snapshot(&studio, &shot);
+            studio.tell(outcome);
+            frames_owed = FRAMES_AFTER_INPUT;
+        }
+        // With frames queued up, a save or a key would show only after all of them.
+        let _ = gpu.device.poll(wgpu::PollType::wait_indefinitely());
+        // Where nothing waits for the screen, such as a minimised window, this keeps the loop from spinning.
+        std::thread::sleep(IDLE_NAP.saturating_sub(advanced.elapsed()));
+        drawn = Instant::now();
+    }
+    Ok(())
+}
+
+/// egui gets keys only while it is typed into, or Space would also press its buttons.
+fn take_events(window: &Window, is_typing: bool) -> Vec<WindowEvent> {
+    let mut manager = window.events();
+    let events = manager.iter().map(|mut event| {
+        event.inhibited = event.value.is_keyboard_event() && !is_typing;
+        event.value
+    });
+    events.collect()
+}
+
+fn create_window(title: &str) -> Result<(Window, Quality), Error> {
+    let alternatives = "with no display, `sinew render` draws a picture and `sinew export` writes the motion";
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if cfg!(all(unix, not(target_vendor = "apple")))
+        && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
+    {
+        return Err(Error::new("there is no display to open a window on", alternatives));
+    }
+    let is_software = find_adapter()?.get_info().device_type == wgpu::DeviceType::Cpu;
+    let quality = if is_software { Quality::QUICK } else { Quality::FINE };
+    let setup = CanvasSetup {
+        samples: NumSamples::from_u32(quality.samples).unwrap_or(NumSamples::One),
+        ..CanvasSetup::default()
+    };
+
+    // kiss3d and winit panic where they cannot open a window.
+    let usual_hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let opened = panic::catch_unwind(|| pollster::block_on(Window::new_with_setup(title, SIZE[0], SIZE[1], setup)));
+    panic::set_hook(usual_hook);
+    let mut window = opened.map_err(|cause| {
+        let cause = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref::<&str>().copied()).unwrap_or_default();
+        // winit's text names a place in its own source, which is no help to anyone.
+        let reason = if cause.contains("XOpenDisplay") { "it does not answer" } else { cause.lines().next().unwrap_or_default() };
+        let libraries = "on Debian or Ubuntu a window needs: apt install mesa-vulkan-drivers libvulkan1 libxkbcommon-x11-0 libxcursor1 libxi6";
+        Error::new(format!("cannot open a window on the display: {reason}"), format!("{libraries}; {alternatives}"))
+    })?;
+    let [red, green, blue] = BACKDROP;
+    window.set_background_color(kiss3d::color::Color::new(red, green, blue, 1.0));
+    window.set_tonemap(Tonemap::None);
+    window.set_shadows_enabled(false);
+    let samples = window.samples();
+    Ok((window, Quality { samples, ..quality }))
+}
+
+/// The views without the panels, at twice their size and the best quality.
+fn snapshot(studio: &Studio, shot: &Shot<'_>) -> Result<String, Error> {
+    let [left, top, ..] = shot.views.first().map_or([0.0; 4], |(_, area)| *area);
+    let moved = |[x, y, width, height]: [f32; 4]| [x - left, y - top, width, height].map(|pixels| 2.0 * pixels);
+    let views: Vec<_> = shot.views.iter().map(|&(camera, area)| (camera, moved(area))).collect();
+    let size = views
+        .last()
+        .map_or([1; 2], |(_, [x, y, width, height])| [x + width, y + height].map(|pixels| pixels.ceil() as u32));
+    let picture = Photographer::new(studio.model())?.take(&Shot { views: &views, ..*shot }, size)?;
+    let path = unused_path(Path::new(""), "sinew", "png");
+    save_png(picture, &path, Existing::Keep)?;
+    Ok(format!("Saved {}", path.display()))
+}
