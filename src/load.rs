@@ -1,6 +1,6 @@
 //! From files to a model and its sequences.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::compile::compile;
@@ -161,7 +161,7 @@ fn named_skeleton(
         return Err(fail(Span::default(), "this sequence does not say which skeleton it plays on", help));
     };
     // A file written on Windows may use backslashes; forward ones work everywhere.
-    let path = sequence_path.parent().unwrap_or(Path::new("")).join(name.replace('\\', "/"));
+    let path = shortened(sequence_path.parent().unwrap_or(Path::new("")).join(name.replace('\\', "/")));
     if let Some(index) = drafts.iter().position(|draft| is_same_file(&draft.path, &path)) {
         return Ok(index);
     }
@@ -174,4 +174,17 @@ fn named_skeleton(
     })?;
     drafts.push(Draft { path, skeleton: Document::parse(source)?.into_skeleton()?, sequences: Vec::new() });
     Ok(drafts.len() - 1)
+}
+
+/// `b/c` for `a/../b/c`, unless a link makes them different files.
+fn shortened(path: PathBuf) -> PathBuf {
+    let mut short = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir && short.file_name().is_some() {
+            short.pop();
+        } else {
+            short.push(part);
+        }
+    }
+    if is_same_file(&short, &path) { short } else { path }
 }

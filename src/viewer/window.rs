@@ -22,7 +22,7 @@ use crate::scene::Figure;
 const SIZE: [u32; 2] = [1280, 720];
 const IDLE_NAP: Duration = Duration::from_millis(8);
 /// kiss3d does not say when the window is uncovered, so an idle one is redrawn now and then.
-const IDLE_REDRAW: Duration = Duration::from_secs(3);
+const IDLE_REDRAW: Duration = Duration::from_secs(10);
 /// egui gets input a frame late, and needs one more to settle its layout.
 const FRAMES_AFTER_INPUT: u32 = 3;
 /// Seconds. After a longer stall the motion carries on from where it was.
@@ -98,6 +98,7 @@ pub(crate) fn open(project: Project, origin: Origin, report: &dyn Fn(&[Diagnosti
         // Where nothing waits for the screen, such as a minimised window, this keeps the loop from spinning.
         std::thread::sleep(IDLE_NAP.saturating_sub(advanced.elapsed()));
         drawn = Instant::now();
+        interface.frame_time += 0.1 * ((drawn - advanced).as_secs_f64() - interface.frame_time);
     }
     Ok(())
 }

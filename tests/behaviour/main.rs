@@ -1,5 +1,6 @@
 //! Every integration test, in one binary because each would link the whole renderer.
 
+mod anatomy;
 mod bad_input;
 mod commands;
 mod determinism;
@@ -8,5 +9,10 @@ mod harness;
 mod laws;
 mod layering;
 mod one_joint;
+#[cfg(feature = "viewer")]
+mod pictures;
 mod random_rig;
 mod sequences;
+mod shipped;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod window;

@@ -26,6 +26,8 @@ pub(super) struct Interface {
     pub layers: Layers,
     pub wants_snapshot: bool,
     pub wants_to_quit: bool,
+    /// Seconds per frame, smoothed.
+    pub frame_time: f64,
     shows_names: bool,
     shows_help: bool,
     hides_panels: bool,

@@ -1,0 +1,52 @@
+//! `sinew render`.
+
+use crate::harness::{ARM, Outcome, Sandbox};
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn a_picture_has_its_size_and_a_contracted_muscle_is_a_deeper_red() {
+    let sandbox = Sandbox::new();
+    sandbox.write("arm.toml", ARM);
+    let [relaxed, contracted] = [0, 1].map(|level| {
+        sandbox.run(&format!("render arm.toml --contract biceps={level} --size 301x200 -o arm.png")).succeeded();
+        let picture = image::open(sandbox.path("arm.png")).unwrap().into_rgb8();
+        assert_eq!(picture.dimensions(), (301, 200));
+        let flesh = picture
+            .pixels()
+            .map(|pixel| pixel.0.map(f64::from))
+            .filter(|[red, green, _]| *red > 1.4 * green && *red > 90.0);
+        let greens: Vec<f64> = flesh.map(|[red, green, _]| green / red).collect();
+        assert!(greens.len() > 300);
+        greens.iter().sum::<f64>() / greens.len() as f64
+    });
+    assert!(contracted < 0.6 * relaxed);
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn a_gif_loops_and_lasts_as_long_as_its_sequence() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("arm.toml", ARM)
+        .write("curl.toml", "loop = true\ntrack = [{ muscle = 'biceps', keys = [[0, 0], [0.5, 1], [1, 0]] }]");
+    sandbox.run("render arm.toml curl.toml --view side --fps 7 --size 90x80 -o curl.gif").succeeded();
+    let mut decoder =
+        gif::DecodeOptions::new().read_info(std::fs::File::open(sandbox.path("curl.gif")).unwrap()).unwrap();
+    let frames: Vec<gif::Frame<'_>> = std::iter::from_fn(|| decoder.read_next_frame().unwrap().cloned()).collect();
+    assert_eq!((decoder.repeat(), frames.len()), (gif::Repeat::Infinite, 7));
+    assert_eq!(frames.iter().map(|frame| frame.delay).sum::<u16>(), 100);
+    assert!(frames[2].buffer.iter().any(|&index| Some(index) != frames[2].transparent));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs Mesa, whose drivers it hides"]
+fn a_missing_driver_is_an_error_that_names_one() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.write("arm.toml", ARM).command();
+    command
+        .args(["render", "arm.toml", "-o", "arm.png"])
+        .env("VK_ICD_FILENAMES", "none")
+        .env("__EGL_VENDOR_LIBRARY_FILENAMES", "none");
+    Outcome::from(command.output().unwrap()).failed(1, "mesa-vulkan-drivers");
+}

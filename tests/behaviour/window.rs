@@ -1,0 +1,171 @@
+//! The real window, on an X server of its own, with real keys and a real pointer.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::harness::{ARM, Sandbox, edited};
+
+const WIDTH: usize = 1280;
+/// Not a measure of speed: only when to give up.
+const PATIENCE: Duration = Duration::from_secs(90);
+
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+struct Desktop {
+    _viewer: Running,
+    _server: Running,
+    display: String,
+}
+
+/// The pixels of the 3D view, as x, y and colour.
+struct Screen(Vec<(usize, usize, [u8; 3])>);
+
+impl Screen {
+    /// The middle of the pixels that pass, if there are enough to be a thing.
+    fn find(&self, passes: impl Fn([i32; 3]) -> bool) -> Option<(usize, usize)> {
+        let found: Vec<_> = self.0.iter().filter(|(.., color)| passes(color.map(i32::from))).collect();
+        let (xs, ys) = found.iter().fold((0, 0), |(xs, ys), (x, y, _)| (xs + x, ys + y));
+        (found.len() > 60).then(|| (xs / found.len(), ys / found.len()))
+    }
+
+    fn relaxed_muscle(&self) -> Option<(usize, usize)> {
+        self.find(|[red, green, blue]| {
+            red > 130 && red < 230 && green * 10 > red * 5 && green * 10 < red * 7 && blue > 60
+        })
+    }
+
+    fn has_contracted_muscle(&self) -> bool {
+        self.find(|[red, green, _]| red > 130 && green < 45).is_some()
+    }
+
+    fn has_green_muscle(&self) -> bool {
+        self.find(|[red, green, blue]| green > 130 && red < 60 && blue < 60).is_some()
+    }
+
+    fn has_error(&self) -> bool {
+        self.find(|color| color == [255, 128, 116]).is_some()
+    }
+
+    fn handles(&self) -> Option<(usize, usize)> {
+        self.find(|color| color == [255, 196, 84])
+    }
+}
+
+impl Desktop {
+    fn open(sandbox: &Sandbox) -> Desktop {
+        let arguments = ["-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset"];
+        let mut server = Running(
+            Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).spawn().expect("Xvfb is not installed"),
+        );
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let display = format!(":{number}");
+        let viewer = sandbox
+            .command()
+            .args(["view", "arm.toml"])
+            .env("DISPLAY", &display)
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let desktop = Desktop { _viewer: Running(viewer), _server: server, display };
+        desktop.wait_for("the arm", Screen::relaxed_muscle);
+        desktop.xdotool("search --name Sinew windowfocus --sync");
+        desktop
+    }
+
+    fn output(&self, program: &str, arguments: &str) -> Vec<u8> {
+        let output = Command::new(program).args(arguments.split(' ')).env("DISPLAY", &self.display).output().unwrap();
+        assert!(output.status.success(), "{program} {arguments}: {}", String::from_utf8_lossy(&output.stderr));
+        output.stdout
+    }
+
+    fn xdotool(&self, arguments: &str) {
+        self.output("xdotool", arguments);
+    }
+
+    #[track_caller]
+    fn wait_for<T>(&self, what: &str, look: impl Fn(&Screen) -> Option<T>) -> T {
+        let start = Instant::now();
+        loop {
+            let bytes = self.output("import", "-silent -window root -depth 8 rgb:-");
+            let pixels =
+                bytes.as_chunks().0.iter().enumerate().map(|(index, &color)| (index % WIDTH, index / WIDTH, color));
+            if let Some(seen) =
+                look(&Screen(pixels.filter(|&(x, y, _)| (255..1015).contains(&x) && (36..670).contains(&y)).collect()))
+            {
+                return seen;
+            }
+            assert!(start.elapsed() < PATIENCE, "never saw {what}");
+        }
+    }
+
+    #[track_caller]
+    fn wait_until(&self, what: &str, holds: impl Fn(&Screen) -> bool) {
+        self.wait_for(what, |screen| holds(screen).then_some(()));
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, ImageMagick and a graphics driver"]
+fn a_key_contracts_a_muscle_and_every_kind_of_save_shows() {
+    let sandbox = Sandbox::new();
+    let desktop = Desktop::open(sandbox.write("arm.toml", ARM));
+    desktop.xdotool("keydown q");
+    desktop.wait_until("the biceps contract", Screen::has_contracted_muscle);
+
+    let (file, other) = (sandbox.path("arm.toml"), sandbox.path("arm.toml.tmp"));
+    let saves: [&dyn Fn(&str) -> std::io::Result<()>; 3] = [
+        &|text| fs::write(&file, text),
+        &|text| fs::write(&other, text).and_then(|()| fs::rename(&other, &file)),
+        &|text| fs::rename(&file, &other).and_then(|()| fs::write(&file, text)),
+    ];
+    for save in saves {
+        save(&format!("{ARM}color = '#00ff00'")).unwrap();
+        desktop.wait_until("the edit", Screen::has_green_muscle);
+        save(&edited(ARM, "hinge", "hing")).unwrap();
+        desktop
+            .wait_until("the error over the last good rig", |screen| screen.has_error() && screen.has_green_muscle());
+        save(ARM).unwrap();
+        desktop.wait_until("the mended rig with its key still held", |screen| {
+            !screen.has_error() && screen.has_contracted_muscle()
+        });
+    }
+
+    // The window loses the focus, and never hears the key come up.
+    desktop.xdotool("windowfocus 0");
+    desktop
+        .wait_until("the biceps relax", |screen| !screen.has_contracted_muscle() && screen.relaxed_muscle().is_some());
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, ImageMagick and a graphics driver"]
+fn the_pointer_selects_a_muscle_and_drags_its_point_into_the_file() {
+    let sandbox = Sandbox::new();
+    let desktop = Desktop::open(sandbox.write("arm.toml", ARM));
+    let (x, y) = desktop.wait_for("the biceps", Screen::relaxed_muscle);
+    desktop.xdotool(&format!("mousemove {x} {y} sleep 0.5 click 1 key ctrl+e"));
+    let topmost = |screen: &Screen| {
+        screen.handles().and(screen.0.iter().find(|pixel| pixel.2 == [255, 196, 84]).map(|&(x, y, _)| (x, y + 4)))
+    };
+    let (x, y) = desktop.wait_for("the origin's handle", topmost);
+
+    desktop.xdotool(&format!("mousemove {x} {y} sleep 0.5 mousedown 1 sleep 0.5 mousemove {} {y}", x - 60));
+    desktop.wait_until("the handle follow", |screen| topmost(screen).is_some_and(|(now, _)| now < x - 40));
+    assert_eq!(sandbox.read("arm.toml"), ARM);
+    desktop.xdotool("mouseup 1");
+    desktop.wait_until("the file change", |_| sandbox.read("arm.toml") != ARM);
+    let saved = sandbox.read("arm.toml");
+    let changed: Vec<&str> =
+        saved.lines().zip(ARM.lines()).filter(|(new, old)| new != old).map(|(new, _)| new).collect();
+    assert!(matches!(changed[..], [line] if line.starts_with("origin")), "{saved}");
+    desktop.xdotool("key ctrl+z");
+    desktop.wait_until("the undo", |_| sandbox.read("arm.toml") == ARM);
+}
