@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use sinew::{Model, Sequence};
+use sinew::{Model, Sequence, Simulation};
 
 fn path(file: &str) -> String {
     format!("{}/{file}.toml", env!("CARGO_MANIFEST_DIR"))
@@ -50,5 +50,37 @@ fn load(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(benches, pose, play, load);
+/// One step of 1/120 s, so 8.3 ms is real time. Everything hangs from a swaying bone.
+fn simulate(criterion: &mut Criterion) {
+    let beam = "[[bone]]\nname = 'beam'\nstart = [0, 3, 0]\nend = [0, 3.1, 0]\njoint = { type = 'free' }\n";
+    let rope = |index: usize| {
+        format!(
+            "[[rope]]\nname = 'r{index}'\nfrom = {{ bone = 'beam', at = [{index}, 2, 0] }}\nlength = 1\nlinks = 24\n"
+        )
+    };
+    let ropes =
+        [1000, 10_000].map(|count| (format!("ropes of {count} particles"), (0..count / 25).map(rope).collect()));
+    let bodies = [9_usize, 21].map(|cells| {
+        let body = format!("[[soft_body]]\nname = 'b'\nat = [0, 2, 0]\nsize = 0.3\nresolution = {cells}\nregion = [{{ at = [0, 2.15, 0], size = [1, 0.001, 1], pin = 'beam' }}]");
+        (format!("soft body of {} particles", (cells + 1).pow(3)), body)
+    });
+    for (name, things) in ropes.into_iter().chain(bodies) {
+        let model = Model::from_toml(&format!("{beam}{things}")).unwrap();
+        let sway = Sequence::from_toml(
+            "loop = true\ntrack = [{ coordinate = 'beam.tz', keys = [[0, 0], [0.5, 0.2], [1, 0]] }]",
+            &model,
+        )
+        .unwrap();
+        let (mut simulation, mut steps) = (Simulation::new(&model, Some(&sway)), 0.5);
+        simulation.particles(0.0).unwrap();
+        criterion.bench_function(&format!("step/{name}"), |bencher| {
+            bencher.iter(|| {
+                steps += 1.0;
+                simulation.particles(steps / 120.0).unwrap()
+            });
+        });
+    }
+}
+
+criterion_group!(benches, pose, play, load, simulate);
 criterion_main!(benches);

@@ -1,10 +1,10 @@
 //! From files to a model and its sequences.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::compile::compile;
-use crate::diagnostic::{Diagnostic, Error, Report, Source, Span};
+use crate::diagnostic::{Diagnostic, Error, Report, Source, Span, is_same_file};
 use crate::model::Model;
 use crate::sequence::{self, Sequence};
 use crate::spec::{self, Document, Parsed};
@@ -31,7 +31,7 @@ impl Model {
     }
 
     pub(crate) fn from_source(source: Arc<Source>) -> Result<Model, Error> {
-        compile(Document::parse(source)?.into_skeleton()?)
+        compile(Document::parse(source)?.into_skeleton()?, &mut Vec::new())
     }
 }
 
@@ -81,7 +81,7 @@ impl Project {
     pub fn load(files: &[PathBuf], touched: &mut Vec<PathBuf>) -> Result<Project, Error> {
         let mut drafts = drafts(files, touched)?.into_iter();
         match (drafts.next(), drafts.next()) {
-            (Some(only), None) => only.compile(),
+            (Some(only), None) => only.compile(touched),
             (Some(first), Some(second)) => Err(Error::new(
                 format!("there are two skeletons here: {} and {}", first.path.display(), second.path.display()),
                 "give one skeleton, with the sequences that play on it",
@@ -92,7 +92,7 @@ impl Project {
 
     /// As [`Project::load`], but the files may belong to several skeletons.
     pub fn load_all(files: &[PathBuf]) -> Result<Vec<Project>, Error> {
-        all_or_errors(drafts(files, &mut Vec::new())?.into_iter().map(Draft::compile))
+        all_or_errors(drafts(files, &mut Vec::new())?.into_iter().map(|draft| draft.compile(&mut Vec::new())))
     }
 
     pub fn warnings(&self) -> Vec<Diagnostic> {
@@ -105,8 +105,8 @@ impl Project {
 }
 
 impl Draft {
-    fn compile(self) -> Result<Project, Error> {
-        let model = compile(self.skeleton)?;
+    fn compile(self, touched: &mut Vec<PathBuf>) -> Result<Project, Error> {
+        let model = compile(self.skeleton, touched)?;
         let sequences = all_or_errors(self.sequences.into_iter().map(|parsed| sequence::compile(parsed, &model)))?;
         Ok(Project { model, sequences, skeleton_path: Some(self.path) })
     }
@@ -118,10 +118,6 @@ fn all_or_errors<T>(results: impl Iterator<Item = Result<T, Error>>) -> Result<V
     Error::gather(errors).map(|()| all)
 }
 
-pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
-    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
-}
-
 fn drafts(files: &[PathBuf], touched: &mut Vec<PathBuf>) -> Result<Vec<Draft>, Error> {
     touched.extend_from_slice(files);
     let documents = all_or_errors(files.iter().map(|path| Document::parse(Source::read(path)?)))?;
@@ -130,13 +126,13 @@ fn drafts(files: &[PathBuf], touched: &mut Vec<PathBuf>) -> Result<Vec<Draft>, E
         match document {
             Document::Skeleton(_) if drafts.iter().any(|draft| is_same_file(&draft.path, path)) => {}
             Document::Skeleton(skeleton) => drafts.push(Draft { path: path.clone(), skeleton, sequences: Vec::new() }),
-            Document::Sequence(sequence) => sequences.push((path, sequence)),
+            Document::Sequence(sequence) => sequences.push(sequence),
         }
     }
     // A lone skeleton on the command line wins over those that the sequences name.
     let has_lone_skeleton = drafts.len() == 1;
-    let placed = sequences.into_iter().map(|(path, sequence)| {
-        let index = if has_lone_skeleton { 0 } else { named_skeleton(path, &sequence, &mut drafts, touched)? };
+    let placed = sequences.into_iter().map(|sequence| {
+        let index = if has_lone_skeleton { 0 } else { named_skeleton(&sequence, &mut drafts, touched)? };
         drafts[index].sequences.push(sequence);
         Ok(())
     });
@@ -146,7 +142,6 @@ fn drafts(files: &[PathBuf], touched: &mut Vec<PathBuf>) -> Result<Vec<Draft>, E
 
 /// The index of the draft for the skeleton that a sequence names, which is read if it is new.
 fn named_skeleton(
-    sequence_path: &Path,
     sequence: &Parsed<spec::sequence::Sequence>,
     drafts: &mut Vec<Draft>,
     touched: &mut Vec<PathBuf>,
@@ -160,8 +155,7 @@ fn named_skeleton(
         let help = "give one skeleton file beside it on the command line, or add `skeleton = \"PATH\"` at its top";
         return Err(fail(Span::default(), "this sequence does not say which skeleton it plays on", help));
     };
-    // A file written on Windows may use backslashes; forward ones work everywhere.
-    let path = shortened(sequence_path.parent().unwrap_or(Path::new("")).join(name.replace('\\', "/")));
+    let path = sequence.report.source().beside(name);
     if let Some(index) = drafts.iter().position(|draft| is_same_file(&draft.path, &path)) {
         return Ok(index);
     }
@@ -174,17 +168,4 @@ fn named_skeleton(
     })?;
     drafts.push(Draft { path, skeleton: Document::parse(source)?.into_skeleton()?, sequences: Vec::new() });
     Ok(drafts.len() - 1)
-}
-
-/// `b/c` for `a/../b/c`, unless a link makes them different files.
-fn shortened(path: PathBuf) -> PathBuf {
-    let mut short = PathBuf::new();
-    for part in path.components() {
-        if part == Component::ParentDir && short.file_name().is_some() {
-            short.pop();
-        } else {
-            short.push(part);
-        }
-    }
-    if is_same_file(&short, &path) { short } else { path }
 }

@@ -32,7 +32,13 @@ pub(super) enum Command {
   sinew view sequences/walk.toml sequences/wave.toml
 
 Hold a muscle's key to contract it. F1 lists the other keys.")]
-    View(Input),
+    View {
+        #[command(flatten)]
+        input: Input,
+        /// Start still; Space plays
+        #[arg(long)]
+        paused: bool,
+    },
 
     /// Write a commented starter skeleton and sequence; never overwrites
     #[command(after_help = "Example:\n  sinew new arm      writes arm.toml and arm_motion.toml")]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::terminal::{self, count, table};
 use crate::diagnostic::Error;
 use crate::load::Project;
-use crate::model::{Control, Model, MuscleId, Unit};
+use crate::model::{Control, Model, MuscleId, ThingId, Unit};
 
 /// Smaller movements, in radians and metres, would print as none.
 const LEAST_TURN: f64 = 1e-3;
@@ -28,7 +28,9 @@ pub(super) fn run(files: &[PathBuf]) -> Result<(), Error> {
             if warnings.is_empty() { "all is well".to_owned() } else { count(warnings.len(), "warning") },
         );
         let sequences = table(&["sequence", "duration", "at the end"], sequences);
-        terminal::print(&[muscles(model), groups(model), coordinates(model), sequences, summary].concat())?;
+        terminal::print(
+            &[muscles(model), groups(model), coordinates(model), things(model), sequences, summary].concat(),
+        )?;
     }
     Ok(())
 }
@@ -109,4 +111,27 @@ fn coordinates(model: &Model) -> String {
         vec![coordinate.name.clone(), coordinate.show_range(), lowest, highest]
     });
     table(&["coordinate", "range", "lowest", "highest"], rows)
+}
+
+fn things(model: &Model) -> String {
+    let things = &model.things;
+    let rows = things.labels().map(|(id, label)| {
+        let (kind, mass, facts) = match id {
+            ThingId::Rope(index) => {
+                let rope = &things.ropes[index];
+                ("rope", rope.mass, format!("{} m in {}", rope.length, count(rope.links, "link")))
+            }
+            ThingId::Prop(index) => {
+                ("prop", things.props[index].mass, format!("on {}", count(things.ties(id).count(), "rope")))
+            }
+            ThingId::Soft(index) => {
+                let body = &things.soft_bodies[index];
+                let pinned = body.nodes.iter().filter(|node| node.pin.is_some()).count();
+                let facts = format!("{} nodes, {pinned} pinned; {} springs", body.nodes.len(), body.springs.len());
+                ("soft body", body.node_mass * body.nodes.len() as f64, facts)
+            }
+        };
+        vec![label.name.clone(), kind.to_owned(), format!("{mass:.3} kg"), facts]
+    });
+    table(&["thing", "kind", "mass", ""], rows)
 }

@@ -14,10 +14,10 @@ use std::process::ExitCode;
 use clap::Parser;
 use indicatif::ProgressIterator;
 
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::{Diagnostic, Error, is_same_file};
 use crate::export::output::{Existing, write_file};
 use crate::export::{self, Frames};
-use crate::load::{Project, is_same_file};
+use crate::load::Project;
 use crate::sequence::Sequence;
 use arguments::{Arguments, Command, Input};
 
@@ -26,7 +26,7 @@ use arguments::{Arguments, Command, Input};
 pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         None => demo::run(),
-        Some(Command::View(input)) => graphics::view(&input),
+        Some(Command::View { input, paused }) => graphics::view(&input, paused),
         Some(Command::New { name }) => new::run(&name),
         Some(Command::Check { files }) => check::run(&files),
         Some(Command::Pose { input, posing, json }) => pose::run(&input, &posing, json),

@@ -6,6 +6,7 @@ use super::arguments::{Input, Posing};
 use super::terminal::{self, table};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::model::Model;
+use crate::physics::{Particles, Script, Timeline, check_time};
 use crate::pose::{Pose, State};
 use crate::sequence::Sequence;
 
@@ -13,10 +14,14 @@ pub(super) fn run(input: &Input, posing: &Posing, as_json: bool) -> Result<(), E
     let (project, _) = super::load(input, None)?;
     let model = &project.model;
     posing.check(model)?;
+    check_time(model, posing.time)?;
+    let sequence = super::first_sequence(&project);
+    let fill = |time, state: &mut _| posing.apply(model, sequence, time, state);
+    let particles = Timeline::default().particles(&Script { model, sequence, posing: &fill }, posing.time);
     let mut state = model.state();
-    posing.apply(model, super::first_sequence(&project), posing.time, &mut state);
+    fill(posing.time, &mut state);
     let pose = model.pose(&mut state);
-    terminal::print(&if as_json { format!("{:#}\n", to_json(pose)) } else { to_tables(pose) })
+    terminal::print(&if as_json { format!("{:#}\n", to_json(pose, &particles)) } else { to_tables(pose, &particles) })
 }
 
 impl Posing {
@@ -49,21 +54,15 @@ impl Posing {
         Error::gather(errors)
     }
 
-    /// The sequence at `time`, with the flags on top. Names that [`Posing::check`] refuses are skipped.
+    /// The sequence at `time`, with the flags on top in their order. Names that [`Posing::check`] refuses are skipped.
     pub(super) fn apply(&self, model: &Model, sequence: Option<&Sequence>, time: f64, state: &mut State) {
         match sequence {
             Some(sequence) => sequence.apply(time, state),
             None => state.relax(),
         }
-        // The flags override the sequence, and among themselves the highest wins.
-        let flagged = self
-            .contract
-            .iter()
-            .filter_map(|(name, level)| Some((&model.controls[model.find_control(name).ok()?.0], *level)));
-        for &(muscle, _) in flagged.clone().flat_map(|(control, _)| &control.members) {
-            state.set_contraction(muscle, 0.0);
+        for (name, level) in &self.contract {
+            let _ = model.contract(state, name, *level);
         }
-        flagged.for_each(|(control, level)| state.raise(&control.members, level));
         for (name, value) in &self.coordinate {
             if let Ok(id) = model.find_free_coordinate(name) {
                 model.set_coordinate(state, id, *value);
@@ -72,7 +71,7 @@ impl Posing {
     }
 }
 
-fn to_json(pose: Pose<'_>) -> Value {
+fn to_json(pose: Pose<'_>, particles: &Particles) -> Value {
     let model = pose.model;
     let mut arms = vec![Map::new(); model.muscles.len()];
     for (muscle, coordinate, arm) in pose.moment_arms() {
@@ -90,11 +89,11 @@ fn to_json(pose: Pose<'_>) -> Value {
         "coordinates": model.coordinates().map(|(id, name)| (name, pose.coordinate(id))).collect::<Value>(),
         "bones": model.bones().map(|(id, name)| (name, json!(pose.bone(id)))).collect::<Value>(),
         "muscles": muscles.collect::<Value>(),
-        "particles": {},
+        "particles": particles.named(model).map(|(name, points)| (name, json!(points))).collect::<Value>(),
     })
 }
 
-fn to_tables(pose: Pose<'_>) -> String {
+fn to_tables(pose: Pose<'_>, particles: &Particles) -> String {
     let model = pose.model;
     let coordinates = model.coordinates.iter().zip(&pose.state.coordinates).map(|(coordinate, &value)| {
         vec![coordinate.name.clone(), coordinate.unit.show(value), coordinate.show_range()]
@@ -107,10 +106,14 @@ fn to_tables(pose: Pose<'_>) -> String {
         let lengths = [muscle.length, belly.length, belly.radius].map(|metres| format!("{metres:.4} m"));
         [name.to_owned(), format!("{:.3}", muscle.contraction)].into_iter().chain(lengths).collect()
     });
+    let things = particles.named(model).map(|(name, points)| {
+        vec![name.to_owned(), points.len().to_string(), point(points[0]), point(points[points.len() - 1])]
+    });
     [
         table(&["coordinate", "value", "range"], coordinates),
         table(&["bone", "start (m)", "end (m)"], bones),
         table(&["muscle", "contraction", "length", "belly length", "belly radius"], muscles),
+        table(&["thing", "particles", "first (m)", "last (m)"], things),
     ]
     .concat()
 }

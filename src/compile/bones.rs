@@ -71,6 +71,7 @@ pub(super) fn add_bones<'a>(specs: &'a [skeleton::Bone], model: &mut Model, repo
             joint: None,
             motions: Vec::new(),
             twists: 0..0,
+            collision_radius: limits::not_negative("collision_radius", spec.collision_radius.as_ref(), report),
             look: look(spec, *side, report),
         });
     }
@@ -84,12 +85,9 @@ pub(super) fn add_bones<'a>(specs: &'a [skeleton::Bone], model: &mut Model, repo
 }
 
 fn look(spec: &skeleton::Bone, side: Side, report: &mut Report) -> BoneLook {
-    if let Some(size) = spec.size.as_ref().filter(|size| size.0.iter().any(|&each| each < NO_LENGTH)) {
-        report.error(size.span, "`size` must be above 0", "give the bone's width in metres, or [width, depth]");
-    }
     BoneLook {
         shape: spec.shape,
-        size: spec.size.as_ref().map(|size| size.0),
+        size: spec.size.as_ref().and_then(|size| limits::size(size, report)),
         facing: limits::direction("facing", spec.facing.as_ref(), report).map(|facing| side.vector(facing)),
         color: spec.color,
     }

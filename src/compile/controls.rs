@@ -95,7 +95,7 @@ fn listed_members(group: &Group, side: Side, model: &Model, report: &mut Report)
         None => {}
         Some((TableOr::Short(list), _)) if list.len() == weights.len() => weights = list.iter().map(Some).collect(),
         Some((TableOr::Short(list), span)) => {
-            let message = format!("there are {} weights for {} muscles", list.len(), weights.len());
+            let message = format!("`weights` lists {}, and `muscles` lists {}", list.len(), weights.len());
             report.error(span, message, "give one weight for each, or some by name: `weights = { biceps = 0.5 }`");
         }
         Some((TableOr::Table(by_name), _)) => {

@@ -32,7 +32,21 @@ pub(super) fn add_joints(bones: &[SidedBone<'_>], model: &mut Model, report: &mu
             }
             labels.push(label);
         }
-        model.joints.push(Joint { name: label.name, kind: spec.kind, bone: BoneId(index), coordinates });
+        let draggable = spec.draggable.as_ref().filter(|draggable| draggable.value);
+        if let Some(draggable) = draggable.filter(|_| spec.kind != JointKind::Hinge || spec.follows.is_some()) {
+            report.error(
+                draggable.span,
+                "only a hinge that follows nothing can be `draggable`",
+                "remove `draggable`, or give it a hinge of its own",
+            );
+        }
+        model.joints.push(Joint {
+            name: label.name,
+            kind: spec.kind,
+            bone: BoneId(index),
+            coordinates,
+            is_draggable: draggable.is_some(),
+        });
         if let (Some(follows), JointKind::Hinge | JointKind::Slide) = (&spec.follows, spec.kind) {
             followers.push((CoordinateId(first), follows, side));
         }

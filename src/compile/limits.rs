@@ -1,14 +1,14 @@
 //! Checks on single numbers. Each reports a bad one and carries on without it.
 
 use crate::diagnostic::Report;
-use crate::geometry::Vec3;
-use crate::spec::Located;
+use crate::geometry::{NO_LENGTH, Vec3};
 use crate::spec::skeleton::{Number, Triple};
+use crate::spec::{Located, OneOr};
 
 fn checked(
     key: &str,
     number: Option<&Number>,
-    is_ok: fn(f64) -> bool,
+    is_ok: impl Fn(f64) -> bool,
     wanted: &str,
     report: &mut Report,
 ) -> Option<f64> {
@@ -26,11 +26,28 @@ pub(crate) fn fraction(key: &str, number: Option<&Number>, report: &mut Report) 
 }
 
 pub(crate) fn positive(key: &str, number: Option<&Number>, report: &mut Report) -> Option<f64> {
-    checked(key, number, |value| value > 0.0, "above 0", report)
+    checked(key, number, |value| value >= NO_LENGTH, "above 0", report)
 }
 
 pub(crate) fn not_negative(key: &str, number: Option<&Number>, report: &mut Report) -> Option<f64> {
     checked(key, number, |value| value >= 0.0, "0 or more", report)
+}
+
+pub(crate) fn at_least_one(key: &str, number: Option<&Number>, report: &mut Report) -> Option<f64> {
+    checked(key, number, |value| value >= 1.0, "1 or more", report)
+}
+
+pub(crate) fn count(key: &str, number: Option<&Number>, most: usize, report: &mut Report) -> Option<usize> {
+    let is_ok = |value: f64| value.fract() == 0.0 && (1.0..=most as f64).contains(&value);
+    checked(key, number, is_ok, &format!("whole, and from 1 to {most}"), report).map(|count| count as usize)
+}
+
+pub(crate) fn size<const N: usize>(size: &Located<OneOr<N>>, report: &mut Report) -> Option<[f64; N]> {
+    if size.0.iter().any(|&each| each < NO_LENGTH) {
+        report.error(size.span, "`size` must be above 0", format!("give it in metres: one number, or a list of {N}"));
+        return None;
+    }
+    Some(size.0)
 }
 
 /// The unit vector along `triple`.

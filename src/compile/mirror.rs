@@ -85,6 +85,10 @@ pub(super) fn with_twins<'a, T>(
 pub(super) fn report_duplicate(kind: &str, first: &Label, second: &Label, report: &mut Report) {
     let (first, second) = if first.span <= second.span { (first, second) } else { (second, first) };
     let line = report.source().line(first.span);
+    if first.span == second.span {
+        let message = format!("`mirror = true` makes a second {kind} named `{}`", second.name);
+        return report.error(second.span, message, "end the joint's name in `_l` or `_r`, so that its twin's differs");
+    }
     let help = if first.is_twin != second.is_twin {
         "`mirror = true` makes one of them: give both sides a name that ends in `_l` or `_r`, and write only one"
     } else {

@@ -10,6 +10,7 @@ mod moves;
 mod muscles;
 mod probe;
 mod sweep;
+mod things;
 mod travel;
 
 use crate::diagnostic::{Error, Span};
@@ -17,9 +18,13 @@ use crate::model::Model;
 use crate::spec::Parsed;
 use crate::spec::skeleton::Skeleton;
 
-pub(crate) fn compile(Parsed { spec, mut report }: Parsed<Skeleton>) -> Result<Model, Error> {
+/// `files` gains each other file that the skeleton refers to, whether or not it can be read.
+pub(crate) fn compile(
+    Parsed { spec, mut report }: Parsed<Skeleton>,
+    files: &mut Vec<std::path::PathBuf>,
+) -> Result<Model, Error> {
     let mut model = Model::empty(report.source().clone());
-    if spec.bones.is_empty() {
+    if spec.bones.is_empty() && spec.ropes.is_empty() && spec.props.is_empty() && spec.soft_bodies.is_empty() {
         report.error(Span::default(), "this skeleton has no bones", "add a [[bone]] with a `name` and an `end`");
     }
     let errors_before = report.error_count();
@@ -32,6 +37,11 @@ pub(crate) fn compile(Parsed { spec, mut report }: Parsed<Skeleton>) -> Result<M
     let groups = mirror::with_twins(&spec.groups, |group| (&group.name, &group.mirror), &mut report);
     controls::add_controls(&muscles, &groups, &mut model, &mut report);
     muscles::add_muscles(&muscles, skeleton_is_sound, &mut model, &mut report);
+
+    // With a muscle left out for its errors, the others could not be found by name.
+    if model.muscles.len() == muscles.len() {
+        things::add_things(&spec, &mut model, files, &mut report);
+    }
 
     model.warnings = report.finish()?;
     Ok(model)

@@ -53,14 +53,24 @@ pub(super) fn add_muscles(
             strength,
             max_contraction: 0.0,
             travel: Travel::default(),
-            belly: belly.place(&path, rest_length, report),
+            belly: belly.place(&path, rest_length, &model.bones[points[0].bone.0], report),
             color: spec.color,
         };
         model.points.extend(points);
         if !can_sweep {
             continue;
         }
+        let errors_before = report.error_count();
         let shares = moves::shares(spec.moves.as_ref(), side, &muscle.crossed, model, report);
+        if let Some(moves) =
+            spec.moves.as_ref().filter(|_| !shares.allowed.contains(&true) && report.error_count() == errors_before)
+        {
+            report.warn(
+                moves.span,
+                format!("`moves` lets the muscle `{name}` move nothing"),
+                "name a joint that it crosses, with a share above 0",
+            );
+        }
         let mut probe = workbench.probe(model, &muscle, chain);
         let sweeps = sweep::sweep_all(&mut probe, &shares, spec, &name, report);
         let limit =
@@ -73,7 +83,7 @@ pub(super) fn add_muscles(
     }
 }
 
-fn path_point(spec: &Located<skeleton::Point>, side: Side, model: &Model, report: &mut Report) -> Option<PathPoint> {
+pub(super) fn path_point(spec: &skeleton::Point, side: Side, model: &Model, report: &mut Report) -> Option<PathPoint> {
     let along = limits::fraction("along", spec.along.as_ref(), report).unwrap_or(0.5);
     let [written, bone] =
         [Side::Written, side].map(|side| report.found(spec.bone.span, model.find_bone(&side.name(&spec.bone))));

@@ -52,7 +52,10 @@ pub(super) fn plan(
             route.push(probe.descend(&route[route.len() - 1], &ends));
             shortest = probe.length(&route[route.len() - 1]).min(shortest);
         }
-        warn_if_out_of_reach(limit, 1.0 - shortest / muscle.rest_length, name, report);
+        // A muscle with no pull at all has been reported for that already.
+        if !sweeps.is_empty() {
+            warn_if_out_of_reach(limit, 1.0 - shortest / muscle.rest_length, name, report);
+        }
         full_shortening = wanted;
     }
 

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 pub(crate) use report::Report;
-pub(crate) use source::{BYTE_ORDER_MARK, Source, Span};
+pub(crate) use source::{BYTE_ORDER_MARK, Source, Span, is_same_file};
 pub(crate) use suggest::{nearest, suggestion};
 
 /// More than this scroll the first ones, which matter most, off the screen.

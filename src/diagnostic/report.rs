@@ -35,13 +35,14 @@ impl Report {
         self.add(span, Diagnostic::warning(message, help));
     }
 
-    /// The outcome of looking up the name at `span`, with a failure reported there.
+    /// The outcome of looking up the name at `span`, with a failure reported there unless it has a place of its own.
     #[track_caller]
     pub fn found<T>(&mut self, span: Span, lookup: Result<T, Diagnostic>) -> Option<T> {
         match lookup {
             Ok(found) => Some(found),
             Err(unknown) => {
-                self.error(span, unknown.message, unknown.help);
+                self.errors += 1;
+                self.add(span, unknown);
                 None
             }
         }
@@ -56,7 +57,11 @@ impl Report {
     fn add(&mut self, span: Span, diagnostic: Diagnostic) {
         let follows_from_stand_in = self.replaced.iter().any(|&replaced| span.contains(replaced));
         if !follows_from_stand_in && self.seen.insert((span, std::panic::Location::caller())) {
-            self.diagnostics.push(diagnostic.at(&self.source, span));
+            self.diagnostics.push(if diagnostic.place.is_some() {
+                diagnostic
+            } else {
+                diagnostic.at(&self.source, span)
+            });
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{ErrorKind, Read};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Diagnostic, Error, Report};
@@ -73,9 +73,28 @@ impl Source {
         }
     }
 
+    /// The file that this one refers to as `name`. One written on Windows may use backslashes.
+    pub fn beside(&self, name: &str) -> PathBuf {
+        let path = Path::new(&self.name).parent().unwrap_or(Path::new("")).join(name.replace('\\', "/"));
+        let mut short = PathBuf::new();
+        for part in path.components() {
+            if part == Component::ParentDir && short.file_name().is_some() {
+                short.pop();
+            } else {
+                short.push(part);
+            }
+        }
+        // `b/c` reads better than `a/../b/c`, unless a link makes them different files.
+        if is_same_file(&short, &path) { short } else { path }
+    }
+
     /// The line on which `span` starts, counted from 1.
     pub fn line(&self, span: Span) -> usize {
         let before = &self.text.as_bytes()[..span.start.min(self.text.len())];
         1 + before.iter().filter(|&&byte| byte == b'\n').count()
     }
+}
+
+pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }

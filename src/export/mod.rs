@@ -2,6 +2,7 @@
 
 pub(crate) mod csv;
 mod frames;
+pub(crate) mod obj;
 pub(crate) mod output;
 
 pub(crate) use frames::Frames;

@@ -2,14 +2,18 @@
 
 mod circle;
 mod curve;
+mod mesh;
 mod root;
 mod rotation;
+mod surface;
 mod table;
 
 pub(crate) use circle::{Circle, Rail};
 pub(crate) use curve::{Curve, Ends};
+pub(crate) use mesh::{Detail, Mesh, Placement, Vertex};
 pub(crate) use root::find_root;
 pub(crate) use rotation::{rotation_from_vector, rotation_vector_axes};
+pub(crate) use surface::{Surface, Uv};
 pub(crate) use table::LengthTable;
 
 pub(crate) type Vec3 = nalgebra::Vector3<f64>;
@@ -20,3 +24,9 @@ pub(crate) type Frame = nalgebra::Isometry3<f64>;
 
 /// Anything shorter has no direction. In metres: far below any rig, and far above rounding.
 pub(crate) const NO_LENGTH: f64 = 1e-9;
+
+/// The point of a segment that is nearest to `point`.
+pub(crate) fn nearest_on_segment(point: &Vec3, [start, end]: &[Vec3; 2]) -> Vec3 {
+    let span = end - start;
+    start + span * ((point - start).dot(&span) / span.norm_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
+}

@@ -25,6 +25,8 @@ pub(crate) struct Bone {
     pub motions: Vec<Motion>,
     /// Its part of the model's twists: one for a turn or a slide, and three for a ball.
     pub twists: Range<usize>,
+    /// Of the capsule that things bump into, if the file gives it.
+    pub collision_radius: Option<f64>,
     pub look: BoneLook,
 }
 
@@ -44,6 +46,8 @@ pub(crate) struct Joint {
     pub kind: JointKind,
     pub bone: BoneId,
     pub coordinates: Range<usize>,
+    /// Whether the pointer can spin it in the viewer.
+    pub is_draggable: bool,
 }
 
 #[derive(Clone, Debug)]

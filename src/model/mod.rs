@@ -1,8 +1,10 @@
 //! The compiled rig: immutable, in flat arrays with parents first. Metres and radians.
 
 mod bone;
+mod dimensions;
 mod muscle;
 mod names;
+mod things;
 mod travel;
 
 use std::collections::HashMap;
@@ -11,7 +13,12 @@ use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Source, Span};
 pub(crate) use bone::{Bone, BoneLook, Coordinate, Driver, Joint, Motion, Twist, Unit};
+pub(crate) use dimensions::Dimensions;
 pub(crate) use muscle::{Belly, BellyShape, Crossing, Muscle, PathPoint, point_along};
+pub(crate) use things::{
+    Anchor, Capsule, Embedding, Node, Prop, Rope, SoftBody, Spring, SpringKind, ThingId, Things, cell_edges,
+    corner_signs,
+};
 pub(crate) use travel::{Leg, Pull, Rule, Travel};
 
 macro_rules! id {
@@ -51,6 +58,7 @@ pub struct Model {
     pub(crate) points: Vec<PathPoint>,
     /// The muscles, in their order, and then the groups.
     pub(crate) controls: Vec<Control>,
+    pub(crate) things: Things,
     pub(crate) bone_ids: HashMap<String, BoneId>,
     pub(crate) coordinate_ids: HashMap<String, CoordinateId>,
     pub(crate) control_ids: HashMap<String, ControlId>,
@@ -91,6 +99,7 @@ impl Model {
             muscles: Vec::new(),
             points: Vec::new(),
             controls: Vec::new(),
+            things: Things::default(),
             bone_ids: HashMap::new(),
             coordinate_ids: HashMap::new(),
             control_ids: HashMap::new(),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{BoneId, CoordinateId, Travel, Twist};
-use crate::geometry::{NO_LENGTH, Point, Vec3};
+use crate::geometry::{Frame, NO_LENGTH, Placement, Point, Vec3};
 use crate::spec::Color;
 
 /// A belly is never drawn shorter than this part of its rest length, so at most twice as thick.
@@ -79,8 +79,8 @@ pub(crate) struct Belly {
     pub rest_chord: f64,
     /// Thickness over width; 1 is round.
     pub flatten: f64,
-    /// Where its broad side faces at rest, if the file says.
-    pub facing: Option<Vec3>,
+    /// Where its broad side faces at rest.
+    pub facing: Vec3,
 }
 
 /// A belly in one pose.
@@ -96,6 +96,17 @@ pub(crate) struct BellyShape {
 }
 
 impl Belly {
+    /// Stretches the unit sphere into `shape`, along its Y. The broad side turns with the origin's bone.
+    pub fn placement(&self, shape: &BellyShape, origin: &Frame) -> Placement {
+        let (half, squash) = (shape.direction * 0.5 * shape.length, self.flatten.sqrt());
+        Placement::along(
+            shape.center.coords,
+            half,
+            origin * self.facing,
+            [shape.radius / squash, shape.radius * squash],
+        )
+    }
+
     pub fn shape(&self, path: &[Point], length: f64, rest_length: f64) -> BellyShape {
         let shortest = SHORTEST_BELLY * (rest_length - self.tendon_length);
         let tendons = (self.tendon_length + self.stretch * (length - rest_length)).min(length - shortest).max(0.0);

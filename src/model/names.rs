@@ -1,6 +1,6 @@
 //! From names to ids and back.
 
-use super::{BoneId, ControlId, CoordinateId, Model, MuscleId};
+use super::{BoneId, ControlId, CoordinateId, Model, MuscleId, ThingId};
 use crate::diagnostic::{Diagnostic, Error, suggestion};
 
 impl Model {
@@ -31,10 +31,7 @@ impl Model {
 
     /// The muscle of this name. The error suggests the nearest one.
     pub fn muscle(&self, name: &str) -> Result<MuscleId, Error> {
-        match self.control_ids.get(name) {
-            Some(&control) if !self.is_group(control) => Ok(MuscleId(control.0)),
-            _ => Err(self.unknown("muscle", "muscles", name, self.muscles().map(|(_, name)| name)).into()),
-        }
+        Ok(self.find_muscle(name)?)
     }
 
     /// The bone that `bone` hangs from, or `None` for a root.
@@ -45,6 +42,28 @@ impl Model {
     pub(crate) fn find_bone(&self, name: &str) -> Result<BoneId, Diagnostic> {
         let unknown = || self.unknown("bone", "bones", name, self.bones().map(|(_, name)| name));
         self.bone_ids.get(name).copied().ok_or_else(unknown)
+    }
+
+    pub(crate) fn find_muscle(&self, name: &str) -> Result<MuscleId, Diagnostic> {
+        match self.control_ids.get(name) {
+            Some(&control) if !self.is_group(control) => Ok(MuscleId(control.0)),
+            _ => Err(self.unknown("muscle", "muscles", name, self.muscles().map(|(_, name)| name))),
+        }
+    }
+
+    /// `kind` is "rope", "prop", "soft body", or a list of those.
+    pub(crate) fn find_thing(&self, name: &str, kind: &str) -> Result<ThingId, Diagnostic> {
+        let known = || {
+            self.things.labels().filter(|(id, _)| {
+                kind.contains(match id {
+                    ThingId::Rope(_) => "rope",
+                    ThingId::Prop(_) => "prop",
+                    ThingId::Soft(_) => "soft body",
+                })
+            })
+        };
+        let unknown = || self.unknown(kind, "names", name, known().map(|(_, label)| label.name.as_str()));
+        known().find(|(_, label)| label.name == name).map(|(id, _)| id).ok_or_else(unknown)
     }
 
     pub(crate) fn find_coordinate(&self, name: &str) -> Result<CoordinateId, Diagnostic> {

@@ -1,7 +1,7 @@
 //! Reading a pose.
 
 use super::State;
-use crate::geometry::Point;
+use crate::geometry::{Placement, Point};
 use crate::model::{BellyShape, BoneId, CoordinateId, Model, MuscleId, Twist};
 
 /// A finished pose, in world coordinates: right-handed, Y up, in metres.
@@ -99,6 +99,11 @@ impl<'a> Pose<'a> {
 
     pub(crate) fn points(&self, id: MuscleId) -> &'a [Point] {
         &self.state.points[self.model.muscles[id.0].points.clone()]
+    }
+
+    pub(crate) fn belly_placement(&self, id: MuscleId) -> Placement {
+        let muscle = &self.model.muscles[id.0];
+        muscle.belly.placement(&self.belly_shape(id), &self.state.frames[self.model.points[muscle.points.start].bone.0])
     }
 
     pub(crate) fn belly_shape(&self, id: MuscleId) -> BellyShape {

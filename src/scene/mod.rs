@@ -1,16 +1,17 @@
 //! Turns a pose into plain shapes, which can be drawn, picked or tested with no window.
 
 mod bones;
-mod mesh;
+
 mod muscles;
 mod stage;
+mod things;
 
-use crate::geometry::Vec3;
-use crate::model::{BoneId, Model, Motion, MuscleId};
+use crate::geometry::{Detail, Mesh, Placement, Vec3};
+use crate::model::{BoneId, Model, Motion, MuscleId, ThingId};
+use crate::physics::Particles;
 use crate::pose::Pose;
 use crate::spec::Color;
-use bones::Dimensions;
-pub(crate) use mesh::{Detail, Mesh, Placement};
+
 pub(crate) use stage::Stage;
 
 const BONE: Color = Color([0.91, 0.87, 0.77]);
@@ -18,36 +19,54 @@ const JOINT: Color = Color([0.42, 0.66, 0.76]);
 /// For x, y and z, as in most 3D tools.
 const AXES: [Color; 3] = [Color([0.95, 0.35, 0.3]), Color([0.45, 0.85, 0.35]), Color([0.3, 0.55, 1.0])];
 
-/// The meshes that every figure starts with. Each bone's own follows them.
+/// The meshes that every figure starts with. Each bone's own follows them, and then each prop's four.
 const BELLY: usize = 0;
 const BEAD: usize = 1;
 const CYLINDER: usize = 2;
 const CONE: usize = 3;
-const FIRST_BONE: usize = 4;
+const LINK: usize = 4;
+const BLOCK: usize = 5;
+const FIRST_BONE: usize = 6;
 
 /// Something that can be pointed at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Part {
     Bone(BoneId),
     Muscle(MuscleId),
+    Thing(ThingId),
+    /// It lets the pointer through.
+    Scenery,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Finish {
     Matte,
     Glossy,
     /// With fibres along its Y axis, which turn to tendon at both ends.
     Flesh,
+    Metal,
+    /// With its part's picture on it.
+    Printed,
+    /// See-through, with a sheen from 0 to 1.
+    Clear(f64),
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Shape {
-    /// An index into [`Figure::meshes`].
+    /// An index into the figure's meshes, and past those into the scene's.
     pub mesh: usize,
     pub placement: Placement,
     pub color: Color,
     pub finish: Finish,
     pub part: Part,
+}
+
+/// One moment's shapes.
+pub(crate) struct Scene {
+    pub shapes: Vec<Shape>,
+    /// Those that bend, and so are made anew for each moment.
+    pub meshes: Vec<Mesh>,
+    first_mesh: usize,
 }
 
 /// What to show.
@@ -77,31 +96,57 @@ impl Figure {
             Mesh::sphere(detail.steps(6)),
             Mesh::lathe(&[[1.0, 0.0], [1.0, 1.0]], detail.steps(6)),
             Mesh::lathe(&muscles::TAPER, detail.steps(7)),
+            things::link(detail),
+            Mesh::slab(Vec3::repeat(1.0), Detail::Coarse),
         ];
-        Figure { meshes: shared.into_iter().chain(model.bones.iter().map(|bone| bones::mesh(bone, detail))).collect() }
-    }
-
-    /// The nearest of `shapes` that a ray meets.
-    pub fn pick(&self, shapes: &[Shape], origin: &Vec3, direction: &Vec3) -> Option<Part> {
-        let hits = shapes.iter().filter_map(|shape| {
-            let into_mesh = shape.placement.axes.try_inverse()?;
-            let distance = self.meshes[shape.mesh]
-                .hit(&(into_mesh * (origin - shape.placement.origin)), &(into_mesh * direction))?;
-            Some((distance, shape.part))
-        });
-        hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, part)| part)
+        let bones = model.bones.iter().map(|bone| bones::mesh(bone, detail));
+        let props = model.things.props.iter().flat_map(|prop| things::prop_meshes(prop, detail));
+        Figure { meshes: shared.into_iter().chain(bones).chain(props).collect() }
     }
 }
 
-pub(crate) fn shapes(pose: Pose<'_>, layers: Layers) -> Vec<Shape> {
-    let mut shapes = Vec::new();
-    for (id, _) in pose.model.bones() {
-        add_bone(pose, id, layers, &mut shapes);
+impl Scene {
+    pub fn new(pose: Pose<'_>, particles: &Particles, layers: Layers) -> Scene {
+        let first_prop_mesh = FIRST_BONE + pose.model.bones.len();
+        let mut scene = Scene {
+            shapes: Vec::new(),
+            meshes: Vec::new(),
+            first_mesh: first_prop_mesh + 4 * pose.model.things.props.len(),
+        };
+        for (id, _) in pose.model.bones() {
+            add_bone(pose, id, layers, &mut scene.shapes);
+        }
+        for (id, _) in pose.model.muscles() {
+            muscles::add_muscle(pose, id, layers, &mut scene.shapes);
+        }
+        things::add_things(pose, particles, first_prop_mesh, &mut scene);
+        scene
     }
-    for (id, _) in pose.model.muscles() {
-        muscles::add_muscle(pose, id, layers, &mut shapes);
+
+    /// Takes a mesh in world positions. It is kept relative to one of them, for `f32`'s sake.
+    fn add_mesh(&mut self, mut mesh: Mesh, color: Color, finish: Finish, part: Part) {
+        let origin = mesh.vertices[0].position;
+        mesh.vertices.iter_mut().for_each(|vertex| vertex.position -= origin);
+        let placement = Placement::scaled(origin, Vec3::repeat(1.0));
+        self.shapes.push(Shape { mesh: self.first_mesh + self.meshes.len(), placement, color, finish, part });
+        self.meshes.push(mesh);
     }
-    shapes
+
+    pub fn mesh<'a>(&'a self, figure: &'a Figure, index: usize) -> &'a Mesh {
+        figure.meshes.get(index).unwrap_or_else(|| &self.meshes[index - self.first_mesh])
+    }
+
+    /// The nearest part that a ray meets, and where.
+    pub fn pick(&self, figure: &Figure, origin: &Vec3, direction: &Vec3) -> Option<(Part, Vec3)> {
+        let hits = self.shapes.iter().filter(|shape| shape.part != Part::Scenery).filter_map(|shape| {
+            let into_mesh = shape.placement.axes.try_inverse()?;
+            let distance = self
+                .mesh(figure, shape.mesh)
+                .hit(&(into_mesh * (origin - shape.placement.origin)), &(into_mesh * direction))?;
+            Some((distance, shape.part))
+        });
+        hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(distance, part)| (part, origin + direction * distance))
+    }
 }
 
 fn add_bone(pose: Pose<'_>, id: BoneId, layers: Layers, shapes: &mut Vec<Shape>) {
@@ -115,12 +160,15 @@ fn add_bone(pose: Pose<'_>, id: BoneId, layers: Layers, shapes: &mut Vec<Shape>)
     }
 
     // A joint is sized by the slimmer of the bones that meet there. A root's has nothing to meet.
-    let girth = |id: BoneId| Dimensions::of(&pose.model.bones[id.0]).width;
+    let girth = |id: BoneId| {
+        let size = pose.model.bones[id.0].dimensions();
+        size.width.min(3.5 * size.depth)
+    };
     let Some(girth) = bone.parent.map(|parent| girth(parent).max(0.25 * girth(id)).min(girth(id))) else { return };
     if layers.bones && !bone.motions.is_empty() {
         add(
             BELLY,
-            Placement::scaled(pivot, Vec3::repeat(0.34 * girth.min(1.1 * Dimensions::of(bone).depth))),
+            Placement::scaled(pivot, Vec3::repeat(0.34 * girth.min(1.1 * bone.dimensions().depth))),
             JOINT,
             Finish::Glossy,
         );
@@ -166,6 +214,7 @@ mod tests {
             "foot",
             "cluster",
             "ellipsoid",
+            "panel",
         ] {
             let text = format!("[[bone]]\nname = 'b_l'\nmirror = true\nend = [0.1, 0.3, 0]\nshape = '{shape}'");
             let figure = Figure::new(&Model::from_toml(&text).unwrap(), Detail::Coarse);
@@ -186,7 +235,7 @@ mod tests {
         let mut state = model.state();
         model.muscles().for_each(|(id, _)| state.set_contraction(id, 0.1 * (id.0 % 11) as f64));
         let pose = model.pose(&mut state);
-        let shapes = shapes(pose, Layers::default());
+        let shapes = Scene::new(pose, &Particles::default(), Layers::default()).shapes;
         for (id, name) in model.muscles() {
             let own: Vec<&Shape> = shapes.iter().filter(|shape| shape.part == Part::Muscle(id)).collect();
             let (drawn, belly) =
@@ -212,8 +261,10 @@ mod tests {
         let text =
             "[[bone]]\nname = 'far'\nend = [0, 1, 0]\n[[bone]]\nname = 'near'\nstart = [0, 0, 1]\nend = [0, 0.5, 1]";
         let model = Model::from_toml(text).unwrap();
-        let shapes = shapes(model.pose(&mut model.state()), Layers::default());
-        let pick = |x, y| Figure::new(&model, Detail::Coarse).pick(&shapes, &Vec3::new(x, y, 5.0), &-Vec3::z());
+        let scene = Scene::new(model.pose(&mut model.state()), &Particles::default(), Layers::default());
+        let pick = |x, y| {
+            scene.pick(&Figure::new(&model, Detail::Coarse), &Vec3::new(x, y, 5.0), &-Vec3::z()).map(|(part, _)| part)
+        };
         assert_eq!(
             [pick(0.001, 0.7), pick(0.001, 0.2), pick(0.3, 0.2)],
             [Some(Part::Bone(BoneId(0))), Some(Part::Bone(BoneId(1))), None]

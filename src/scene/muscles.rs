@@ -1,7 +1,7 @@
 //! A belly, and the tendons that run from it along the path to the bones.
 
-use super::{BEAD, BELLY, CONE, CYLINDER, Finish, Layers, Part, Placement, Shape};
-use crate::geometry::{NO_LENGTH, Vec3};
+use super::{BEAD, BELLY, CONE, CYLINDER, Finish, Layers, Part, Shape};
+use crate::geometry::{NO_LENGTH, Placement, Vec3};
 use crate::model::{MuscleId, point_along};
 use crate::pose::Pose;
 use crate::spec::Color;
@@ -32,15 +32,8 @@ pub(super) fn add_muscle(pose: Pose<'_>, id: MuscleId, layers: Layers, shapes: &
     let mut add =
         |mesh, placement, color, finish| shapes.push(Shape { mesh, placement, color, finish, part: Part::Muscle(id) });
 
-    // The broad side turns with the origin's bone, and by default faces away from that bone.
-    let origin = &pose.model.points[muscle.points.start];
-    let bone = &pose.model.bones[origin.bone.0];
-    let away = (origin.rest - bone.start).cross(&(bone.end - bone.start)).cross(&(bone.start - bone.end));
-    let facing = muscle.belly.facing.or(away.try_normalize(f64::MIN_POSITIVE)).unwrap_or_else(Vec3::z);
-    let squash = muscle.belly.flatten.sqrt();
-    let radii = [shape.radius / squash, shape.radius * squash];
+    let (belly, squash) = (pose.belly_placement(id), muscle.belly.flatten.sqrt());
     let half = shape.direction * 0.5 * shape.length;
-    let belly = Placement::along(shape.center.coords, half, pose.state.frames[origin.bone.0] * facing, radii);
     if layers.muscles {
         add(BELLY, belly, flesh(muscle.color, pose.state.contractions[id.0]), Finish::Flesh);
     }

@@ -1,9 +1,9 @@
 //! The space that a rig moves in: what a camera must frame, and where the ground lies.
 
-use super::bones::Dimensions;
 use crate::geometry::{NO_LENGTH, Vec3};
 use crate::model::Model;
-use crate::pose::{Pose, State};
+use crate::physics::{Particles, Script, Timeline};
+use crate::pose::Pose;
 use crate::sequence::Sequence;
 
 const SAMPLES: u32 = 32;
@@ -18,30 +18,47 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
-    /// Holds the rig all through a sequence, or at time 0 with none. `posing` fills a state for a time.
-    pub fn new(model: &Model, sequence: Option<&Sequence>, posing: &dyn Fn(f64, &mut State)) -> Stage {
-        let (mut balls, mut state) = (Vec::new(), model.state());
-        for sample in 0..=sequence.map_or(0, |_| SAMPLES) {
-            let time = sequence.map_or(0.0, Sequence::duration) * f64::from(sample) / f64::from(SAMPLES);
-            let drift = sequence.map_or_else(Vec3::zeros, |sequence| sequence.drift(model, time));
-            posing(time, &mut state);
-            balls.extend(enclosing_balls(model.pose(&mut state)).map(|(center, radius)| (center - drift, radius)));
+    /// Holds the rig and its things all through a script's sequence, or at time 0 with none.
+    pub fn for_film(script: &Script<'_>, timeline: &mut Timeline) -> Stage {
+        let mut balls = Vec::new();
+        for (time, drift) in samples(script.model, script.sequence) {
+            let mut state = script.model.state();
+            (script.posing)(time, &mut state);
+            let all = enclosing_balls(script.model.pose(&mut state))
+                .chain(thing_balls(script.model, &timeline.particles(script, time)));
+            balls.extend(all.map(|(center, radius)| (center - drift, radius)));
         }
-        Stage::around(balls)
+        Stage::around(balls).with_ground(script.model.things.ground)
     }
 
-    /// Holds the rig all through each of `sequences`, and as each key alone leaves it.
-    pub fn for_viewer(model: &Model, sequences: &[Sequence]) -> Stage {
-        let played = sequences
-            .iter()
-            .map(|sequence| Stage::new(model, Some(sequence), &|time, state| sequence.apply(time, state)));
-        let keyed = model.controls.iter().filter(|control| control.key.is_some());
-        let held = keyed.map(|control| Stage::new(model, None, &|_, state| state.raise(&control.members, 1.0)));
-        let rest = Stage::new(model, None, &|_, _| {});
-        let stands = rest.ground == 0.0 && rest.low.y < 0.05 * rest.high.y;
-        let stage = Stage::around(played.chain(held).chain([rest]).flat_map(|stage| stage.balls).collect());
+    /// Holds the rig all through each of `sequences`, as each key alone leaves it, and the things as
+    /// they are, with `drift` taken out.
+    pub fn for_viewer(model: &Model, sequences: &[Sequence], particles: &Particles, drift: Vec3) -> Stage {
+        let mut state = model.state();
+        let mut balls: Vec<_> = enclosing_balls(model.pose(&mut state)).collect();
         // A toe that a key points through the floor is no reason to lower the floor.
-        Stage { ground: if stands { 0.0 } else { stage.ground }, ..stage }
+        let stands = !balls.is_empty() && Stage::around(balls.clone()).stands();
+        for sequence in sequences {
+            for (time, drift) in samples(model, Some(sequence)) {
+                sequence.apply(time, &mut state);
+                balls.extend(enclosing_balls(model.pose(&mut state)).map(|(center, radius)| (center - drift, radius)));
+            }
+        }
+        for control in model.controls.iter().filter(|control| control.key.is_some()) {
+            state.relax();
+            state.raise(&control.members, 1.0);
+            balls.extend(enclosing_balls(model.pose(&mut state)));
+        }
+        balls.extend(thing_balls(model, particles).into_iter().map(|(center, radius)| (center - drift, 2.0 * radius)));
+        Stage::around(balls).with_ground(model.things.ground.or(stands.then_some(0.0)))
+    }
+
+    fn stands(&self) -> bool {
+        self.ground == 0.0 && self.low.y < 0.05 * self.high.y
+    }
+
+    fn with_ground(self, ground: Option<f64>) -> Stage {
+        Stage { ground: ground.unwrap_or(self.ground), ..self }
     }
 
     fn around(balls: Vec<(Vec3, f64)>) -> Stage {
@@ -70,12 +87,35 @@ impl Stage {
 
 fn enclosing_balls(pose: Pose<'_>) -> impl Iterator<Item = (Vec3, f64)> {
     let bones = pose.model.bones.iter().zip(&pose.state.frames).flat_map(|(bone, frame)| {
-        let size = Dimensions::of(bone);
+        let size = bone.dimensions();
         let girth = 0.5 * size.width.max(size.depth);
         let (start, end) = ((frame * bone.start).coords, (frame * bone.end).coords);
-        [(start, 0.5 * girth), (0.5 * (start + end), girth), (end, 0.25 * girth)]
+        [(start, 0.8 * girth), (0.5 * (start + end), girth), (end, 0.25 * girth)]
     });
     let bellies =
         pose.model.muscles().map(move |(id, _)| pose.belly_shape(id)).map(|belly| (belly.center.coords, belly.radius));
     bones.chain(bellies).chain(pose.state.points.iter().map(|point| (point.coords, 0.0)))
+}
+
+/// Times all through a sequence, each with the root's drift.
+fn samples(model: &Model, sequence: Option<&Sequence>) -> Vec<(f64, Vec3)> {
+    let Some(sequence) = sequence else { return vec![(0.0, Vec3::zeros())] };
+    let times = (0..=SAMPLES).map(|sample| sequence.duration() * f64::from(sample) / f64::from(SAMPLES));
+    times.map(|time| (time, sequence.drift(model, time))).collect()
+}
+
+/// The corners of each thing's bounding box, with some room, and those of the walls.
+fn thing_balls(model: &Model, particles: &Particles) -> Vec<(Vec3, f64)> {
+    let mut balls = Vec::new();
+    for (thing, _) in model.things.labels() {
+        let points = particles.of(model, thing);
+        let (low, high) =
+            points.iter().fold((points[0], points[0]), |(low, high), point| (low.inf(point), high.sup(point)));
+        let corner = |index: usize| 0.5 * (low + high + crate::model::corner_signs(index).component_mul(&(high - low)));
+        balls.extend((0..8).map(|index| (corner(index), 0.04 * (high - low).norm())));
+    }
+    if let ([Some(xs), Some(zs)], Some(ground)) = (model.things.walls, model.things.ground) {
+        balls.extend(xs.into_iter().flat_map(|x| zs.map(|z| (Vec3::new(x, ground, z), 0.0))));
+    }
+    balls
 }

@@ -34,10 +34,10 @@ impl Clock {
     /// `jumped` hears of each stretch `from`, `to` that has been jumped back over, and how often.
     pub fn written_time(&self, mut time: f64, mut jumped: impl FnMut(f64, f64, f64)) -> f64 {
         let duration = self.duration();
-        // The end itself belongs to the first cycle, so that an export can show it.
-        let cycles = if time > duration { time.div_euclid(duration) } else { 0.0 };
+        // A seam belongs to the cycle that ends there, so that an export can show a loop's end.
+        let cycles = if time > duration { (time / duration).ceil() - 1.0 } else { 0.0 };
         if cycles > 0.0 {
-            time = time.rem_euclid(duration);
+            time = (time - cycles * duration).clamp(0.0, duration);
             jumped(0.0, self.written, cycles);
         }
         for repeat in &self.repeats {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::clock::{Clock, Repeat};
 use super::ramps::{Ramp, Ramps};
-use super::{CoordinateTrack, Layer, Sequence, Signal, ground};
+use super::{CoordinateTrack, Layer, Sequence, Signal, events, ground};
 use crate::compile::limits;
 use crate::compile::mirror::Side;
 use crate::diagnostic::{Error, Report, Span};
@@ -21,12 +21,22 @@ const SEAM_TOLERANCE: f64 = 1e-6;
 pub(crate) fn compile(Parsed { spec, mut report }: Parsed<spec::Sequence>, model: &Model) -> Result<Sequence, Error> {
     let name = Path::new(&report.source().name).file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let clock = clock(&spec, &mut report);
-    let sequence =
-        Sequence { name, clock, layers: Vec::new(), tracks: Vec::new(), is_in_place: false, warnings: Vec::new() };
+    let sequence = Sequence {
+        name,
+        clock,
+        layers: Vec::new(),
+        tracks: Vec::new(),
+        events: Vec::new(),
+        is_in_place: false,
+        warnings: Vec::new(),
+    };
     let mut builder = Builder { sequence, spec: &spec, model, report: &mut report };
     builder.add_steps();
     spec.tracks.iter().for_each(|track| builder.add_track(track));
-    builder.check_seams();
+    // With errors about, a seam would be judged on what is left.
+    if builder.report.error_count() == 0 {
+        builder.check_seams();
+    }
     let mut sequence = builder.sequence;
     if let Some(ground) = &spec.ground {
         ground::add_root_tracks(ground, &mut sequence, model, &mut report);
@@ -39,7 +49,8 @@ fn clock(spec: &spec::Sequence, report: &mut Report) -> Clock {
     let seconds = |number: &Option<Number>| number.as_ref().map_or(0.0, |number| number.value);
     let step_ends = spec.steps.iter().map(|step| seconds(&step.at) + seconds(&step.over));
     let track_ends = spec.tracks.iter().filter_map(|track| Some(track.keys.last()?[0]));
-    let last_change = step_ends.chain(track_ends).fold(0.0, f64::max);
+    // To the nanosecond, so that 0.1 + 0.2 ends at 0.3.
+    let last_change = step_ends.map(|end| (end * 1e9).round() / 1e9).chain(track_ends).fold(0.0, f64::max);
     let written = limits::positive("duration", spec.duration.as_ref(), report).unwrap_or(last_change);
 
     let mut listed: Vec<&spec::Repeat> = spec.repeats.iter().collect();
@@ -119,6 +130,14 @@ impl Builder<'_> {
         for step in &self.spec.steps {
             let ramp = self.ramp(step);
             for (side, delay) in self.sides(&step.mirror, &step.phase, &step.mirror_phase) {
+                let clock = &self.sequence.clock;
+                let written = if delay > 0.0 { (ramp.at + delay) % clock.written } else { ramp.at };
+                for event in events::events_of(step, side, self.model, self.report)
+                    .into_iter()
+                    .filter(|_| written <= clock.written)
+                {
+                    self.sequence.events.extend(events::played_times(clock, written).map(|time| (time, event)));
+                }
                 for (names, amount) in [(&step.contract, ramp.to), (&step.release, 0.0)] {
                     for (muscle, weight) in self.members(names, side) {
                         ramps.entry((muscle, delay.to_bits())).or_default().push(Ramp { to: amount * weight, ..ramp });
@@ -135,8 +154,14 @@ impl Builder<'_> {
 
     fn ramp(&mut self, step: &Located<Step>) -> Ramp {
         let report = &mut *self.report;
-        if step.contract.is_empty() && step.release.is_empty() {
-            report.error(step.span, "this step does nothing", "name a muscle or a group in `contract` or `release`");
+        if [&step.contract, &step.release, &step.cut, &step.attach].iter().all(|names| names.is_empty())
+            && step.poke.is_none()
+        {
+            report.error(
+                step.span,
+                "this step does nothing",
+                "name a muscle or a group in `contract` or `release`, or something to `cut`, `attach` or `poke`",
+            );
         } else if let (Some(amount), true) = (&step.amount, step.contract.is_empty()) {
             report.error(
                 amount.span,

@@ -2,6 +2,7 @@
 
 mod clock;
 mod compile;
+mod events;
 mod ground;
 mod ramps;
 
@@ -13,6 +14,7 @@ use crate::model::{CoordinateId, Model, MuscleId};
 use crate::pose::State;
 use clock::Clock;
 pub(crate) use compile::compile;
+pub(crate) use events::Event;
 use ramps::Ramps;
 
 /// A motion, compiled for one model.
@@ -23,6 +25,8 @@ pub struct Sequence {
     clock: Clock,
     layers: Vec<Layer>,
     tracks: Vec<CoordinateTrack>,
+    /// With their times as played, in one cycle.
+    events: Vec<(f64, Event)>,
     is_in_place: bool,
     warnings: Vec<Diagnostic>,
 }
@@ -106,7 +110,9 @@ impl Sequence {
 
     /// How far the first root has come by `time` at its mean velocity: what a camera should follow.
     pub(crate) fn drift(&self, model: &Model, time: f64) -> Vec3 {
-        let Some(joint) = model.bones[0].joint.filter(|_| !self.is_in_place) else { return Vec3::zeros() };
+        let Some(joint) = model.bones.first().and_then(|root| root.joint).filter(|_| !self.is_in_place) else {
+            return Vec3::zeros();
+        };
         let first_slide = model.joints[joint.0].coordinates.start + 3;
         let along =
             |axis: usize| self.tracks.iter().find(|track| track.travels && track.coordinate.0 == first_slide + axis);

@@ -16,7 +16,8 @@ pub(super) struct Ramps(Vec<(Ramp, f64)>);
 
 impl Ramp {
     fn value(&self, from: f64, time: f64) -> f64 {
-        if time >= self.at + self.over {
+        // The slack lets a ramp finish at a duration that was rounded.
+        if time >= self.at + self.over - 1e-9 {
             return self.to;
         }
         let t = (time - self.at) / self.over;

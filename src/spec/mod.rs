@@ -2,9 +2,11 @@
 
 mod examples;
 mod mistake;
+pub(crate) mod obj;
 mod reader;
 pub(crate) mod sequence;
 pub(crate) mod skeleton;
+pub(crate) mod things;
 mod value;
 
 use std::cell::RefCell;
@@ -14,12 +16,12 @@ use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 
 use crate::diagnostic::{Error, Report, Source, Span, nearest};
-pub(crate) use value::{Color, Located, Name, TableOr};
+pub(crate) use value::{Color, Located, Name, OneOr, TableOr};
 
 /// The newest version of the file formats.
 pub(crate) const FORMAT: i64 = 1;
 
-const SKELETON_KEYS: [&str; 3] = ["bone", "muscle", "group"];
+const SKELETON_KEYS: [&str; 7] = ["bone", "muscle", "group", "rope", "prop", "soft_body", "physics"];
 const SEQUENCE_KEYS: [&str; 7] = ["step", "track", "skeleton", "duration", "loop", "repeat", "ground"];
 
 /// A file that had the right shape. Its report may hold errors already, such as misspelt keys, which

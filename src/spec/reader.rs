@@ -201,7 +201,7 @@ impl<'de> MapAccess<'de> for Entries<'_> {
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Mistake> {
-        seed.deserialize(self.current)
+        self.current.logged(seed.deserialize(self.current))
     }
 }
 

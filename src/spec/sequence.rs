@@ -43,6 +43,11 @@ pub(crate) struct Step {
     pub contract: Vec<Name>,
     #[serde(default)]
     pub release: Vec<Name>,
+    #[serde(default)]
+    pub cut: Vec<Name>,
+    #[serde(default)]
+    pub attach: Vec<Name>,
+    pub poke: Option<Poke>,
     pub amount: Option<Number>,
     pub over: Option<Number>,
     #[serde(default)]
@@ -71,6 +76,14 @@ pub(crate) struct Track {
     _description: Option<String>,
     #[serde(rename = "extras")]
     _extras: Option<Extras>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct Poke {
+    pub name: Name,
+    pub at: Option<[f64; 3]>,
+    /// Metres a second.
+    pub push: [f64; 3],
 }
 
 /// Plays a stretch of the sequence several times over.

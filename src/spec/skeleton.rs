@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::value::{Color, Extras, Located, Name, TableOr, every_element};
+use super::things::{Physics, Prop, Rope, SoftBody};
+use super::value::{Color, Extras, Located, Name, OneOr, TableOr, every_element};
 
 pub(crate) type Number = Located<f64>;
 pub(crate) type Triple = Located<[f64; 3]>;
@@ -20,6 +21,13 @@ pub(crate) struct Skeleton {
     pub muscles: Vec<Muscle>,
     #[serde(rename = "group", deserialize_with = "every_element")]
     pub groups: Vec<Group>,
+    #[serde(rename = "rope", deserialize_with = "every_element")]
+    pub ropes: Vec<Rope>,
+    #[serde(rename = "prop", deserialize_with = "every_element")]
+    pub props: Vec<Prop>,
+    #[serde(rename = "soft_body", deserialize_with = "every_element")]
+    pub soft_bodies: Vec<SoftBody>,
+    pub physics: Option<Physics>,
     #[serde(rename = "format")]
     _format: Option<f64>,
     #[serde(rename = "description")]
@@ -37,7 +45,8 @@ pub(crate) struct Bone {
     pub joint: Option<Located<Joint>>,
     #[serde(default)]
     pub shape: BoneShape,
-    pub size: Option<Located<Size>>,
+    pub size: Option<Located<OneOr<2>>>,
+    pub collision_radius: Option<Number>,
     pub facing: Option<Triple>,
     pub color: Option<Color>,
     pub mirror: Option<Located<bool>>,
@@ -62,12 +71,9 @@ pub(crate) enum BoneShape {
     Foot,
     Cluster,
     Ellipsoid,
+    Panel,
     None,
 }
-
-/// A bone's width and depth. One number gives both.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Size(pub [f64; 2]);
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct Joint {
@@ -78,6 +84,7 @@ pub(crate) struct Joint {
     pub range: Option<Located<TableOr<[f64; 2], AxisRanges>>>,
     pub rest: Option<Number>,
     pub follows: Option<Located<Follows>>,
+    pub draggable: Option<Located<bool>>,
     #[serde(rename = "description")]
     _description: Option<String>,
     #[serde(rename = "extras")]
@@ -185,51 +192,33 @@ pub(crate) struct Group {
 pub(crate) type Weights = TableOr<Vec<Number>, BTreeMap<Name, Number>>;
 
 impl Point {
-    fn midpoint(bone: &Name) -> Point {
-        Point { bone: bone.clone(), along: None, offset: None, at: None, _description: None, _extras: None }
+    pub fn new(bone: &Name, along: &Option<Number>, offset: &Option<Triple>, at: &Option<Triple>) -> Point {
+        Point {
+            bone: bone.clone(),
+            along: along.clone(),
+            offset: offset.clone(),
+            at: at.clone(),
+            _description: None,
+            _extras: None,
+        }
+    }
+
+    pub fn midpoint(bone: &Name) -> Point {
+        Point::new(bone, &None, &None, &None)
     }
 }
 
 impl Muscle {
     /// The origin, the via points and the tendon's attachment.
-    pub fn path(&self) -> Vec<Located<Point>> {
-        let before_tendon = [&self.origin].into_iter().chain(&self.via).map(|point| {
-            let value = match &point.value {
-                TableOr::Short(bone) => Point::midpoint(bone),
-                TableOr::Table(point) => point.clone(),
-            };
-            Located { value, span: point.span }
-        });
-        let value = match &self.tendon.value {
+    pub fn path(&self) -> Vec<Point> {
+        let before_tendon = [&self.origin].into_iter().chain(&self.via).map(|point| match &point.value {
             TableOr::Short(bone) => Point::midpoint(bone),
-            TableOr::Table(Tendon { bone, along, offset, at, .. }) => {
-                Point { along: along.clone(), offset: offset.clone(), at: at.clone(), ..Point::midpoint(bone) }
-            }
+            TableOr::Table(point) => point.clone(),
+        });
+        let tendon = match &self.tendon.value {
+            TableOr::Short(bone) => Point::midpoint(bone),
+            TableOr::Table(Tendon { bone, along, offset, at, .. }) => Point::new(bone, along, offset, at),
         };
-        before_tendon.chain([Located { value, span: self.tendon.span }]).collect()
-    }
-}
-
-impl<'de> Deserialize<'de> for Size {
-    fn deserialize<D: serde::Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
-        struct OneOrTwo;
-
-        impl<'de> serde::de::Visitor<'de> for OneOrTwo {
-            type Value = Size;
-
-            fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.write_str("a size")
-            }
-
-            fn visit_f64<E>(self, both: f64) -> Result<Size, E> {
-                Ok(Size([both; 2]))
-            }
-
-            fn visit_seq<A: serde::de::SeqAccess<'de>>(self, items: A) -> Result<Size, A::Error> {
-                Deserialize::deserialize(serde::de::value::SeqAccessDeserializer::new(items)).map(Size)
-            }
-        }
-
-        reader.deserialize_tuple(2, OneOrTwo)
+        before_tendon.chain([tendon]).collect()
     }
 }

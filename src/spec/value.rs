@@ -143,3 +143,35 @@ impl<'de> Deserialize<'de> for Color {
         reader.deserialize_any(HexOrChannels)
     }
 }
+
+/// `N` numbers, or one for all of them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OneOr<const N: usize>(pub [f64; N]);
+
+impl<'de, const N: usize> Deserialize<'de> for OneOr<N> {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        struct Numbers<const N: usize>;
+
+        impl<'de, const N: usize> Visitor<'de> for Numbers<N> {
+            type Value = OneOr<N>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a size")
+            }
+
+            fn visit_f64<E>(self, all: f64) -> Result<OneOr<N>, E> {
+                Ok(OneOr([all; N]))
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<OneOr<N>, A::Error> {
+                let mut numbers = [0.0; N];
+                for number in &mut numbers {
+                    *number = next(&mut items)?;
+                }
+                Ok(OneOr(numbers))
+            }
+        }
+
+        reader.deserialize_tuple(N, Numbers)
+    }
+}

@@ -67,7 +67,7 @@ impl Camera {
     }
 
     /// Columns that point right, up, and back at the eye.
-    fn axes(&self) -> Matrix3<f64> {
+    pub fn axes(&self) -> Matrix3<f64> {
         let ((sin_yaw, cos_yaw), (sin_pitch, cos_pitch)) = (self.yaw.sin_cos(), self.pitch.sin_cos());
         let back = Vec3::new(sin_yaw * cos_pitch, sin_pitch, cos_yaw * cos_pitch);
         let right = Vec3::new(cos_yaw, 0.0, -sin_yaw);
@@ -128,7 +128,7 @@ mod tests {
         for (size, aspect) in [(1e-3, 2.0), (1.0, 0.4), (1e4, 1.0)] {
             let text = format!("[[bone]]\nname = 'b'\nstart = [{size}, {size}, 0]\nend = [{}, 0, {size}]", 3.0 * size);
             let model = Model::from_toml(&text).unwrap();
-            let stage = Stage::for_viewer(&model, &[]);
+            let stage = Stage::for_viewer(&model, &[], &Default::default(), Vec3::zeros());
             for viewpoint in [Viewpoint::Free, Viewpoint::Left, Viewpoint::Top] {
                 let camera = Camera::framing(&stage, viewpoint, aspect);
                 let reach = stage

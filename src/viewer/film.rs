@@ -1,5 +1,6 @@
 //! A picture of one pose, or a looping GIF of a sequence.
 
+use std::cell::RefCell;
 use std::io;
 use std::path::Path;
 
@@ -11,9 +12,8 @@ use super::paint::{Photographer, Shot, grid_for, save_png};
 use crate::diagnostic::Error;
 use crate::export::output::{Existing, write_file};
 use crate::geometry::Vec3;
-use crate::model::Model;
-use crate::pose::State;
-use crate::scene::{self, Layers, Stage};
+use crate::physics::{Script, Timeline, check_time};
+use crate::scene::{Layers, Scene, Stage};
 use crate::sequence::Sequence;
 
 /// A GIF counts time in hundredths of a second, and browsers slow down any frame shorter than two.
@@ -27,10 +27,8 @@ const UNCHANGED: u8 = 255;
 
 /// A camera set up on a rig.
 pub(crate) struct Film<'a> {
-    model: &'a Model,
-    sequence: Option<&'a Sequence>,
-    /// Fills a state for a time.
-    posing: &'a dyn Fn(f64, &mut State),
+    script: Script<'a>,
+    timeline: RefCell<Timeline>,
     size: [u32; 2],
     stage: Stage,
     camera: Camera,
@@ -39,31 +37,30 @@ pub(crate) struct Film<'a> {
 }
 
 impl<'a> Film<'a> {
-    /// Frames the whole sequence as `posing` plays it, so that pictures of different times match.
-    pub fn new(
-        model: &'a Model,
-        sequence: Option<&'a Sequence>,
-        posing: &'a dyn Fn(f64, &mut State),
-        viewpoint: Viewpoint,
-        size: [u32; 2],
-    ) -> Result<Self, Error> {
-        let stage = Stage::new(model, sequence, posing);
+    /// Frames the script's whole sequence, so that pictures of different times match.
+    pub fn new(script: Script<'a>, viewpoint: Viewpoint, size: [u32; 2]) -> Result<Self, Error> {
+        let (Script { model, sequence, .. }, mut timeline) = (&script, Timeline::default());
+        check_time(model, sequence.map_or(0.0, Sequence::duration))?;
+        let stage = Stage::for_film(&script, &mut timeline);
         let camera = Camera::framing(&stage, viewpoint, f64::from(size[0]) / f64::from(size[1]));
         // A whole number of the ground's cells to a stride lets a walk loop with no jump.
         let stride = sequence.map_or(0.0, |sequence| sequence.drift(model, sequence.duration()).xz().amax());
         let cells = (stride / grid_for(&stage)).round();
         let grid = if cells > 0.0 { stride / cells } else { grid_for(&stage) };
-        Ok(Film { model, sequence, posing, size, stage, camera, grid, photographer: Photographer::new(model)? })
+        let photographer = Photographer::new(model)?;
+        Ok(Film { script, timeline: RefCell::new(timeline), size, stage, camera, grid, photographer })
     }
 
     fn frame(&self, time: f64) -> Result<RgbaImage, Error> {
-        let mut state = self.model.state();
-        (self.posing)(time, &mut state);
+        let Script { model, sequence, posing } = self.script;
+        check_time(model, time)?;
+        let (mut state, particles) = (model.state(), self.timeline.borrow_mut().particles(&self.script, time));
+        posing(time, &mut state);
         let shot = Shot {
-            shapes: &scene::shapes(self.model.pose(&mut state), Layers::default()),
+            scene: &Scene::new(model.pose(&mut state), &particles, Layers::default()),
             selected: None,
             stage: &self.stage,
-            drift: self.sequence.map_or_else(Vec3::zeros, |sequence| sequence.drift(self.model, time)),
+            drift: sequence.map_or_else(Vec3::zeros, |sequence| sequence.drift(model, time)),
             grid: self.grid,
             views: &[(self.camera, [0.0, 0.0, self.size[0] as f32, self.size[1] as f32])],
         };
@@ -76,7 +73,7 @@ impl<'a> Film<'a> {
 
     /// One cycle, starting at `start`. `progress` hears how many frames are done, and of how many.
     pub fn save_gif(&self, start: f64, rate: f64, path: &Path, progress: impl Fn(usize, usize)) -> Result<(), Error> {
-        let duration = self.sequence.map_or(0.0, Sequence::duration);
+        let duration = self.script.sequence.map_or(0.0, Sequence::duration);
         let count = (duration * rate.min(FASTEST_RATE)).round().max(1.0);
         if count > MAX_GIF_FRAMES {
             let message = format!("this GIF would have {count} frames, over the limit of {MAX_GIF_FRAMES}");

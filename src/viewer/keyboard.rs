@@ -17,6 +17,9 @@ pub(super) enum Command {
     Switch(isize),
     Speed(isize),
     Orbit([f64; 2]),
+    /// Rightwards and upwards on the screen.
+    Tug([f64; 2]),
+    Nudge,
     Frame,
     Escape,
     Help,
@@ -32,7 +35,7 @@ pub(super) enum Command {
 }
 
 /// The keys and what they do, as the help lists them.
-pub(super) const SHORTCUTS: [(&str, &str); 19] = [
+pub(super) const SHORTCUTS: [(&str, &str); 21] = [
     ("Letters and digits", "Hold to contract a muscle or a group"),
     ("Space", "Play or pause"),
     ("Home", "Restart, and let go of the sliders"),
@@ -43,6 +46,8 @@ pub(super) const SHORTCUTS: [(&str, &str); 19] = [
     ("Right drag; wheel", "Pan; zoom"),
     ("End", "Frame the rig"),
     ("Click; Escape", "Select a muscle or a bone; clear or cancel"),
+    ("Drag or click a thing", "Hold a prop or spin a panel; poke, cut or hang back"),
+    ("Shift+arrows; Backspace", "Tug or nudge the things"),
     ("Ctrl+F", "Search the list"),
     ("Ctrl+R", "Start or stop recording"),
     ("Ctrl+E", "Edit mode: drag the selected muscle's points"),
@@ -115,6 +120,13 @@ fn command(key: Key, symbol: Option<char>, modifiers: Modifiers) -> Option<Comma
             _ => return None,
         });
     }
+    let arrow = |way: [f64; 2]| {
+        if modifiers.contains(Modifiers::Shift) {
+            Command::Tug(way)
+        } else {
+            Command::Orbit(way.map(|part| part * ORBIT_STEP))
+        }
+    };
     Some(match (key, symbol) {
         (_, Some(',')) => Command::Step(-1.0),
         (_, Some('.')) => Command::Step(1.0),
@@ -126,10 +138,11 @@ fn command(key: Key, symbol: Option<char>, modifiers: Modifiers) -> Option<Comma
         (Key::End, _) => Command::Frame,
         (Key::PageUp, _) => Command::Switch(-1),
         (Key::PageDown, _) => Command::Switch(1),
-        (Key::Left, _) => Command::Orbit([-ORBIT_STEP, 0.0]),
-        (Key::Right, _) => Command::Orbit([ORBIT_STEP, 0.0]),
-        (Key::Up, _) => Command::Orbit([0.0, ORBIT_STEP]),
-        (Key::Down, _) => Command::Orbit([0.0, -ORBIT_STEP]),
+        (Key::Left, _) => arrow([-1.0, 0.0]),
+        (Key::Right, _) => arrow([1.0, 0.0]),
+        (Key::Up, _) => arrow([0.0, 1.0]),
+        (Key::Down, _) => arrow([0.0, -1.0]),
+        (Key::Back, _) => Command::Nudge,
         (Key::Escape, _) => Command::Escape,
         (Key::F1, _) => Command::Help,
         (Key::F2, _) => Command::Panels,

@@ -8,6 +8,7 @@ mod keyboard;
 mod paint;
 mod studio;
 mod ui;
+mod visibility;
 mod watch;
 mod window;
 

@@ -5,19 +5,20 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use kiss3d::context::Context;
-use kiss3d::event::WindowEvent;
+use kiss3d::event::{Modifiers, WindowEvent};
 use kiss3d::post_processing::Tonemap;
 use kiss3d::window::{CanvasSetup, NumSamples, Window};
 
 use super::keyboard::Keyboard;
 use super::paint::{BACKDROP, Painter, Photographer, Quality, Shot, find_adapter, grid_for, save_png};
 use super::studio::{Origin, Studio};
-use super::ui::Interface;
+use super::ui::{Interface, Snapshot};
+use super::visibility::Visibility;
 use super::watch::Watch;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::export::output::{Existing, unused_path};
 use crate::load::Project;
-use crate::scene::Figure;
+use crate::scene::{Figure, Scene};
 
 const SIZE: [u32; 2] = [1280, 720];
 const IDLE_NAP: Duration = Duration::from_millis(8);
@@ -29,10 +30,17 @@ const FRAMES_AFTER_INPUT: u32 = 3;
 const LONGEST_FRAME: f64 = 0.5;
 
 /// Runs until the window is closed. `report` hears the errors or the warnings of each reload.
-pub(crate) fn open(project: Project, origin: Origin, report: &dyn Fn(&[Diagnostic])) -> Result<(), Error> {
+pub(crate) fn open(
+    project: Project,
+    origin: Origin,
+    is_paused: bool,
+    report: &dyn Fn(&[Diagnostic]),
+) -> Result<(), Error> {
     let mut watch = Watch::new(&origin.touched);
     let (mut window, quality) = create_window(&format!("Sinew: {}", project.model.source.name))?;
     let mut studio = Studio::new(project, origin);
+    studio.playhead.is_playing = !is_paused;
+    let visibility = Visibility::new();
     let mut interface = Interface::new(window.egui_context());
     let mut figure = Figure::new(studio.model(), quality.detail);
     let gpu = Context::get();
@@ -61,6 +69,7 @@ pub(crate) fn open(project: Project, origin: Origin, report: &dyn Fn(&[Diagnosti
             frames_owed = FRAMES_AFTER_INPUT;
         }
         let is_idle = frames_owed == 0 && drawn.elapsed() < IDLE_REDRAW && !interface.has_stale_notice();
+        let is_idle = is_idle || window.size().min_element() == 0 || visibility.is_hidden();
         if is_idle || watch.is_settling() {
             advanced = if is_idle { Instant::now() } else { advanced };
             std::thread::sleep(IDLE_NAP);
@@ -73,12 +82,16 @@ pub(crate) fn open(project: Project, origin: Origin, report: &dyn Fn(&[Diagnosti
         if std::mem::replace(&mut painted_revision, studio.revision) != studio.revision {
             figure = Figure::new(studio.model(), quality.detail);
             painter.set_figure(&figure);
+            interface.has_stale_prints = true;
         }
-        let (shapes, drift) = (crate::scene::shapes(studio.pose(), interface.layers), studio.drift());
-        window.draw_ui(|context| interface.show(context, &mut studio, &figure, &shapes));
+        if std::mem::take(&mut interface.has_stale_prints) {
+            painter.set_prints(&studio.model().things);
+        }
+        let (scene, drift) = (Scene::new(studio.pose(), &studio.live.particles, interface.layers), studio.drift());
+        window.draw_ui(|context| interface.show(context, &mut studio, &figure, &scene));
         let views = interface.views_in_pixels(window.scale_factor() as f32, window.size().into());
         let shot = Shot {
-            shapes: &shapes,
+            scene: &scene,
             selected: studio.selected,
             stage: &studio.stage,
             drift,
@@ -88,8 +101,8 @@ pub(crate) fn open(project: Project, origin: Origin, report: &dyn Fn(&[Diagnosti
         if !pollster::block_on(window.render(None, None, None, None, Some(&mut painter.prepare(&shot)), None)) {
             break;
         }
-        if std::mem::take(&mut interface.wants_snapshot) {
-            let outcome = snapshot(&studio, &shot);
+        if let Some(kind) = interface.wanted_snapshot.take() {
+            let outcome = snapshot(&studio, &shot, kind);
             studio.tell(outcome);
             frames_owed = FRAMES_AFTER_INPUT;
         }
@@ -106,8 +119,15 @@ pub(crate) fn open(project: Project, origin: Origin, report: &dyn Fn(&[Diagnosti
 /// egui gets keys only while it is typed into, or Space would also press its buttons.
 fn take_events(window: &Window, is_typing: bool) -> Vec<WindowEvent> {
     let mut manager = window.events();
+    let mut is_shortcut = false;
     let events = manager.iter().map(|mut event| {
-        event.inhibited = event.value.is_keyboard_event() && !is_typing;
+        if let WindowEvent::Key(_, _, modifiers) = event.value {
+            is_shortcut =
+                modifiers.intersects(Modifiers::Control | Modifiers::Super) && !modifiers.contains(Modifiers::Alt);
+        }
+        // kiss3d sends the letter of a shortcut such as Ctrl+A as if it had been typed.
+        let is_stray_letter = is_shortcut && matches!(event.value, WindowEvent::Char(_));
+        event.inhibited = event.value.is_keyboard_event() && (!is_typing || is_stray_letter);
         event.value
     });
     events.collect()
@@ -148,11 +168,16 @@ fn create_window(title: &str) -> Result<(Window, Quality), Error> {
     Ok((window, Quality { samples, ..quality }))
 }
 
-/// The views without the panels, at twice their size and the best quality.
-fn snapshot(studio: &Studio, shot: &Shot<'_>) -> Result<String, Error> {
+/// The views without the panels, at the best quality.
+fn snapshot(studio: &Studio, shot: &Shot<'_>, kind: Snapshot) -> Result<String, Error> {
     let [left, top, ..] = shot.views.first().map_or([0.0; 4], |(_, area)| *area);
     let moved = |[x, y, width, height]: [f32; 4]| [x - left, y - top, width, height].map(|pixels| 2.0 * pixels);
-    let views: Vec<_> = shot.views.iter().map(|&(camera, area)| (camera, moved(area))).collect();
+    let views: Vec<_> = match kind {
+        Snapshot::Doubled => shot.views.iter().map(|&(camera, area)| (camera, moved(area))).collect(),
+        Snapshot::Poster => {
+            shot.views.last().map(|&(camera, _)| (camera, [0.0, 0.0, 1600.0, 1200.0])).into_iter().collect()
+        }
+    };
     let size = views
         .last()
         .map_or([1; 2], |(_, [x, y, width, height])| [x + width, y + height].map(|pixels| pixels.ceil() as u32));

@@ -73,8 +73,17 @@ fn a_clash_names_the_line_of_the_other_party() {
             24,
             "muscle `biceps` is already defined",
         ),
+        (
+            "[[bone]]\nname = 'a_l'\nend = [1, 0, 0]\nmirror = true\njoint = { name = 'j', type = 'ball' }".to_owned(),
+            22,
+            "end the joint's name in `_l`",
+        ),
         ("[[group]]\nname = 'g'\nmuscles = ['g']".to_owned(), 19, "cycle"),
-        ("[[group]]\nname = 'g'\nmuscles = ['biceps']\nweights = [1, 1]".to_owned(), 21, "2 weights for 1"),
+        (
+            "[[group]]\nname = 'g'\nmuscles = ['biceps']\nweights = [1, 1]".to_owned(),
+            21,
+            "`weights` lists 2, and `muscles` lists 1",
+        ),
     ] {
         assert_only(Model::from_toml(&format!("{ARM}{added}")).unwrap_err(), line, words);
     }

@@ -38,7 +38,7 @@ fn files_come_in_any_order_and_flags_override_the_sequence() {
         ("motions/curl.toml", 57.242),
         ("motions/curl.toml arm.toml", 57.242),
         ("stiff.toml motions/curl.toml", 20.0),
-        ("motions/curl.toml --contract biceps=0.25", 35.731),
+        ("motions/curl.toml --contract biceps=1 --contract biceps=0.25", 35.731),
         ("motions/curl.toml --coordinate elbow=12", 12.0),
     ] {
         let pose = sandbox.run(&format!("pose {arguments} --time 0.525 --json")).json();

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-const STAGES: [&str; 12] = [
+const STAGES: [&str; 13] = [
     "diagnostic",
     "geometry",
     "spec",
@@ -11,6 +11,7 @@ const STAGES: [&str; 12] = [
     "pose",
     "sequence",
     "load",
+    "physics",
     "scene",
     "export",
     "viewer",

@@ -9,6 +9,7 @@ mod harness;
 mod laws;
 mod layering;
 mod one_joint;
+mod physics;
 #[cfg(feature = "viewer")]
 mod pictures;
 mod random_rig;

@@ -113,7 +113,7 @@ fn a_roots_travel_adds_up_over_loops_and_repeats_unless_in_place() {
 #[test]
 fn a_loop_wraps_and_warns_if_it_does_not_close() {
     let played = Played::new("loop = true\ntrack = [{ muscle = 'biceps', keys = [[0, 0], [2, 1]], ease = 'linear' }]");
-    played.follows("biceps", &[(2.0, 1.0), (2.5, 0.25), (7.0, 0.5)]);
+    played.follows("biceps", &[(2.0, 1.0), (2.5, 0.25), (4.0, 1.0), (7.0, 0.5)]);
     assert!(played.1.warnings()[0].message().contains("`biceps` starts at 0.000 and ends at 1.000"));
 }
 

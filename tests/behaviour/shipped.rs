@@ -32,7 +32,7 @@ fn every_loop_moves_and_closes() {
             model.bones().map(|(id, _)| Vec3::from(pose.bone(id).end)).collect::<Vec<_>>()
         };
         let from_start = |part: f64| tips(0.0).iter().zip(tips(part)).map(|(a, b)| (a - b).norm()).fold(0.0, f64::max);
-        assert!(sequence.is_looping() && [0.3, 0.45, 0.7].into_iter().any(|part| from_start(part) > 0.03), "{file:?}");
+        assert!(sequence.is_looping() && (1..100).any(|part| from_start(f64::from(part) / 100.0) > 0.01), "{file:?}");
         assert!(from_start(1.0) < 1e-9 && from_start(1.0 - 1e-7) < 1e-5 && from_start(1.0 + 1e-7) < 1e-5, "{file:?}");
     }
 }

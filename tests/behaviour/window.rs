@@ -47,8 +47,8 @@ impl Screen {
         self.find(|[red, green, _]| red > 130 && green < 45).is_some()
     }
 
-    fn has_green_muscle(&self) -> bool {
-        self.find(|[red, green, blue]| green > 130 && red < 60 && blue < 60).is_some()
+    fn green(&self) -> Option<(usize, usize)> {
+        self.find(|[red, green, blue]| green > 130 && red < 60 && blue < 60)
     }
 
     fn has_error(&self) -> bool {
@@ -129,10 +129,9 @@ fn a_key_contracts_a_muscle_and_every_kind_of_save_shows() {
     ];
     for save in saves {
         save(&format!("{ARM}color = '#00ff00'")).unwrap();
-        desktop.wait_until("the edit", Screen::has_green_muscle);
+        desktop.wait_for("the edit", Screen::green);
         save(&edited(ARM, "hinge", "hing")).unwrap();
-        desktop
-            .wait_until("the error over the last good rig", |screen| screen.has_error() && screen.has_green_muscle());
+        desktop.wait_until("the error over the last good rig", |screen| screen.has_error() && screen.green().is_some());
         save(ARM).unwrap();
         desktop.wait_until("the mended rig with its key still held", |screen| {
             !screen.has_error() && screen.has_contracted_muscle()
@@ -168,4 +167,26 @@ fn the_pointer_selects_a_muscle_and_drags_its_point_into_the_file() {
     assert!(matches!(changed[..], [line] if line.starts_with("origin")), "{saved}");
     desktop.xdotool("key ctrl+z");
     desktop.wait_until("the undo", |_| sandbox.read("arm.toml") == ARM);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, ImageMagick and a graphics driver"]
+fn the_pointer_drags_a_prop_while_paused_and_a_take_is_saved_by_enter() {
+    let sandbox = Sandbox::new();
+    let prop =
+        "[[prop]]\nname = 'p'\nat = [0, 0, 0.15]\nsize = 0.08\ncolor = '#00ff00'\n[physics]\ngravity = [0, 0, 0]\n";
+    let desktop = Desktop::open(sandbox.write("arm.toml", format!("{ARM}{prop}")));
+    let (x, y) = desktop.wait_for("the prop", Screen::green);
+    desktop.xdotool(&format!("key space mousemove {x} {y} sleep 0.5 mousedown 1 sleep 0.5 mousemove {x} {}", y - 120));
+    desktop.wait_until("the prop follow", |screen| screen.green().is_some_and(|(_, now)| now.abs_diff(y - 120) < 25));
+
+    desktop.xdotool("mouseup 1 key ctrl+r keydown q");
+    desktop.wait_until("the biceps contract", Screen::has_contracted_muscle);
+    desktop.xdotool("keyup q key ctrl+r");
+    desktop.wait_until("the take saved", |_| {
+        desktop.xdotool("sleep 0.5 key Return");
+        sandbox.path("take_1.toml").exists()
+    });
+    assert!(sandbox.read("take_1.toml").contains("muscle = \"biceps\""));
+    sandbox.run("check take_1.toml").succeeded();
 }

@@ -9,7 +9,7 @@ fn no_graphics() -> Result<(), Error> {
     Err(Error::new("this Sinew was built without graphics and can use no display", help))
 }
 
-pub fn view(_: &Input) -> Result<(), Error> {
+pub fn view(_: &Input, _: bool) -> Result<(), Error> {
     no_graphics()
 }
 

@@ -4,18 +4,24 @@ use crate::cli::arguments::{Input, Render, View, has_extension};
 use crate::cli::{first_sequence, load, terminal};
 use crate::diagnostic::Error;
 use crate::load::Project;
+use crate::physics::Script;
 use crate::viewer::{self, Film, Origin, Viewpoint};
 
 const PICTURE_SIZE: [u32; 2] = [1280, 720];
 const GIF_SIZE: [u32; 2] = [640, 480];
 
-pub fn view(input: &Input) -> Result<(), Error> {
+pub fn view(input: &Input, is_paused: bool) -> Result<(), Error> {
     let (project, touched) = load(input, None)?;
-    viewer::open(project, Origin { files: input.files.clone(), in_place: input.in_place, touched }, &terminal::report)
+    viewer::open(
+        project,
+        Origin { files: input.files.clone(), in_place: input.in_place, touched },
+        is_paused,
+        &terminal::report,
+    )
 }
 
 pub fn view_demo(project: Project) -> Result<(), Error> {
-    viewer::open(project, Origin::default(), &terminal::report)
+    viewer::open(project, Origin::default(), false, &terminal::report)
 }
 
 pub fn render(Render { input, output, posing, size, view, fps }: &Render) -> Result<(), Error> {
@@ -33,7 +39,7 @@ pub fn render(Render { input, output, posing, size, view, fps }: &Render) -> Res
     let is_gif = has_extension(output, "gif");
     let size = size.unwrap_or(if is_gif { GIF_SIZE } else { PICTURE_SIZE });
     let fill = |time, state: &mut _| posing.apply(model, sequence, time, state);
-    let film = Film::new(model, sequence, &fill, viewpoint, size)?;
+    let film = Film::new(Script { model, sequence, posing: &fill }, viewpoint, size)?;
     if is_gif {
         let bar = terminal::progress_bar(0);
         film.save_gif(posing.time, *fps, output, |done, count| {

@@ -4,7 +4,7 @@ use fast_surface_nets::ndshape::{RuntimeShape, Shape};
 use fast_surface_nets::{SurfaceNetsBuffer, surface_nets};
 
 use crate::geometry::Vec3;
-use crate::scene::mesh::{Mesh, Vertex};
+use crate::geometry::{Mesh, Vertex};
 
 /// Only the side x ≥ 0 is sculpted; the other is its mirror image.
 #[derive(Clone, Copy)]
@@ -93,7 +93,11 @@ pub(super) fn sculpt(strokes: &[Stroke], [low, high]: [[f64; 3]; 2], cell: f64) 
         let position = rough - normal * distance(strokes, &rough).clamp(-0.5 * cell, 0.5 * cell);
         // In a hollow, a step outwards gets less far from the surface than it is long.
         let clearance = |reach: f64| (distance(strokes, &(position + normal * reach)) / reach).clamp(0.0, 1.0);
-        Vertex { position, normal, openness: clearance(depth_of_hollows).min(0.3 + clearance(2.0 * depth_of_hollows)) }
+        Vertex {
+            normal,
+            openness: clearance(depth_of_hollows).min(0.3 + clearance(2.0 * depth_of_hollows)),
+            ..Vertex::at(position)
+        }
     });
     Mesh { vertices: vertices.collect(), triangles: surface.indices.as_chunks().0.to_vec() }
 }

@@ -2,9 +2,9 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use super::Dimensions;
 use crate::geometry::Vec3;
-use crate::scene::mesh::{Detail, Mesh, Placement};
+use crate::geometry::{Detail, Mesh, Placement};
+use crate::model::Dimensions;
 
 /// Of the width at the ends.
 const SHAFT: f64 = 0.52;
@@ -75,6 +75,15 @@ pub(super) fn ellipsoid(size: Dimensions, detail: Detail) -> Mesh {
     mesh.add_placed(
         &Mesh::sphere(detail.steps(16)),
         &Placement::scaled(Vec3::y() * 0.5 * size.length, size.scale() * 0.5),
+    );
+    mesh
+}
+
+pub(super) fn panel(size: Dimensions, detail: Detail) -> Mesh {
+    let mut mesh = Mesh::default();
+    mesh.add_placed(
+        &Mesh::slab(size.scale() * 0.5, detail),
+        &Placement::scaled(Vec3::y() * 0.5 * size.length, Vec3::repeat(1.0)),
     );
     mesh
 }

@@ -2,12 +2,12 @@
 
 use std::sync::OnceLock;
 
-use super::Dimensions;
 use super::clay::Form::{Egg, Plate, Rod};
 use super::clay::Stroke::{self, Add, Carve};
 use super::clay::sculpt;
 use crate::geometry::Vec3;
-use crate::scene::mesh::{Detail, Mesh, Placement};
+use crate::geometry::{Detail, Mesh, Placement};
+use crate::model::Dimensions;
 
 /// An adult's, with the origin where it sits on the spine.
 const SKULL: &[Stroke] = &[

@@ -5,14 +5,15 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use wgpu::util::DeviceExt;
 
-use crate::geometry::Vec3;
-use crate::scene::{Figure, Finish, Shape};
+use crate::geometry::{Mesh, Vec3};
+use crate::scene::{Finish, Shape};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct GpuVertex {
     position: [f32; 3],
     normal_and_openness: [f32; 4],
+    uv: [f32; 2],
 }
 
 #[repr(C)]
@@ -27,7 +28,7 @@ impl GpuVertex {
     pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
         array_stride: size_of::<Self>() as u64,
         step_mode: wgpu::VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x4],
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x4, 9 => Float32x2],
     };
 }
 
@@ -44,7 +45,11 @@ impl GpuInstance {
     pub fn new(shape: &Shape, origin: &Vec3, unit: f64, is_selected: bool) -> Self {
         let (axes, shift, normals) =
             (shape.placement.axes / unit, (shape.placement.origin - origin) / unit, shape.placement.normal_map());
-        let gloss = if shape.finish == Finish::Matte { 0.25 } else { 1.0 };
+        let gloss = match shape.finish {
+            Finish::Matte => 0.25,
+            Finish::Clear(sheen) => sheen,
+            _ => 1.0,
+        };
         let finish = [gloss, f64::from(shape.finish == Finish::Flesh), f64::from(is_selected)];
         let rows = |matrix: nalgebra::Matrix3<f64>, last: [f64; 3]| {
             [0, 1, 2]
@@ -54,7 +59,7 @@ impl GpuInstance {
         GpuInstance {
             placement: rows(axes, shift.into()),
             normals_and_finish: rows(normals, finish),
-            color: [red, green, blue, 1.0],
+            color: [red, green, blue, f32::from(shape.finish == Finish::Metal)],
         }
     }
 }
@@ -66,27 +71,28 @@ pub(super) fn upload<T: Pod>(device: &wgpu::Device, items: &[T], usage: wgpu::Bu
     device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
 }
 
-/// All of a figure's meshes in one pair of buffers.
-pub(super) struct GpuFigure {
+/// Several meshes in one pair of buffers.
+pub(super) struct GpuMeshes {
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
     /// Each mesh's part of the indices.
     pub meshes: Vec<Range<u32>>,
 }
 
-impl GpuFigure {
-    pub fn new(device: &wgpu::Device, figure: &Figure) -> Self {
+impl GpuMeshes {
+    pub fn new(device: &wgpu::Device, all: &[Mesh]) -> Self {
         let (mut vertices, mut indices, mut meshes) = (Vec::new(), Vec::<u32>::new(), Vec::new());
-        for mesh in &figure.meshes {
+        for mesh in all {
             let (first_vertex, first_index) = (vertices.len() as u32, indices.len() as u32);
             vertices.extend(mesh.vertices.iter().map(|vertex| GpuVertex {
                 position: vertex.position.cast().into(),
                 normal_and_openness: vertex.normal.push(vertex.openness).cast().into(),
+                uv: vertex.uv.cast().into(),
             }));
             indices.extend(mesh.triangles.iter().flatten().map(|index| first_vertex + index));
             meshes.push(first_index..indices.len() as u32);
         }
         let vertices = upload(device, &vertices, wgpu::BufferUsages::VERTEX);
-        GpuFigure { vertices, indices: upload(device, &indices, wgpu::BufferUsages::INDEX), meshes }
+        GpuMeshes { vertices, indices: upload(device, &indices, wgpu::BufferUsages::INDEX), meshes }
     }
 }

@@ -6,15 +6,17 @@
 mod buffers;
 mod picture;
 mod pipelines;
+mod prints;
 
 use std::ops::Range;
 
 use nalgebra::Matrix4;
 
 use super::camera::Camera;
-use crate::geometry::Vec3;
-use crate::scene::{Detail, Figure, Part, Placement, Shape, Stage};
-use buffers::{GpuFigure, GpuInstance, upload};
+use crate::geometry::{Detail, Placement, Vec3};
+use crate::model::{ThingId, Things};
+use crate::scene::{Figure, Finish, Part, Scene, Shape, Stage};
+use buffers::{GpuInstance, GpuMeshes, upload};
 
 pub(super) use picture::{Photographer, find_adapter, save_png};
 use pipelines::Pipelines;
@@ -40,7 +42,7 @@ impl Quality {
 
 /// All that one frame shows.
 pub(super) struct Shot<'a> {
-    pub shapes: &'a [Shape],
+    pub scene: &'a Scene,
     pub selected: Option<Part>,
     pub stage: &'a Stage,
     /// How far the stage and the cameras have followed the rig.
@@ -62,15 +64,26 @@ pub(super) struct Painter {
     device: wgpu::Device,
     queue: wgpu::Queue,
     pipelines: Pipelines,
-    figure: GpuFigure,
+    figure: GpuMeshes,
+    prints: Vec<(ThingId, wgpu::BindGroup)>,
+}
+
+/// Which pipeline draws a shape. Clear ones come last, over what is behind them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Coat {
+    Plain,
+    /// With an index into the painter's prints.
+    Printed(usize),
+    Clear,
 }
 
 /// A shot whose data and shadows are on the GPU.
 pub(super) struct Prepared<'a> {
     painter: &'a Painter,
     instances: wgpu::Buffer,
-    /// Runs of instances of one mesh.
-    batches: Vec<(usize, Range<u32>)>,
+    bending: GpuMeshes,
+    /// Runs of instances of one coat and one mesh.
+    batches: Vec<((Coat, usize), Range<u32>)>,
     views: Vec<(wgpu::BindGroup, [f32; 4])>,
 }
 
@@ -84,32 +97,58 @@ impl Painter {
     ) -> Self {
         Painter {
             pipelines: Pipelines::new(&device, format, quality),
-            figure: GpuFigure::new(&device, figure),
+            figure: GpuMeshes::new(&device, &figure.meshes),
+            prints: Vec::new(),
             device,
             queue,
         }
     }
 
     pub fn set_figure(&mut self, figure: &Figure) {
-        self.figure = GpuFigure::new(&self.device, figure);
+        self.figure = GpuMeshes::new(&self.device, &figure.meshes);
+    }
+
+    pub fn set_prints(&mut self, things: &Things) {
+        let Pipelines { print_layout, print_sampler, .. } = &self.pipelines;
+        let prints = prints::pictures(things).map(|(thing, picture)| {
+            let view = prints::upload(&self.device, &self.queue, picture);
+            let resources =
+                vec![wgpu::BindingResource::TextureView(&view), wgpu::BindingResource::Sampler(print_sampler)];
+            (thing, pipelines::bind_group(&self.device, print_layout, resources))
+        });
+        self.prints = prints.collect();
+    }
+
+    fn batch_of(&self, shape: &Shape) -> (Coat, usize) {
+        let coat = match shape.finish {
+            Finish::Clear(_) => Coat::Clear,
+            Finish::Printed => self
+                .prints
+                .iter()
+                .position(|(thing, _)| shape.part == Part::Thing(*thing))
+                .map_or(Coat::Plain, Coat::Printed),
+            _ => Coat::Plain,
+        };
+        (coat, shape.mesh)
     }
 
     pub fn prepare(&self, shot: &Shot<'_>) -> Prepared<'_> {
         let (origin, unit) = (shot.stage.center() + shot.drift, shot.stage.radius());
-        let mut shapes: Vec<&Shape> = shot.shapes.iter().collect();
-        shapes.sort_by_key(|shape| shape.mesh);
+        let mut shapes: Vec<&Shape> = shot.scene.shapes.iter().collect();
+        shapes.sort_by_key(|shape| self.batch_of(shape));
         let instances: Vec<_> = shapes
             .iter()
             .map(|shape| GpuInstance::new(shape, &origin, unit, Some(shape.part) == shot.selected))
             .collect();
         let mut next = 0;
-        let batches = shapes.chunk_by(|a, b| a.mesh == b.mesh).map(|run| {
+        let batches = shapes.chunk_by(|a, b| self.batch_of(a) == self.batch_of(b)).map(|run| {
             next += run.len() as u32;
-            (run[0].mesh, next - run.len() as u32..next)
+            (self.batch_of(run[0]), next - run.len() as u32..next)
         });
         let prepared = Prepared {
             painter: self,
             instances: upload(&self.device, &instances, wgpu::BufferUsages::VERTEX),
+            bending: GpuMeshes::new(&self.device, &shot.scene.meshes),
             batches: batches.collect(),
             views: shot.views.iter().map(|&(camera, area)| (self.view_group(shot, camera, area), area)).collect(),
         };
@@ -117,7 +156,8 @@ impl Painter {
             let mut encoder = self.device.create_command_encoder(&Default::default());
             let mut pass = pipelines::begin_pass(&mut encoder, &[], &self.pipelines.shadow_map);
             pass.set_bind_group(0, view, &[]);
-            prepared.draw_shapes(&mut pass, &self.pipelines.shadow);
+            pass.set_pipeline(&self.pipelines.shadow);
+            prepared.draw_shapes(&mut pass, |_, coat| coat != Coat::Clear);
             drop(pass);
             self.queue.submit([encoder.finish()]);
         }
@@ -158,20 +198,33 @@ impl Prepared<'_> {
         for (view, [left, top, width, height]) in &self.views {
             pass.set_viewport(*left, *top, *width, *height, 0.0, 1.0);
             pass.set_bind_group(0, view, &[]);
-            self.draw_shapes(pass, &pipelines.surface);
+            pass.set_pipeline(&pipelines.surface);
+            self.draw_shapes(pass, |pass, coat| {
+                if let Coat::Printed(print) = coat {
+                    pass.set_pipeline(&pipelines.printed);
+                    pass.set_bind_group(2, &self.painter.prints[print].1, &[]);
+                }
+                coat != Coat::Clear
+            });
             pass.set_pipeline(&pipelines.ground);
             pass.draw(0..4, 0..1);
+            pass.set_pipeline(&pipelines.clear);
+            self.draw_shapes(pass, |_, coat| coat == Coat::Clear);
         }
     }
 
-    fn draw_shapes(&self, pass: &mut wgpu::RenderPass<'_>, pipeline: &wgpu::RenderPipeline) {
+    /// `begin` may prepare for each batch, and says whether to draw it.
+    fn draw_shapes(&self, pass: &mut wgpu::RenderPass<'_>, begin: impl Fn(&mut wgpu::RenderPass<'_>, Coat) -> bool) {
         let figure = &self.painter.figure;
-        pass.set_pipeline(pipeline);
-        pass.set_vertex_buffer(0, figure.vertices.slice(..));
         pass.set_vertex_buffer(1, self.instances.slice(..));
-        pass.set_index_buffer(figure.indices.slice(..), wgpu::IndexFormat::Uint32);
-        for (mesh, instances) in &self.batches {
-            pass.draw_indexed(figure.meshes[*mesh].clone(), 0, instances.clone());
+        for ((coat, mesh), instances) in &self.batches {
+            let (buffers, mesh) =
+                mesh.checked_sub(figure.meshes.len()).map_or((figure, *mesh), |own| (&self.bending, own));
+            if begin(pass, *coat) {
+                pass.set_vertex_buffer(0, buffers.vertices.slice(..));
+                pass.set_index_buffer(buffers.indices.slice(..), wgpu::IndexFormat::Uint32);
+                pass.draw_indexed(buffers.meshes[mesh].clone(), 0, instances.clone());
+            }
         }
     }
 }

@@ -33,7 +33,9 @@ impl Photographer {
         let adapter = find_adapter()?;
         let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(driver_failure)?;
-        Ok(Photographer(Painter::new(device, queue, FORMAT, Quality::FINE, &Figure::new(model, Quality::FINE.detail))))
+        let mut painter = Painter::new(device, queue, FORMAT, Quality::FINE, &Figure::new(model, Quality::FINE.detail));
+        painter.set_prints(&model.things);
+        Ok(Photographer(painter))
     }
 
     pub(in crate::viewer) fn take(&self, shot: &Shot<'_>, size: [u32; 2]) -> Result<RgbaImage, Error> {

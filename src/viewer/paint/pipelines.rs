@@ -1,4 +1,4 @@
-//! The GPU state that never changes: three pipelines and the shadow map.
+//! The GPU state that never changes: the pipelines and the shadow map.
 
 use super::Quality;
 use super::buffers::{GpuInstance, GpuVertex};
@@ -8,6 +8,10 @@ pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth3
 pub(super) struct Pipelines {
     pub shadow: wgpu::RenderPipeline,
     pub surface: wgpu::RenderPipeline,
+    pub printed: wgpu::RenderPipeline,
+    pub clear: wgpu::RenderPipeline,
+    pub print_layout: wgpu::BindGroupLayout,
+    pub print_sampler: wgpu::Sampler,
     pub ground: wgpu::RenderPipeline,
     pub view_layout: wgpu::BindGroupLayout,
     pub shadow_map: wgpu::TextureView,
@@ -99,13 +103,36 @@ impl Pipelines {
         let resources = vec![wgpu::BindingResource::TextureView(&shadow_map), wgpu::BindingResource::Sampler(&sampler)];
         let shadow_group = bind_group(device, &shadow_layout, resources);
 
+        let picture = wgpu::BindingType::Texture {
+            sample_type: Default::default(),
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let print_layout =
+            bind_layout(device, &[picture, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)]);
+        let print_sampler = device.create_sampler(&wgpu::SamplerDescriptor {
+            address_mode_u: wgpu::AddressMode::Repeat,
+            address_mode_v: wgpu::AddressMode::Repeat,
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            ..Default::default()
+        });
+
         let module = device.create_shader_module(wgpu::include_wgsl!("shading.wgsl"));
         let constants = [("SHADOW_TAPS", f64::from(quality.shadow_taps))];
         let options = || wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
-        let targets = [Some(format.into())];
+
         let meshes = [Some(GpuVertex::LAYOUT), Some(GpuInstance::LAYOUT)];
         let pipeline = |vertex: &str, fragment: Option<&str>, buffers: &[Option<wgpu::VertexBufferLayout<'_>>]| {
-            let layouts = [Some(&view_layout), fragment.and(Some(&shadow_layout))];
+            let is_clear = fragment == Some("shade_clear");
+            let blend = is_clear.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+            let targets = [Some(wgpu::ColorTargetState { blend, ..format.into() })];
+            let layouts = [
+                Some(&view_layout),
+                fragment.and(Some(&shadow_layout)),
+                (fragment == Some("shade_printed")).then_some(&print_layout),
+            ];
             let layout =
                 wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &layouts, immediate_size: 0 };
             device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -134,7 +161,7 @@ impl Pipelines {
                 },
                 depth_stencil: Some(wgpu::DepthStencilState {
                     format: DEPTH_FORMAT,
-                    depth_write_enabled: Some(true),
+                    depth_write_enabled: Some(!is_clear),
                     depth_compare: Some(wgpu::CompareFunction::Less),
                     stencil: Default::default(),
                     bias: wgpu::DepthBiasState {
@@ -152,8 +179,12 @@ impl Pipelines {
         };
         Pipelines {
             shadow: pipeline("cast_shadow", None, &meshes),
-            surface: pipeline("place_surface", Some("shade_surface"), &meshes),
+            surface: pipeline("place_surface", Some("shade_plain"), &meshes),
+            printed: pipeline("place_surface", Some("shade_printed"), &meshes),
+            clear: pipeline("place_surface", Some("shade_clear"), &meshes),
             ground: pipeline("place_ground", Some("shade_ground"), &[]),
+            print_layout,
+            print_sampler,
             view_layout,
             shadow_map,
             shadow_group,

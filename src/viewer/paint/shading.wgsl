@@ -14,12 +14,15 @@ struct View {
 @group(0) @binding(0) var<uniform> view: View;
 @group(1) @binding(0) var shadow_map: texture_depth_2d;
 @group(1) @binding(1) var shadow_sampler: sampler_comparison;
+@group(2) @binding(0) var print: texture_2d<f32>;
+@group(2) @binding(1) var print_sampler: sampler;
 
 override SHADOW_TAPS: i32;
 
 struct Vertex {
     @location(0) position: vec3<f32>,
     @location(1) normal_and_openness: vec4<f32>,
+    @location(9) uv: vec2<f32>,
 }
 
 struct Instance {
@@ -31,6 +34,7 @@ struct Instance {
     @location(5) normal_x: vec4<f32>,
     @location(6) normal_y: vec4<f32>,
     @location(7) normal_z: vec4<f32>,
+    // Its alpha says whether it is metal.
     @location(8) color: vec4<f32>,
 }
 
@@ -39,8 +43,9 @@ struct Surface {
     @location(0) position: vec3<f32>,
     @location(1) normal_and_openness: vec4<f32>,
     @location(2) local: vec3<f32>,
-    @location(3) @interpolate(flat) color: vec3<f32>,
+    @location(3) @interpolate(flat) color: vec4<f32>,
     @location(4) @interpolate(flat) finish: vec3<f32>,
+    @location(5) uv: vec2<f32>,
 }
 
 fn place(vertex: Vertex, instance: Instance) -> vec4<f32> {
@@ -74,7 +79,7 @@ fn place_surface(vertex: Vertex, instance: Instance) -> Surface {
     let normal = vec3(dot(instance.normal_x.xyz, own), dot(instance.normal_y.xyz, own), dot(instance.normal_z.xyz, own));
     let finish = vec3(instance.normal_x.w, instance.normal_y.w, instance.normal_z.w);
     let normal_and_openness = vec4(normalize(normal), vertex.normal_and_openness.w);
-    return Surface(view.to_clip * position, position.xyz, normal_and_openness, vertex.position, instance.color.rgb, finish);
+    return Surface(view.to_clip * position, position.xyz, normal_and_openness, vertex.position, instance.color, finish, vertex.uv);
 }
 
 // From −1 to 1 and back, `count` times around the belly. It fades out where pixels are too coarse.
@@ -82,8 +87,36 @@ fn fibres(around: f32, count: f32, per_pixel: f32) -> f32 {
     return (4.0 * abs(fract(around * count) - 0.5) - 1.0) * saturate(1.3 - 3.0 * per_pixel * count);
 }
 
+// A bright room, as a mirror sees it: a sky, a dark horizon and a soft box around the key light.
+fn surroundings(direction: vec3<f32>) -> vec3<f32> {
+    let band = smoothstep(-0.35, 0.35, direction.y);
+    return mix(vec3(0.1, 0.09, 0.09), vec3(0.62, 0.66, 0.74), band) + 1.3 * smoothstep(0.6, 0.92, dot(direction, view.light.xyz));
+}
+
 @fragment
-fn shade_surface(surface: Surface) -> @location(0) vec4<f32> {
+fn shade_plain(surface: Surface) -> @location(0) vec4<f32> {
+    return shade(surface, surface.color.rgb);
+}
+
+@fragment
+fn shade_printed(surface: Surface) -> @location(0) vec4<f32> {
+    return shade(surface, surface.color.rgb * textureSample(print, print_sampler, vec2(surface.uv.x, 1.0 - surface.uv.y)).rgb);
+}
+
+// Premultiplied: a faint tint, denser edge on, and streaks of reflection that slide as it turns.
+@fragment
+fn shade_clear(surface: Surface) -> @location(0) vec4<f32> {
+    let normal = normalize(surface.normal_and_openness.xyz);
+    let to_eye = normalize(view.eye.xyz - surface.position);
+    let edge = 1.0 - saturate(dot(normal, to_eye));
+    let mirrored = reflect(-to_eye, normal);
+    let slant = 5.0 * mirrored.x + 3.0 * mirrored.y + 14.0 * (surface.position.x + 0.6 * surface.position.y);
+    let streak = smoothstep(0.55, 0.9, sin(slant)) + 0.5 * smoothstep(0.85, 0.98, sin(2.3 * slant + 1.0));
+    let cover = 0.09 + 0.5 * edge * edge;
+    return vec4(surface.color.rgb * cover + surface.finish.x * (0.06 * surroundings(mirrored) + 0.16 * streak), cover);
+}
+
+fn shade(surface: Surface, base: vec3<f32>) -> vec4<f32> {
     let normal = normalize(surface.normal_and_openness.xyz);
     let to_eye = normalize(view.eye.xyz - surface.position);
     let facing = saturate(dot(normal, to_eye));
@@ -95,7 +128,7 @@ fn shade_surface(surface: Surface) -> @location(0) vec4<f32> {
     let per_pixel = 0.25 * fwidth(across.x);
     let grain = surface.finish.y * (0.5 * fibres(around, 11.0, per_pixel) + 0.5 * fibres(around, 29.0, per_pixel) + 0.4 * fibres(around, 67.0, per_pixel));
     let sinew = surface.finish.y * smoothstep(0.72, 0.93, abs(surface.local.y) + 0.06 * grain);
-    let color = mix(surface.color * (1.0 + 0.2 * grain), vec3(0.79, 0.71, 0.66), sinew * sinew);
+    let color = mix(base * (1.0 + 0.2 * grain), vec3(0.79, 0.71, 0.66), sinew * sinew);
 
     let sun = lit(surface.position + normal * 0.009, 0.004);
     let key = saturate((dot(normal, view.light.xyz) + 0.15) / 1.15) * mix(0.25, 1.0, sun);
@@ -107,7 +140,8 @@ fn shade_surface(surface: Surface) -> @location(0) vec4<f32> {
     let edge = (1.0 - facing) * (1.0 - facing);
     let rim = edge * edge * saturate(0.3 - dot(normal, view.light.xyz)) * vec3(0.1, 0.13, 0.18);
     let shaded = color * light * (0.08 + 0.92 * openness * openness) + 0.17 * gloss * glint * sun * (1.0 + 0.7 * grain) + rim;
-    return vec4(shaded + surface.finish.z * (0.1 + 1.2 * edge) * vec3(1.0, 0.62, 0.06), 1.0);
+    let metal = base * (0.1 + surroundings(reflect(-to_eye, normal))) * mix(0.6, 1.0, sun);
+    return vec4(mix(shaded, metal, surface.color.a) + surface.finish.z * (0.1 + 1.2 * edge) * vec3(1.0, 0.62, 0.06), 1.0);
 }
 
 const GROUND_RADIUS = 2.6;

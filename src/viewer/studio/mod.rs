@@ -2,10 +2,12 @@
 
 mod editing;
 mod editor;
+mod live;
 mod performer;
 mod playhead;
 mod recording;
 mod rewrite;
+mod spin;
 mod take;
 #[cfg(test)]
 mod tests;
@@ -21,10 +23,11 @@ use crate::pose::{Pose, State};
 use crate::scene::{Part, Stage};
 use crate::sequence::Sequence;
 pub(super) use editing::Editing;
+use live::Live;
 use performer::Performer;
 use playhead::Playhead;
 pub(super) use playhead::SPEEDS;
-pub(super) use recording::Recording;
+pub(super) use recording::{Recording, take_path};
 
 /// Seconds of motion that the live plots look back over.
 pub(super) const HISTORY: f64 = 5.0;
@@ -68,13 +71,19 @@ pub(super) struct Studio {
     pub recording: Recording,
     pub editing: Editing,
     pub history: VecDeque<Moment>,
+    pub live: Live,
+    /// Where the free camera stands, for what turns to face it.
+    pub camera_yaw: f64,
     state: State,
 }
 
 impl Studio {
     pub fn new(project: Project, origin: Origin) -> Studio {
+        let live = Live::new(&project, 0, 0.0);
         let mut studio = Studio {
-            stage: Stage::for_viewer(&project.model, &project.sequences),
+            stage: Stage::for_viewer(&project.model, &project.sequences, &live.particles, Vec3::zeros()),
+            live,
+            camera_yaw: 0.0,
             state: project.model.state(),
             project,
             origin,
@@ -114,8 +123,9 @@ impl Studio {
         let is_moving =
             if self.recording.is_running() { self.record_for(seconds) } else { self.let_time_pass(seconds) };
         self.play_sequence();
-        self.performer.apply(&self.project.model, &mut self.state);
+        self.apply_hands();
         self.project.model.pose(&mut self.state);
+        self.place_particles();
 
         if is_moving || self.history.back().is_none_or(|last| last.coordinates != self.state.coordinates) {
             let clock = self.history.back().map_or(0.0, |last| last.clock + seconds);
@@ -130,8 +140,24 @@ impl Studio {
     }
 
     fn let_time_pass(&mut self, seconds: f64) -> bool {
+        if !self.model().things.is_empty() {
+            return self.simulate_for(seconds);
+        }
         let played = self.playhead.advance(self.project.sequences.get(self.playhead.index), seconds);
-        self.performer.advance(&self.project.model, seconds) || played
+        self.move_hands(seconds) || played
+    }
+
+    fn apply_hands(&mut self) {
+        self.performer.apply(&self.project.model, &mut self.state);
+        self.live.spin.iter().for_each(|spin| spin.apply(&self.project.model, &mut self.state));
+    }
+
+    /// With no sequence, it still starts and stops the physics.
+    pub fn toggle_play(&mut self) {
+        match self.project.sequences.get(self.playhead.index) {
+            Some(sequence) => self.playhead.toggle(sequence),
+            None => self.playhead.is_playing ^= true,
+        }
     }
 
     fn play_sequence(&mut self) {
@@ -155,7 +181,7 @@ impl Studio {
     }
 
     pub fn reset(&mut self) {
-        self.playhead.time = 0.0;
+        (self.playhead.time, self.live.place, self.live.spin) = (0.0, None, None);
         self.performer.clear_sliders();
     }
 
@@ -186,11 +212,20 @@ impl Studio {
                     new.control_ids.get(&old.muscle_label(id).name).filter(|&&control| !new.is_group(control));
                 control.map(|control| Part::Muscle(MuscleId(control.0)))
             }
+            Part::Thing(_) | Part::Scenery => None,
         });
+        let mut live = Live::new(&project, self.playhead.index, self.playhead.time);
+        let drift = project
+            .sequences
+            .get(self.playhead.index)
+            .map_or_else(Vec3::zeros, |sequence| sequence.drift(new, self.playhead.time));
+        self.stage = Stage::for_viewer(new, &project.sequences, &live.particles, drift);
+        live.inherit(new, &self.live, old);
+        self.live = live;
         self.tell(Ok(format!("Reloaded {}", new.source.name)));
         self.stop_recording();
         self.editing.drag = None;
-        self.stage = Stage::for_viewer(new, &project.sequences);
+
         self.state = new.state();
         self.history.clear();
         (self.project, self.load_error) = (project, None);

@@ -6,7 +6,7 @@ use crate::model::{Control, Model};
 use crate::pose::State;
 
 /// Seconds. A slider glides, so that a take has a curve where the pointer moved in jerks.
-const GLIDE: f64 = 0.05;
+const GLIDE: f64 = 0.035;
 const SETTLED: f64 = 1e-4;
 
 #[derive(Default)]
@@ -24,7 +24,8 @@ struct Drive {
     from: f64,
     progress: f64,
     slider: f64,
-    glided: f64,
+    /// The slider after each stage of smoothing. One stage would leave a ripple at the frame rate.
+    glides: [f64; 3],
 }
 
 impl Drive {
@@ -70,22 +71,26 @@ impl Performer {
                 self.drives.insert(control.label.name.clone(), Drive::default());
             }
             let Some(drive) = self.drives.get_mut(&control.label.name) else { continue };
-            let before = (drive.keyed(), drive.glided);
+            let before = (drive.keyed(), drive.glides);
             if drive.is_pressed != is_pressed {
                 (drive.from, drive.progress, drive.is_pressed) = (drive.keyed(), 0.0, is_pressed);
             }
             let ramp = if is_pressed { control.contract_time } else { control.release_time };
             drive.progress = if ramp > 0.0 { (drive.progress + seconds / ramp).min(1.0) } else { 1.0 };
-            let behind = (drive.glided - drive.slider) * (-seconds / GLIDE).exp();
-            drive.glided = drive.slider + if behind.abs() > SETTLED { behind } else { 0.0 };
-            is_moving |= before != (drive.keyed(), drive.glided);
+            let mut goal = drive.slider;
+            for stage in &mut drive.glides {
+                let behind = (*stage - goal) * (-seconds / GLIDE).exp();
+                goal += if behind.abs() > SETTLED { behind } else { 0.0 };
+                *stage = goal;
+            }
+            is_moving |= before != (drive.keyed(), drive.glides);
         }
         self.tapped.clear();
         is_moving
     }
 
     pub fn level(&self, control: &Control) -> f64 {
-        self.drives.get(&control.label.name).map_or(0.0, |drive| drive.keyed().max(drive.glided))
+        self.drives.get(&control.label.name).map_or(0.0, |drive| drive.keyed().max(drive.glides[2]))
     }
 
     /// On top of what the state already holds: the highest wins.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Studio;
 use super::take::{TICK, Take};
-use crate::diagnostic::Error;
+use crate::diagnostic::{Error, is_same_file};
 use crate::export::output::{Existing, unused_path, write_file};
 
 pub enum Recording {
@@ -19,6 +19,11 @@ pub enum Recording {
         take: Take,
         path: String,
     },
+}
+
+/// The file for a name as it was typed.
+pub fn take_path(typed: &str) -> PathBuf {
+    if typed.ends_with(".toml") { typed.into() } else { format!("{typed}.toml").into() }
 }
 
 impl Recording {
@@ -73,8 +78,8 @@ impl Studio {
     /// Writes the finished take. If that fails, the take still waits.
     pub fn save_take(&mut self, existing: Existing) -> Result<String, Error> {
         let Recording::Finished { take, path } = &self.recording else { return Ok(String::new()) };
-        let path = PathBuf::from(path);
-        if self.project.skeleton_path.as_ref().is_some_and(|skeleton| crate::load::is_same_file(skeleton, &path)) {
+        let path = take_path(path);
+        if self.project.skeleton_path.as_ref().is_some_and(|skeleton| is_same_file(skeleton, &path)) {
             return Err(Error::new("that is the skeleton's own file", "choose another name for the take"));
         }
         let skeleton = self.project.skeleton_path.as_ref().and_then(|skeleton| {

@@ -13,6 +13,7 @@ pub(super) fn show(ui: &mut Ui, studio: &mut Studio, part: Part) {
     let clicked = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match part {
         Part::Muscle(id) => muscle(ui, studio, id),
         Part::Bone(id) => bone(ui, studio, id),
+        Part::Thing(_) | Part::Scenery => None,
     });
     studio.selected = clicked.inner.or(studio.selected);
 }

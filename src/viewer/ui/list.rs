@@ -2,6 +2,7 @@
 
 use kiss3d::egui::{self, Align2, Rect, Response, ScrollArea, Sense, Stroke, TextEdit, Ui, vec2};
 
+use super::Interface;
 use super::theme::{self, FAINT, JOINT, MUSCLE, RAISED, SELECTED, TEXT, WELL};
 use crate::model::{ControlId, Coordinate, MuscleId};
 use crate::scene::Part;
@@ -15,6 +16,7 @@ enum Tab {
     #[default]
     Muscles,
     Coordinates,
+    Physics,
 }
 
 #[derive(Default)]
@@ -24,27 +26,41 @@ pub(super) struct List {
     tab: Tab,
 }
 
-impl List {
-    pub fn show(&mut self, ui: &mut Ui, studio: &mut Studio) {
+impl Interface {
+    pub(super) fn list(&mut self, ui: &mut Ui, studio: &mut Studio) {
         ui.add_space(5.0);
         ui.horizontal(|ui| {
-            ui.selectable_value(&mut self.tab, Tab::Muscles, "Muscles");
-            ui.selectable_value(&mut self.tab, Tab::Coordinates, "Coordinates");
+            ui.selectable_value(&mut self.list.tab, Tab::Muscles, "Muscles");
+            ui.selectable_value(&mut self.list.tab, Tab::Coordinates, "Coordinates");
+            if !studio.model().things.is_empty() {
+                ui.selectable_value(&mut self.list.tab, Tab::Physics, "Physics");
+            }
+        });
+        if self.list.tab == Tab::Physics {
+            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.physics_tab(ui, studio));
+            return;
+        }
+        let field = ui.horizontal(|ui| {
+            let field = ui.add(
+                TextEdit::singleline(&mut self.list.search)
+                    .hint_text("Search")
+                    .desired_width(ui.available_width() - 66.0),
+            );
             if ui.button("Relax").on_hover_text("Let go of every slider").clicked() {
                 studio.performer.clear_sliders();
             }
+            field
         });
-        let field = ui.add(TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(f32::INFINITY));
-        if std::mem::take(&mut self.wants_focus) {
-            field.request_focus();
+        if std::mem::take(&mut self.list.wants_focus) {
+            field.inner.request_focus();
         }
-        let search = self.search.to_lowercase();
+        let search = self.list.search.to_lowercase();
         let is_found = |name: &str| search.split_whitespace().all(|word| name.to_lowercase().contains(word));
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-            match self.tab {
+            match self.list.tab {
                 Tab::Muscles => controls(ui, studio, is_found),
-                Tab::Coordinates => coordinates(ui, studio, is_found),
+                _ => coordinates(ui, studio, is_found),
             }
         });
     }

@@ -2,7 +2,9 @@
 
 mod inspector;
 mod list;
+mod markings;
 mod overlays;
+mod physics;
 mod theme;
 mod timeline;
 mod toolbar;
@@ -14,21 +16,33 @@ use kiss3d::egui::{self, Panel};
 
 use super::camera::Camera;
 use super::keyboard::Command;
-use super::studio::{Notice, Studio};
-use crate::scene::{Figure, Layers, Shape};
+use super::studio::{Notice, Recording, Studio};
+use crate::diagnostic::Error;
+use crate::scene::{Figure, Layers, Scene};
 
 const NOTICE_TIME: Duration = Duration::from_millis(2500);
 const FAILURE_TIME: Duration = Duration::from_secs(8);
+
+#[derive(Clone, Copy)]
+pub(super) enum Snapshot {
+    /// The views, at twice their size on the screen.
+    Doubled,
+    /// The free view, at 1600 × 1200.
+    Poster,
+}
 
 /// How the studio is shown, as opposed to what it holds.
 #[derive(Default)]
 pub(super) struct Interface {
     pub layers: Layers,
-    pub wants_snapshot: bool,
+    pub wanted_snapshot: Option<Snapshot>,
+    /// Whether a card's text or a texture must be uploaded again.
+    pub has_stale_prints: bool,
     pub wants_to_quit: bool,
     /// Seconds per frame, smoothed.
     pub frame_time: f64,
     shows_names: bool,
+    shows_particles: bool,
     shows_help: bool,
     hides_panels: bool,
     viewport: viewport::Viewport,
@@ -42,19 +56,21 @@ pub(super) struct Interface {
 impl Interface {
     pub fn new(context: &egui::Context) -> Self {
         theme::install(context);
-        Interface::default()
+        Interface { has_stale_prints: true, ..Interface::default() }
     }
 
     pub fn run(&mut self, command: Command, studio: &mut Studio) {
         match command {
             Command::Press(key) => studio.performer.press(key),
             Command::Release(key) => studio.performer.release(key),
-            Command::TogglePlay => studio.transport(|playhead, sequence| playhead.toggle(sequence)),
+            Command::TogglePlay => studio.toggle_play(),
             Command::Reset => studio.reset(),
             Command::Step(frames) => studio.transport(|playhead, sequence| playhead.step(sequence, frames)),
             Command::Switch(steps) => studio.switch_sequence(steps),
             Command::Speed(steps) => studio.playhead.change_speed(steps),
             Command::Orbit(by) => self.viewport.orbit(by),
+            Command::Tug([right, up]) => studio.nudge(self.viewport.direction([right, up, 0.0]), false),
+            Command::Nudge => studio.nudge(self.viewport.direction([0.3, 0.0, -0.6]), true),
             Command::Frame => self.viewport.reframe(),
             Command::Escape if self.shows_help => self.shows_help = false,
             Command::Escape if self.viewport.is_dragging_a_point() => studio.cancel_drag(),
@@ -69,18 +85,19 @@ impl Interface {
             Command::Undo => studio.undo(),
             Command::Redo => studio.redo(),
             Command::FourViews => self.viewport.toggle_four_views(),
-            Command::Snapshot => self.wants_snapshot = true,
+            Command::Snapshot => self.wanted_snapshot = Some(Snapshot::Doubled),
             Command::Search => self.list.wants_focus = true,
-            Command::Quit => self.wants_to_quit = true,
+            Command::Quit if matches!(studio.recording, Recording::Off) => self.wants_to_quit = true,
+            Command::Quit => studio.tell(Err(Error::new("there is a take", "save or discard it first"))),
         }
     }
 
-    pub fn show(&mut self, context: &egui::Context, studio: &mut Studio, figure: &Figure, shapes: &[Shape]) {
+    pub fn show(&mut self, context: &egui::Context, studio: &mut Studio, figure: &Figure, scene: &Scene) {
         let whole = egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(context.viewport_rect());
         let ui = &mut egui::Ui::new(context.clone(), egui::Id::new("studio"), whole);
         if !self.hides_panels {
             Panel::top("toolbar").show(ui, |ui| self.toolbar(ui, studio));
-            Panel::left("list").default_size(250.0).size_range(190.0..=420.0).show(ui, |ui| self.list.show(ui, studio));
+            Panel::left("list").default_size(250.0).size_range(190.0..=420.0).show(ui, |ui| self.list(ui, studio));
             if let Some(part) = studio.selected {
                 Panel::right("inspector")
                     .resizable(false)
@@ -95,9 +112,14 @@ impl Interface {
             }
         }
         let area = ui.available_rect_before_wrap();
-        self.viewport.show(ui, area, studio, figure, shapes);
-        if self.shows_names {
-            self.viewport.label_parts(ui, studio, self.layers);
+        self.viewport.show(ui, area, studio, figure, scene);
+        for view in self.viewport.followed_views(studio) {
+            if self.shows_particles {
+                markings::mark_particles(ui, view, studio);
+            }
+            if self.shows_names {
+                markings::label_parts(ui, view, studio, self.layers);
+            }
         }
 
         if let Some(notice) = studio.notice.take() {

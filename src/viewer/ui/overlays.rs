@@ -1,7 +1,5 @@
 //! What floats over the view: errors, notices, the help, and the dialog that saves a take.
 
-use std::path::Path;
-
 use annotate_snippets::Renderer;
 use kiss3d::egui::{
     self, Align2, Area, Color32, Context, Frame, Grid, Id, Label, Rect, RichText, ScrollArea, Ui, Window, vec2,
@@ -11,7 +9,7 @@ use super::theme::{FAILURE, SELECTED, TEXT, WELL, faint};
 use crate::diagnostic::{Diagnostic, render_all};
 use crate::export::output::Existing;
 use crate::viewer::keyboard::SHORTCUTS;
-use crate::viewer::studio::{Notice, Recording, Studio};
+use crate::viewer::studio::{Notice, Recording, Studio, take_path};
 
 const MARGIN: f32 = 10.0;
 
@@ -83,17 +81,25 @@ pub(super) fn help(context: &Context, is_open: &mut bool) {
 #[derive(Default)]
 pub(super) struct TakeDialog {
     failure: Option<String>,
+    is_open: bool,
+    wants_focus: bool,
 }
 
 impl TakeDialog {
     pub fn show(&mut self, context: &Context, studio: &mut Studio) {
+        let was_open = std::mem::replace(&mut self.is_open, matches!(studio.recording, Recording::Finished { .. }));
         let Recording::Finished { take, path } = &mut studio.recording else { return };
         let (mut save, mut discard) = (None, false);
         dialog("Save the take").show(context, |ui| {
             ui.label(faint(format!("{:.1} seconds, as a sequence file:", take.duration())));
             let field = ui.add(egui::TextEdit::singleline(path).desired_width(360.0));
+            // A new window spends its first frame unseen, measuring itself.
+            if !was_open || std::mem::take(&mut self.wants_focus) {
+                self.wants_focus = !was_open;
+                field.request_focus();
+            }
             let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
-            let exists = Path::new(path).exists();
+            let exists = take_path(path).exists();
             if let Some(text) = self.failure.as_deref().or(exists.then_some("A file of that name exists.")) {
                 ui.colored_label(FAILURE, text);
             }

@@ -1,10 +1,10 @@
-//! The 3D views: their cameras, what the pointer does in them, and what is written over them.
+//! The 3D views: their cameras, what the pointer does in them, and the handles of edit mode.
 
 use kiss3d::egui::{self, Align2, Color32, FontId, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, vec2};
 
-use super::theme::{FAINT, RAISED, SELECTED, TEXT, WELL};
+use super::theme::{FAINT, RAISED, SELECTED, WELL};
 use crate::geometry::Vec3;
-use crate::scene::{Figure, Layers, Part, Shape};
+use crate::scene::{Figure, Part, Scene};
 use crate::viewer::camera::{Camera, Spot, Viewpoint};
 use crate::viewer::studio::Studio;
 
@@ -12,6 +12,7 @@ use crate::viewer::studio::Studio;
 const VIEWS: [(Viewpoint, &str); 4] =
     [(Viewpoint::Front, "Front"), (Viewpoint::Left, "Side"), (Viewpoint::Top, "Top"), (Viewpoint::Free, "Free")];
 const RADIANS_PER_POINT: f64 = 0.008;
+const SPIN_PER_POINT: f64 = 0.02;
 const ZOOM_PER_POINT: f64 = 0.012;
 /// In points.
 const HANDLE_RADIUS: f32 = 6.0;
@@ -24,12 +25,14 @@ pub(super) struct Viewport {
     views: Vec<View>,
     /// While a point is dragged: how far ahead of the eye it is, and how far from the pointer it shows.
     grip: Option<(f64, egui::Vec2)>,
+    /// While a prop or a hinge is held: how far ahead of the eye.
+    held_depth: Option<f64>,
 }
 
 #[derive(Clone, Copy)]
-struct View {
+pub(super) struct View {
     camera: Camera,
-    area: Rect,
+    pub area: Rect,
 }
 
 impl View {
@@ -43,7 +46,7 @@ impl View {
     }
 
     /// Where a point shows, and its depth.
-    fn project(&self, point: &Vec3) -> Option<(Pos2, f64)> {
+    pub fn project(&self, point: &Vec3) -> Option<(Pos2, f64)> {
         let (spot, depth) = self.camera.project(point, self.aspect())?;
         Some((self.area.center() + 0.5 * self.area.size() * vec2(spot.x as f32, -spot.y as f32), depth))
     }
@@ -73,6 +76,15 @@ impl Viewport {
         }
     }
 
+    /// From rightwards, upwards and towards the eye in the free view, to the world.
+    pub fn direction(&self, on_screen: [f64; 3]) -> Vec3 {
+        self.views.last().map_or_else(Vec3::zeros, |free| free.camera.axes() * Vec3::from(on_screen))
+    }
+
+    pub fn followed_views(&self, studio: &Studio) -> impl Iterator<Item = View> {
+        self.views.iter().map(|view| view.following(studio))
+    }
+
     pub fn is_dragging_a_point(&self) -> bool {
         self.grip.is_some()
     }
@@ -81,7 +93,7 @@ impl Viewport {
         self.views.iter().map(|view| (view.camera, view.area))
     }
 
-    pub fn show(&mut self, ui: &mut Ui, area: Rect, studio: &mut Studio, figure: &Figure, shapes: &[Shape]) {
+    pub fn show(&mut self, ui: &mut Ui, area: Rect, studio: &mut Studio, figure: &Figure, scene: &Scene) {
         if !area.is_positive() {
             return;
         }
@@ -98,11 +110,17 @@ impl Viewport {
             let response = ui.interact(area, ui.id().with(name), Sense::click_and_drag());
             let view = self.views[index].following(studio);
             self.handles(ui, &response, view, studio);
-            if self.grip.is_none() {
+            let pick = |pointer: Pos2| scene.pick(figure, &view.camera.eye(), &view.ray(pointer));
+            self.hold(&response, view, studio, pick);
+            studio.camera_yaw = view.camera.yaw;
+            if self.grip.is_none() && self.held_depth.is_none() {
                 steer(&mut self.views[index].camera, &response, viewpoint == Viewpoint::Free, studio);
             }
             if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
-                studio.selected = figure.pick(shapes, &view.camera.eye(), &view.ray(pointer));
+                match pick(pointer) {
+                    Some((Part::Thing(thing), at)) => studio.click(thing, at, view.ray(pointer)),
+                    other => studio.selected = other.map(|(part, _)| part),
+                }
             }
             if self.has_four_views {
                 ui.painter().rect_stroke(area, 0.0, Stroke::new(1.0, RAISED), egui::StrokeKind::Middle);
@@ -147,34 +165,29 @@ impl Viewport {
         }
     }
 
-    /// Names the parts, nearest first, leaving out any name that would cover another.
-    pub fn label_parts(&self, ui: &Ui, studio: &Studio, layers: Layers) {
-        let pose = studio.pose();
-        let muscles =
-            pose.model.muscles().filter(|_| layers.muscles).map(|(id, name)| (name, Vec3::from(pose.belly(id).center)));
-        let middle = |id| 0.5 * (Vec3::from(pose.bone(id).start) + Vec3::from(pose.bone(id).end));
-        let parts: Vec<_> =
-            muscles.chain(pose.model.bones().filter(|_| layers.bones).map(|(id, name)| (name, middle(id)))).collect();
-        for view in self.views.iter().map(|view| view.following(studio)) {
-            let mut seen: Vec<_> = parts.iter().filter_map(|(name, at)| Some((*name, view.project(at)?))).collect();
-            seen.sort_by(|a, b| a.1.1.total_cmp(&b.1.1));
-            let (painter, mut taken) = (ui.painter_at(view.area), Vec::<Rect>::new());
-            for (name, (at, _)) in seen {
-                let text = painter.layout_no_wrap(name.to_owned(), FontId::proportional(11.0), TEXT);
-                // Each name stands on the side of its dot that is away from the middle.
-                let side = if at.x < view.area.center().x { -1.0 } else { 1.0 };
-                let plate = Rect::from_center_size(
-                    at + vec2(side * (0.5 * text.size().x + 16.0), 0.0),
-                    text.size() + vec2(6.0, 1.0),
-                );
-                if taken.iter().all(|other| !other.intersects(plate)) {
-                    painter.line_segment([at, at + vec2(side * 14.0, 0.0)], Stroke::new(1.0, TEXT));
-                    painter.circle_filled(at, 2.0, TEXT);
-                    painter.rect_filled(plate, 3.0, WELL.gamma_multiply(0.85));
-                    painter.galley(plate.min + vec2(3.0, 0.5), text, TEXT);
-                    taken.push(plate);
-                }
-            }
+    /// A drag that starts on a prop holds it, and one on a draggable hinge's bone spins it.
+    fn hold(
+        &mut self,
+        response: &Response,
+        view: View,
+        studio: &mut Studio,
+        pick: impl Fn(Pos2) -> Option<(Part, Vec3)>,
+    ) {
+        let pressed_at = response.ctx.input(|input| input.pointer.press_origin());
+        if let Some((part, at)) = pressed_at
+            .filter(|_| response.drag_started_by(PointerButton::Primary) && self.grip.is_none())
+            .and_then(pick)
+        {
+            self.held_depth = view.project(&at).filter(|_| studio.take_hold(part, at)).map(|(_, depth)| depth);
+        }
+        if let Some((depth, pointer)) = self.held_depth.zip(response.interact_pointer_pos()) {
+            studio.pull(
+                view.camera.eye() + view.ray(pointer) * depth,
+                f64::from(response.drag_delta().x) * SPIN_PER_POINT,
+            );
+        }
+        if response.drag_stopped() && self.held_depth.take().is_some() {
+            studio.let_go();
         }
     }
 }

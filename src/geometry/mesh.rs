@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use nalgebra::Matrix3;
 
-use crate::geometry::Vec3;
+use super::{Uv, Vec3};
 
 /// How finely round things are cut into triangles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,14 @@ pub(crate) struct Vertex {
     pub normal: Vec3,
     /// How much light reaches it, from 0 in a deep hollow to 1.
     pub openness: f64,
+    pub uv: Uv,
+}
+
+impl Vertex {
+    /// In the open, and with no normal yet.
+    pub fn at(position: Vec3) -> Vertex {
+        Vertex { position, normal: Vec3::zeros(), openness: 1.0, uv: Uv::zeros() }
+    }
 }
 
 /// Counter-clockwise seen from outside.
@@ -73,7 +81,7 @@ impl Mesh {
         let mut mesh = Mesh::default();
         for (ring, side) in (0..rings).flat_map(|ring| (0..sides).map(move |side| (ring, side))) {
             let (sine, cosine) = (TAU * side as f64 / sides as f64).sin_cos();
-            mesh.vertices.push(Vertex { position: point(ring, cosine, sine), normal: Vec3::zeros(), openness: 1.0 });
+            mesh.vertices.push(Vertex::at(point(ring, cosine, sine)));
             if ring > 0 {
                 let index = |ring: usize, side: usize| (ring * sides + side % sides) as u32;
                 let [a, b, c, d] =
@@ -101,6 +109,32 @@ impl Mesh {
         let mut mesh = Mesh::lathe(&profile, sides);
         mesh.vertices.iter_mut().for_each(|vertex| vertex.normal = vertex.position);
         mesh
+    }
+
+    /// A box about the origin, with rounded corners around Z and bevelled edges.
+    pub fn slab(half: Vec3, detail: Detail) -> Mesh {
+        let corner = 0.12 * half.xy().min();
+        let bevel = (0.4 * half.z).min(0.4 * corner);
+        // Each ring's inset from the outline and its z, from the front's middle to the back's. Doubled
+        // rings keep the flat faces' normals flat.
+        let front = [
+            (f64::MAX, half.z),
+            (1.3 * bevel, half.z),
+            (bevel, half.z),
+            (0.0, half.z - bevel),
+            (0.0, half.z - 1.3 * bevel),
+        ];
+        let rings: Vec<(f64, f64)> =
+            front.into_iter().chain(front.into_iter().rev().map(|(inset, z)| (inset, -z))).collect();
+        Mesh::rings(rings.len(), 4 * detail.steps(4), |ring, cosine, sine| {
+            // Half a step round, so that no point lies on an axis.
+            let turn =
+                nalgebra::Rotation2::new(PI / (4 * detail.steps(4)) as f64) * nalgebra::Vector2::new(cosine, sine);
+            let (inset, z) = rings[rings.len() - 1 - ring];
+            let outline = turn.map(f64::signum).component_mul(&half.xy().add_scalar(-corner))
+                + turn * (corner - inset.min(corner));
+            if inset == f64::MAX { Vec3::z() * z } else { outline.push(z) }
+        })
     }
 
     /// A closed tube through at least two centres. `radii` are across `front` and along it.

@@ -1,0 +1,155 @@
+//! Ropes, and what their ends are tied to.
+
+use super::has_room;
+use crate::compile::limits;
+use crate::compile::mirror::Side;
+use crate::compile::muscles::path_point;
+use crate::diagnostic::{Report, Span};
+use crate::geometry::{Frame, NO_LENGTH, Placement, Point, Vec3, nearest_on_segment};
+use crate::model::{Anchor, Model, MuscleId, Rope, ThingId};
+use crate::spec::things::{self as spec, Attachment, End, Place, RopeStyle};
+use crate::spec::{Located, Name, TableOr, skeleton};
+
+const LINKS: usize = 16;
+const MAX_LINKS: usize = 20_000;
+const KILOGRAMS_PER_METRE: f64 = 0.1;
+
+/// `has_every_body` is false if a soft body was left out for its errors, so that its name is unknown.
+pub(super) fn compile(
+    spec: &spec::Rope,
+    side: Side,
+    model: &Model,
+    has_every_body: bool,
+    room: &mut usize,
+    report: &mut Report,
+) -> Option<Rope> {
+    let length = limits::positive("length", Some(&spec.length), report);
+    let links = limits::count("links", spec.links.as_ref(), MAX_LINKS, report).unwrap_or(LINKS);
+    let stiffness = limits::positive("stiffness", spec.stiffness.as_ref(), report);
+    let mass = limits::positive("mass", spec.mass.as_ref(), report);
+    let radius = limits::positive("radius", spec.radius.as_ref(), report);
+    let mut tie = |end: &Located<End>| anchor(end, side, model, has_every_body, report);
+    let (from, to) = (tie(&spec.from), spec.to.as_ref().map(&mut tie));
+    let (length, from, to) = (length?, from?, to.map_or(Some(None), |to| to.map(Some))?);
+    if !has_room(links + 1, room, spec.name.span, report) {
+        return None;
+    }
+
+    let label = side.label(&spec.name, &spec.description);
+    let ends: Vec<Vec3> = [&from].into_iter().chain(&to).map(|anchor| rest_position(anchor, model)).collect();
+    let gap = (ends[ends.len() - 1] - ends[0]).norm();
+    let holds_a_prop = [&from].into_iter().chain(&to).any(|anchor| matches!(anchor, Anchor::Prop(..)));
+    if gap > length + NO_LENGTH && stiffness.is_none() && !holds_a_prop {
+        let message = format!(
+            "the rope `{}` is shorter than the {gap:.3} m between its anchors, so it is drawn taut and stretched",
+            label.name
+        );
+        report.warn(spec.length.span, message, "lengthen it, or make it elastic with a `stiffness`");
+    }
+    let holds_an_end = |&index: &usize| {
+        let capsule = &model.things.capsules[index];
+        ends.iter().any(|end| {
+            (end - nearest_on_segment(end, &capsule.ends.map(|end| end.coords))).norm() < 0.9 * capsule.radius
+        })
+    };
+    let link = length / links as f64;
+    let usual_radius = match spec.style {
+        RopeStyle::Cord => 0.008 * length,
+        RopeStyle::Links => 0.36 * link,
+        RopeStyle::Ribbon => 0.025 * length,
+    };
+    Some(Rope {
+        label,
+        from,
+        to,
+        length,
+        links,
+        compliance: stiffness.map_or(0.0, f64::recip),
+        mass: mass.unwrap_or(KILOGRAMS_PER_METRE * length),
+        style: spec.style,
+        radius: radius.unwrap_or(usual_radius),
+        color: spec.color,
+        ignored: (0..model.things.capsules.len()).filter(holds_an_end).collect(),
+    })
+}
+
+fn anchor(end: &Located<End>, side: Side, model: &Model, has_every_body: bool, report: &mut Report) -> Option<Anchor> {
+    let mut on_bone = |point: skeleton::Point| {
+        path_point(&point, side, model, report).map(|point| Anchor::Bone(point.bone, point.rest))
+    };
+    let table = match &end.value {
+        TableOr::Short(Place::World(at)) => return Some(Anchor::World(side.vector((*at).into()))),
+        TableOr::Short(Place::Bone(name)) => {
+            return on_bone(skeleton::Point::midpoint(&Name { value: name.clone(), span: end.span }));
+        }
+        TableOr::Table(table) => table,
+    };
+    match (&table.bone, &table.muscle, &table.prop, &table.soft_body) {
+        (Some(bone), None, None, None) => on_bone(table.on_bone(bone)),
+        (None, Some(muscle), None, None) => {
+            let at = spot(table, end.span, side, report)?;
+            let muscle = report.found(muscle.span, model.find_muscle(&side.name(muscle)))?;
+            let belly = rest_belly(muscle, model);
+            let inside = belly.axes.try_inverse()? * (at - belly.origin);
+            Some(Anchor::Belly(muscle, inside.try_normalize(NO_LENGTH).unwrap_or_else(Vec3::z)))
+        }
+        (None, None, Some(prop), None) => {
+            let ThingId::Prop(index) = report.found(prop.span, model.find_thing(&side.name(prop), "prop"))? else {
+                return None;
+            };
+            let prop = &model.things.props[index];
+            let top = Vec3::y() * (prop.half_size.y + prop.clip_height());
+            let is_placed = table.at.is_some() || table.along.is_some() || table.offset.is_some();
+            Some(Anchor::Prop(index, if is_placed { spot(table, end.span, side, report)? - prop.center } else { top }))
+        }
+        (None, None, None, Some(body)) if has_every_body => {
+            let ThingId::Soft(index) = report.found(body.span, model.find_thing(&side.name(body), "soft body"))? else {
+                return None;
+            };
+            let (at, positions) =
+                (spot(table, end.span, side, report)?, &model.things.soft_bodies[index].surface.positions);
+            let distance = |vertex: &usize| (positions[*vertex] - at).norm_squared();
+            (0..positions.len())
+                .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+                .map(|vertex| Anchor::Soft(index, vertex))
+        }
+        (None, None, None, Some(_)) => None,
+        _ => {
+            report.error(
+                end.span,
+                "this end must be tied to exactly one thing",
+                "name one `bone`, `muscle`, `prop` or `soft_body`, or write [x, y, z]",
+            );
+            None
+        }
+    }
+}
+
+/// The `at` of an end that is not on a bone.
+fn spot(table: &Attachment, span: Span, side: Side, report: &mut Report) -> Option<Vec3> {
+    let at = table.at.as_ref().filter(|_| table.along.is_none() && table.offset.is_none());
+    if at.is_none() {
+        report.error(
+            span,
+            "this end needs `at`, and only a point on a bone has `along` or `offset`",
+            "give a world position: `at = [x, y, z]`",
+        );
+    }
+    at.map(|at| side.vector(at.value.into()))
+}
+
+fn rest_belly(id: MuscleId, model: &Model) -> Placement {
+    let muscle = &model.muscles[id.0];
+    let path: Vec<Point> = model.points[muscle.points.clone()].iter().map(|point| point.rest).collect();
+    muscle.belly.placement(&muscle.belly.shape(&path, muscle.rest_length, muscle.rest_length), &Frame::identity())
+}
+
+pub(super) fn rest_position(anchor: &Anchor, model: &Model) -> Vec3 {
+    match anchor {
+        Anchor::World(at) => *at,
+        Anchor::Bone(_, at) => at.coords,
+        Anchor::Belly(muscle, spot) => rest_belly(*muscle, model).point(spot),
+        Anchor::Soft(body, vertex) => model.things.soft_bodies[*body].surface.positions[*vertex],
+        Anchor::Prop(prop, spot) => model.things.props[*prop].center + spot,
+    }
+}

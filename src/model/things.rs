@@ -1,0 +1,234 @@
+//! Ropes, props and soft bodies, as compiled. They follow the skeleton and never push it.
+
+use std::path::PathBuf;
+
+use super::{BoneId, Label, MuscleId};
+use crate::geometry::{Point, Surface, Vec3};
+use crate::spec::Color;
+use crate::spec::things::{Falloff, RopeStyle};
+
+/// An index into one of the lists of [`Things`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ThingId {
+    Rope(usize),
+    Prop(usize),
+    Soft(usize),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Things {
+    pub gravity: Vec3,
+    /// The part of a velocity that is lost in 1/60 s.
+    pub damping: f64,
+    pub substeps: usize,
+    pub friction: f64,
+    pub ground: Option<f64>,
+    /// The least and the greatest x, and then z.
+    pub walls: [Option<[f64; 2]>; 2],
+    pub capsules: Vec<Capsule>,
+    pub ropes: Vec<Rope>,
+    pub props: Vec<Prop>,
+    pub soft_bodies: Vec<SoftBody>,
+}
+
+/// What things bump into on a bone.
+#[derive(Clone, Debug)]
+pub(crate) struct Capsule {
+    pub bone: BoneId,
+    pub ends: [Point; 2],
+    pub radius: f64,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Anchor {
+    World(Vec3),
+    Bone(BoneId, Point),
+    /// A point of the unit sphere that the belly is stretched from.
+    Belly(MuscleId, Vec3),
+    /// A vertex of the body's surface.
+    Soft(usize, usize),
+    /// Relative to the prop's centre.
+    Prop(usize, Vec3),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Rope {
+    pub label: Label,
+    pub from: Anchor,
+    pub to: Option<Anchor>,
+    pub length: f64,
+    pub links: usize,
+    /// Metres of stretch per newton; 0 is rigid.
+    pub compliance: f64,
+    pub mass: f64,
+    pub style: RopeStyle,
+    pub radius: f64,
+    pub color: Option<Color>,
+    /// Capsules that hold one of its ends inside them, and so cannot keep it out.
+    pub ignored: Vec<usize>,
+}
+
+/// A rigid box, square to the world's axes at rest.
+#[derive(Clone, Debug)]
+pub(crate) struct Prop {
+    pub label: Label,
+    pub center: Vec3,
+    pub half_size: Vec3,
+    pub mass: f64,
+    pub color: Color,
+    /// Written on its +Z face.
+    pub text: Option<[String; 2]>,
+    pub ink: Color,
+    /// Of its clear sleeve, if it has one.
+    pub sheen: Option<f64>,
+    pub has_clip: bool,
+    pub is_detachable: bool,
+}
+
+/// A lattice of nodes and springs, which carries a surface.
+#[derive(Clone, Debug)]
+pub(crate) struct SoftBody {
+    pub label: Label,
+    pub nodes: Vec<Node>,
+    pub node_mass: f64,
+    /// The lattice's spacing.
+    pub cell_size: f64,
+    /// Each cell's corners, with x changing fastest and then y.
+    pub cells: Vec<[u32; 8]>,
+    pub springs: Vec<Spring>,
+    pub kinds: Vec<SpringKind>,
+    pub surface: Surface,
+    /// One for each vertex of the surface.
+    pub embedding: Vec<Embedding>,
+    pub color: Color,
+    pub texture: Option<PathBuf>,
+    /// Capsules that it overlaps at rest.
+    pub ignored: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub rest: Vec3,
+    pub pin: Option<BoneId>,
+    pub falloff: Falloff,
+    /// Metres over which a poke fades.
+    pub reach: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Spring {
+    pub ends: [u32; 2],
+    pub kind: u32,
+    /// A cell that tears when it breaks.
+    pub cell: u32,
+}
+
+/// Lengths are multiples of the spring's rest length.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SpringKind {
+    /// Pascals, so that a body is as stiff at any resolution.
+    pub stiffness: f64,
+    /// Seconds: the force against a rate of stretch, over the force against a stretch.
+    pub damping: f64,
+    pub min_length: f64,
+    pub max_length: f64,
+    pub breaks_at: f64,
+    /// The part of any strain past `yields_at` that becomes lasting in one step.
+    pub plasticity: f64,
+    pub yields_at: f64,
+}
+
+/// Where a vertex lies in a cell: a blend of the corners, plus a remainder in the cell's own axes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Embedding {
+    pub cell: usize,
+    pub blend: Vec3,
+    pub remainder: Vec3,
+}
+
+impl Things {
+    pub fn is_empty(&self) -> bool {
+        self.ropes.is_empty() && self.props.is_empty() && self.soft_bodies.is_empty()
+    }
+
+    pub fn labels(&self) -> impl Iterator<Item = (ThingId, &Label)> {
+        let ropes = self.ropes.iter().enumerate().map(|(index, rope)| (ThingId::Rope(index), &rope.label));
+        let props = self.props.iter().enumerate().map(|(index, prop)| (ThingId::Prop(index), &prop.label));
+        ropes
+            .chain(props)
+            .chain(self.soft_bodies.iter().enumerate().map(|(index, body)| (ThingId::Soft(index), &body.label)))
+    }
+
+    /// The rope itself, or those that end on a prop or a soft body, each with the end to let go of.
+    pub fn ties(&self, thing: ThingId) -> impl Iterator<Item = (usize, usize)> {
+        self.ropes.iter().enumerate().filter_map(move |(index, rope)| {
+            let holds = |anchor: Option<&Anchor>| match (anchor, thing) {
+                (Some(Anchor::Prop(own, _)), ThingId::Prop(other))
+                | (Some(Anchor::Soft(own, _)), ThingId::Soft(other)) => *own == other,
+                (Some(_), ThingId::Rope(other)) => index == other,
+                _ => false,
+            };
+            Some((index, rope.anchors().into_iter().rposition(holds)?))
+        })
+    }
+}
+
+impl Rope {
+    pub fn anchors(&self) -> [Option<&Anchor>; 2] {
+        [Some(&self.from), self.to.as_ref()]
+    }
+}
+
+impl Prop {
+    /// Relative to its centre, with x changing fastest and then y.
+    pub fn corners(&self) -> [Vec3; 8] {
+        std::array::from_fn(|corner| corner_signs(corner).component_mul(&self.half_size))
+    }
+
+    /// How far its clip reaches above its top edge.
+    pub fn clip_height(&self) -> f64 {
+        if self.has_clip { 0.62 * self.half_size.x.min(self.half_size.y) } else { 0.0 }
+    }
+}
+
+/// ±1 on each axis, for one of a box's eight corners.
+pub(crate) fn corner_signs(corner: usize) -> Vec3 {
+    Vec3::from_fn(|axis, _| if corner >> axis & 1 == 1 { 1.0 } else { -1.0 })
+}
+
+/// The mean of a cell's four edges along each of its axes.
+pub(crate) fn cell_edges([a, b, c, d, e, f, g, h]: &[Vec3; 8]) -> [Vec3; 3] {
+    [
+        (b - a) + (d - c) + (f - e) + (h - g),
+        (c - a) + (d - b) + (g - e) + (h - f),
+        (e - a) + (f - b) + (g - c) + (h - d),
+    ]
+    .map(|sum| sum * 0.25)
+}
+
+impl Embedding {
+    /// The blended point, and right-angled unit axes that turn with the cell.
+    pub fn base(blend: &Vec3, corners: &[Vec3; 8]) -> (Vec3, nalgebra::Matrix3<f64>) {
+        let along_x = [0, 2, 4, 6].map(|first| corners[first].lerp(&corners[first + 1], blend.x));
+        let [near, far] = [0, 2].map(|first| along_x[first].lerp(&along_x[first + 1], blend.y));
+        let [x, y, _] = cell_edges(corners);
+        let y = y.try_normalize(f64::MIN_POSITIVE).unwrap_or_else(Vec3::y);
+        (near.lerp(&far, blend.z), crate::geometry::Placement::along(Vec3::zeros(), y, x, [1.0; 2]).axes)
+    }
+}
+
+impl SoftBody {
+    pub fn vertex(&self, index: usize, nodes: &[Vec3]) -> Vec3 {
+        let Embedding { cell, blend, remainder } = &self.embedding[index];
+        let (base, axes) = Embedding::base(blend, &self.cells[*cell].map(|node| nodes[node as usize]));
+        base + axes * remainder
+    }
+
+    /// Its surface, with the nodes at `nodes`.
+    pub fn deformed(&self, nodes: &[Vec3]) -> Surface {
+        Surface {
+            positions: (0..self.embedding.len()).map(|index| self.vertex(index, nodes)).collect(),
+            ..self.surface.clone()
+        }
+    }
+}

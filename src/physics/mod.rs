@@ -1,0 +1,95 @@
+//! Ropes, props and soft bodies: position-based dynamics with compliance (XPBD), in small substeps.
+//!
+//! Pulls go one way: the skeleton moves soft bodies, both move props, and all three move ropes. A prop
+//! hangs from a rope's length as one constraint, so no load can stretch the links or make them tremble.
+
+mod boxes;
+mod catenary;
+mod chain;
+mod contacts;
+mod obstacles;
+mod props;
+mod rigid;
+mod rope;
+mod soft;
+mod timeline;
+mod world;
+
+use crate::diagnostic::Error;
+use crate::model::Model;
+use crate::sequence::Sequence;
+pub(crate) use props::Grab;
+pub(crate) use timeline::{Particles, Script, Timeline, check_time, step_after};
+pub(crate) use world::World;
+
+pub(crate) const STEPS_PER_SECOND: f64 = 120.0;
+pub(crate) const STEP: f64 = 1.0 / STEPS_PER_SECOND;
+
+/// A model's ropes, props and soft bodies, as a sequence moves them.
+///
+/// They start settled. The same time always gives the same bits, in whatever order times are asked for.
+pub struct Simulation<'a> {
+    model: &'a Model,
+    sequence: Option<&'a Sequence>,
+    timeline: Timeline,
+}
+
+impl<'a> Simulation<'a> {
+    /// With no sequence, the skeleton stays at rest.
+    pub fn new(model: &'a Model, sequence: Option<&'a Sequence>) -> Self {
+        Simulation { model, sequence, timeline: Timeline::default() }
+    }
+
+    /// Each thing's name and world positions after `time` seconds: a rope's points from `from` to `to`, a
+    /// prop's eight corners, or a soft body's nodes. A time past an hour is an error.
+    pub fn particles(&mut self, time: f64) -> Result<Vec<(&'a str, Vec<[f64; 3]>)>, Error> {
+        check_time(self.model, time)?;
+        let posing = |time, state: &mut _| self.sequence.iter().for_each(|sequence| sequence.apply(time, state));
+        let particles =
+            self.timeline.particles(&Script { model: self.model, sequence: self.sequence, posing: &posing }, time);
+        Ok(particles.named(self.model).collect())
+    }
+}
+
+impl std::fmt::Debug for Simulation<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Simulation")
+            .field("model", self.model)
+            .field("sequence", &self.sequence)
+            .finish_non_exhaustive()
+    }
+}
+
+/// What every substep of one step shares.
+struct Substep {
+    count: usize,
+    seconds: f64,
+    /// The displacement that gravity adds in one substep.
+    fall: crate::geometry::Vec3,
+    /// The part of a velocity that one substep keeps.
+    kept: f64,
+}
+
+impl Substep {
+    fn new(things: &crate::model::Things) -> Self {
+        let seconds = STEP / things.substeps as f64;
+        Substep {
+            count: things.substeps,
+            seconds,
+            fall: things.gravity * seconds * seconds,
+            kept: (1.0 - things.damping).powf(60.0 * seconds),
+        }
+    }
+
+    /// How far through the step each substep ends.
+    fn parts(&self) -> impl Iterator<Item = f64> {
+        (1..=self.count).map(|done| done as f64 / self.count as f64)
+    }
+}
+
+/// Tells a jump from a movement, by a point's moves in one step and in the step before.
+///
+/// `size` is that of the thing that hangs from it. No smooth motion quadruples its speed in a step.
+fn is_jump(moved: f64, moved_before: f64, size: f64) -> bool {
+    moved > size || moved > 4.0 * moved_before + 0.04 * size
+}

@@ -1,0 +1,180 @@
+//! One soft body: springs for its shape, and a constraint on each cell for its volume.
+
+use super::obstacles::Obstacles;
+use super::{STEP, Substep, is_jump};
+use crate::geometry::{Frame, Point, Vec3};
+use crate::model::{SoftBody, cell_edges};
+use crate::spec::things::Falloff;
+
+/// A lattice of springs of `E × cell size × this` has about Young's modulus `E`.
+const SPRING_SHARE: f64 = 0.4;
+/// In cell sizes to the fourth power. Not zero, since flattened cells on a round body would then jitter.
+const VOLUME_COMPLIANCE: f64 = 0.02;
+
+#[derive(Clone, Debug)]
+pub(super) struct SoftState {
+    pub points: Vec<Vec3>,
+    pub velocities: Vec<Vec3>,
+    /// Plasticity changes them. A broken spring's is 0.
+    pub rest_lengths: Vec<f64>,
+    /// 0 for a torn cell.
+    rest_volumes: Vec<f64>,
+    /// How far the pinned nodes moved in the last step, at most.
+    moved: f64,
+}
+
+/// A kind of spring, for one substep.
+struct Response {
+    /// The part of its stretch that one substep takes out, with one end free, and with both.
+    gains: [f64; 2],
+    /// The stretch that a growth in one substep counts as.
+    damping: f64,
+    limits: [f64; 2],
+}
+
+fn volume([x, y, z]: &[Vec3; 3]) -> f64 {
+    x.dot(&y.cross(z))
+}
+
+impl SoftState {
+    /// A pinned body starts where its first pin's bone has taken it.
+    pub fn new(body: &SoftBody, frames: &[Frame]) -> Self {
+        let frame = body.nodes.iter().find_map(|node| node.pin).map_or_else(Frame::identity, |bone| frames[bone.0]);
+        let rest = |node: u32| body.nodes[node as usize].rest;
+        SoftState {
+            points: body
+                .nodes
+                .iter()
+                .map(|node| (node.pin.map_or(frame, |bone| frames[bone.0]) * Point::from(node.rest)).coords)
+                .collect(),
+            velocities: vec![Vec3::zeros(); body.nodes.len()],
+            rest_lengths: body
+                .springs
+                .iter()
+                .map(|spring| (rest(spring.ends[1]) - rest(spring.ends[0])).norm())
+                .collect(),
+            rest_volumes: body.cells.iter().map(|cell| volume(&cell_edges(&cell.map(rest)))).collect(),
+            moved: 0.0,
+        }
+    }
+
+    /// Each node fades the poke by its own fall-off, from the node nearest to `at`.
+    pub fn poke(&mut self, body: &SoftBody, at: Option<Vec3>, push: &Vec3) {
+        let nearest = at.map(|at| self.points.iter().map(|point| (point - at).norm()).fold(f64::MAX, f64::min));
+        for ((velocity, point), node) in self.velocities.iter_mut().zip(&self.points).zip(&body.nodes) {
+            let distance = at.zip(nearest).map_or(0.0, |(at, nearest)| ((point - at).norm() - nearest) / node.reach);
+            *velocity += push
+                * if node.falloff == Falloff::Linear { (1.0 - distance).max(0.0) } else { (-3.0 * distance).exp() };
+        }
+    }
+
+    /// One step, which takes the bones from `frames[0]` to `frames[1]`.
+    pub fn step(&mut self, body: &SoftBody, frames: [&[Frame]; 2], obstacles: &Obstacles, substep: &Substep) {
+        let pinned = body.nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.pin?, node.rest)));
+        let goals: Vec<(usize, Vec3)> =
+            pinned.clone().map(|(index, bone, rest)| (index, (frames[1][bone.0] * Point::from(rest)).coords)).collect();
+        let moved = goals.iter().map(|(index, goal)| (goal - self.points[*index]).norm()).fold(0.0, f64::max);
+        let size = body.cell_size * (body.cells.len() as f64).cbrt();
+        if let Some((_, bone, _)) = pinned.clone().next().filter(|_| is_jump(moved, self.moved, size)) {
+            let jump = frames[1][bone.0] * frames[0][bone.0].inverse();
+            self.points.iter_mut().for_each(|point| *point = (jump * Point::from(*point)).coords);
+        }
+        self.moved = moved;
+        let starts: Vec<Vec3> = goals.iter().map(|&(index, _)| self.points[index]).collect();
+
+        let weights: Vec<f64> = body.nodes.iter().map(|node| f64::from(node.pin.is_none())).collect();
+        let responses = body.kinds.iter().map(|kind| {
+            let compliance =
+                body.node_mass / (SPRING_SHARE * kind.stiffness * body.cell_size * substep.seconds.powi(2));
+            let damping = kind.damping / substep.seconds;
+            let gains = [1.0, 2.0].map(|free| free / ((1.0 + damping) * free + compliance));
+            Response { gains, damping, limits: [kind.min_length, kind.max_length] }
+        });
+        let responses: Vec<Response> = responses.collect();
+        let fastest = self.velocities.iter().map(|velocity| velocity.norm_squared()).fold(0.0, f64::max).sqrt();
+        let obstacles = obstacles.near(&self.points, 2.0 * fastest * STEP + body.cell_size, &body.ignored);
+        let mut before = self.points.clone();
+        for part in substep.parts() {
+            before.copy_from_slice(&self.points);
+            for (point, velocity) in self.points.iter_mut().zip(&self.velocities) {
+                *point += velocity * (substep.kept * substep.seconds) + substep.fall;
+            }
+            let pin = |points: &mut [Vec3]| {
+                goals.iter().zip(&starts).for_each(|((index, goal), start)| points[*index] = start.lerp(goal, part))
+            };
+            pin(&mut self.points);
+            self.solve_springs(body, &responses, &weights, &before);
+            self.solve_volumes(body, &weights);
+            obstacles.collide(&mut self.points, &mut before, 0.0, part);
+            pin(&mut self.points);
+            for ((velocity, point), before) in self.velocities.iter_mut().zip(&self.points).zip(&before) {
+                *velocity = (point - before) / substep.seconds;
+            }
+        }
+    }
+
+    fn solve_springs(&mut self, body: &SoftBody, responses: &[Response], weights: &[f64], before: &[Vec3]) {
+        let points = &mut self.points[..];
+        for (spring, &rest) in body.springs.iter().zip(&self.rest_lengths) {
+            let [a, b] = spring.ends.map(|end| end as usize);
+            let span = points[b] - points[a];
+            let length = span.norm();
+            // Broken, or with both ends in one place.
+            if rest * length == 0.0 {
+                continue;
+            }
+            let (Response { gains, damping, limits }, both_free) =
+                (&responses[spring.kind as usize], weights[a] * weights[b]);
+            let inverse = length.recip();
+            let grown = length - span.dot(&(before[b] - before[a])) * inverse;
+            let mut change = (length - rest + damping * grown) * gains[usize::from(both_free > 0.0)];
+            if !(limits[0] * rest..=limits[1] * rest).contains(&(length - change)) {
+                change = length - (length - change).clamp(limits[0] * rest, limits[1] * rest);
+            }
+            let share = change * inverse * (1.0 - 0.5 * both_free);
+            points[a] += span * (share * weights[a]);
+            points[b] -= span * (share * weights[b]);
+        }
+    }
+
+    fn solve_volumes(&mut self, body: &SoftBody, weights: &[f64]) {
+        let compliance = VOLUME_COMPLIANCE * body.cell_size.powi(4);
+        // Every other cell: neighbours share nodes, and would each have to wait for the last.
+        let cells =
+            [0, 1].into_iter().flat_map(|first| body.cells.iter().zip(&self.rest_volumes).skip(first).step_by(2));
+        for (cell, &rest) in cells.filter(|(_, rest)| **rest != 0.0) {
+            let nodes = cell.map(|node| node as usize);
+            let edges = cell_edges(&nodes.map(|node| self.points[node]));
+            let [x, y, z] = [(1, 2), (2, 0), (0, 1)].map(|(a, b)| edges[a].cross(&edges[b]) * 0.25);
+            // The gradients at the last four corners. Each opposite corner has the opposite one.
+            let slopes = [z - x - y, z + x - y, z - x + y, z + x + y];
+            let mobility: f64 = (0..4)
+                .map(|pair| (weights[nodes[4 + pair]] + weights[nodes[3 - pair]]) * slopes[pair].norm_squared())
+                .sum();
+            let scale = (rest - 4.0 * x.dot(&edges[0])) / (mobility + compliance);
+            for (pair, slope) in slopes.iter().enumerate() {
+                self.points[nodes[4 + pair]] += slope * (scale * weights[nodes[4 + pair]]);
+                self.points[nodes[3 - pair]] -= slope * (scale * weights[nodes[3 - pair]]);
+            }
+        }
+    }
+
+    /// Breaks the springs that are stretched too far, and lets plastic ones keep some of their strain.
+    pub fn wear(&mut self, body: &SoftBody) {
+        if body.kinds.iter().all(|kind| kind.plasticity == 0.0 && kind.breaks_at.is_infinite()) {
+            return;
+        }
+        for (spring, rest) in body.springs.iter().zip(&mut self.rest_lengths).filter(|(_, rest)| **rest > 0.0) {
+            let (kind, [a, b]) = (&body.kinds[spring.kind as usize], spring.ends.map(|end| end as usize));
+            let (length, original) =
+                ((self.points[b] - self.points[a]).norm(), (body.nodes[b].rest - body.nodes[a].rest).norm());
+            if length > kind.breaks_at * *rest {
+                (*rest, self.rest_volumes[spring.cell as usize]) = (0.0, 0.0);
+            } else {
+                let beyond = length - length.clamp((1.0 - kind.yields_at) * *rest, (1.0 + kind.yields_at) * *rest);
+                *rest =
+                    (*rest + kind.plasticity * beyond).clamp(kind.min_length * original, kind.max_length * original);
+            }
+        }
+    }
+}

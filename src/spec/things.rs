@@ -1,0 +1,195 @@
+//! The parts of a skeleton file that physics moves: ropes, props and soft bodies.
+
+use serde::Deserialize;
+
+use super::skeleton::{Number, Point, Triple};
+use super::value::{Color, Extras, Located, Name, OneOr, TableOr};
+
+#[derive(Debug, Default, Deserialize)]
+pub(crate) struct Physics {
+    pub gravity: Option<Triple>,
+    pub damping: Option<Number>,
+    pub substeps: Option<Number>,
+    pub friction: Option<Number>,
+    pub ground: Option<Ground>,
+    pub walls: Option<Walls>,
+    #[serde(rename = "description")]
+    _description: Option<String>,
+    #[serde(rename = "extras")]
+    _extras: Option<Extras>,
+}
+
+/// The ground's height, or none.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ground(pub Option<f64>);
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct Walls {
+    pub x: Option<Located<[f64; 2]>>,
+    pub z: Option<Located<[f64; 2]>>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct Rope {
+    pub name: Name,
+    pub from: Located<End>,
+    pub to: Option<Located<End>>,
+    pub length: Number,
+    pub links: Option<Number>,
+    pub stiffness: Option<Number>,
+    pub mass: Option<Number>,
+    #[serde(default)]
+    pub style: RopeStyle,
+    pub radius: Option<Number>,
+    pub color: Option<Color>,
+    pub mirror: Option<Located<bool>>,
+    pub description: Option<String>,
+    #[serde(rename = "extras")]
+    _extras: Option<Extras>,
+}
+
+pub(crate) type End = TableOr<Place, Attachment>;
+
+/// A position in the world, or a bone's midpoint.
+#[derive(Debug)]
+pub(crate) enum Place {
+    World([f64; 3]),
+    Bone(String),
+}
+
+/// A point on one of four kinds of holder.
+#[derive(Debug, Deserialize)]
+pub(crate) struct Attachment {
+    pub bone: Option<Name>,
+    pub muscle: Option<Name>,
+    pub prop: Option<Name>,
+    pub soft_body: Option<Name>,
+    pub along: Option<Number>,
+    pub offset: Option<Triple>,
+    pub at: Option<Triple>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum RopeStyle {
+    #[default]
+    Cord,
+    Links,
+    Ribbon,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct Prop {
+    pub name: Name,
+    pub at: Triple,
+    pub size: Located<OneOr<3>>,
+    pub mass: Option<Number>,
+    pub color: Option<Color>,
+    pub text: Option<Located<Vec<String>>>,
+    pub ink: Option<Color>,
+    pub sheen: Option<Number>,
+    #[serde(default)]
+    pub clip: bool,
+    #[serde(default)]
+    pub detachable: bool,
+    pub mirror: Option<Located<bool>>,
+    pub description: Option<String>,
+    #[serde(rename = "extras")]
+    _extras: Option<Extras>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct SoftBody {
+    pub name: Name,
+    pub shape: Option<Located<SoftShape>>,
+    pub mesh: Option<Name>,
+    pub at: Option<Triple>,
+    pub size: Option<Located<OneOr<3>>>,
+    pub resolution: Option<Number>,
+    pub mass: Option<Number>,
+    pub springs: Option<Springs>,
+    pub poke: Option<Sensitivity>,
+    #[serde(default, rename = "region")]
+    pub regions: Vec<Located<Region>>,
+    pub color: Option<Color>,
+    pub texture: Option<Name>,
+    pub mirror: Option<Located<bool>>,
+    pub description: Option<String>,
+    #[serde(rename = "extras")]
+    _extras: Option<Extras>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum SoftShape {
+    Box,
+    Sphere,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct Springs {
+    pub stiffness: Option<Number>,
+    pub damping: Option<Number>,
+    pub min_length: Option<Number>,
+    pub max_length: Option<Number>,
+    pub breaks_at: Option<Number>,
+    pub plasticity: Option<Number>,
+    pub yields_at: Option<Number>,
+}
+
+/// How a node takes a poke.
+#[derive(Debug, Deserialize)]
+pub(crate) struct Sensitivity {
+    pub falloff: Option<Falloff>,
+    pub reach: Option<Number>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Falloff {
+    Linear,
+    Exponential,
+}
+
+/// A box in which a soft body differs from the rest of it.
+#[derive(Debug, Deserialize)]
+pub(crate) struct Region {
+    pub at: Triple,
+    pub size: Located<OneOr<3>>,
+    pub pin: Option<Name>,
+    pub springs: Option<Springs>,
+    pub poke: Option<Sensitivity>,
+    #[serde(rename = "description")]
+    _description: Option<String>,
+    #[serde(rename = "extras")]
+    _extras: Option<Extras>,
+}
+
+impl Attachment {
+    pub fn on_bone(&self, bone: &Name) -> Point {
+        Point::new(bone, &self.along, &self.offset, &self.at)
+    }
+}
+
+impl<'de> Deserialize<'de> for Ground {
+    fn deserialize<D: serde::Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        match toml::Value::deserialize(reader)? {
+            toml::Value::Float(height) => Ok(Ground(Some(height))),
+            toml::Value::Boolean(exists) => Ok(Ground(exists.then_some(0.0))),
+            _ => Err(serde::de::Error::custom("the ground is a height, or false")),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Place {
+    fn deserialize<D: serde::Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        match toml::Value::deserialize(reader)? {
+            toml::Value::String(bone) => Ok(Place::Bone(bone)),
+            other => {
+                other.try_into().ok().and_then(|at: Vec<f64>| at.try_into().ok()).map(Place::World).ok_or_else(|| {
+                    serde::de::Error::custom("a rope's end is [x, y, z] in the world, or a point on something")
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Live settings for ropes, props and soft bodies. They last until the next reload.
+
+use std::path::Path;
+
+use kiss3d::egui::SliderClamping::{Edits, Never};
+use kiss3d::egui::{Slider, TextEdit, Ui};
+
+use super::theme::{faint, heading};
+use super::{Interface, Snapshot};
+use crate::geometry::Vec3;
+use crate::model::{Prop, ThingId, Things};
+use crate::viewer::studio::Studio;
+
+impl Interface {
+    pub(super) fn physics_tab(&mut self, ui: &mut Ui, studio: &mut Studio) {
+        ui.spacing_mut().slider_width = 92.0;
+        ui.add_space(4.0);
+        ui.checkbox(&mut self.shows_particles, "Show particles and constraints");
+        let things = &mut studio.project.model.things;
+        let mut has_changed = world(ui, things) | ropes(ui, things);
+        for prop in things.props.iter_mut().filter(|prop| prop.text.is_some() || prop.sheen.is_some()) {
+            self.has_stale_prints |= card(ui, prop);
+        }
+        let mut saved = None;
+        for (index, body) in things.soft_bodies.iter_mut().enumerate() {
+            heading(ui, &body.label.name);
+            let mut stiffness = body.kinds[0].stiffness;
+            if ui
+                .add(
+                    Slider::new(&mut stiffness, 100.0..=1e6)
+                        .logarithmic(true)
+                        .max_decimals(0)
+                        .clamping(Never)
+                        .text("stiffness"),
+                )
+                .changed()
+                && stiffness > 0.0
+            {
+                let factor = stiffness / body.kinds[0].stiffness;
+                body.kinds.iter_mut().for_each(|kind| kind.stiffness *= factor);
+                has_changed = true;
+            }
+            saved = ui.button("Save as OBJ").clicked().then_some(index).or(saved);
+        }
+        if has_changed {
+            studio.live.forget_timeline();
+        }
+        if let Some(outcome) = saved.map(|index| studio.save_soft_body(index, Path::new(""))) {
+            studio.tell(outcome);
+        }
+        ui.add_space(10.0);
+        if ui.button("Save the frame at 1600 × 1200").clicked() {
+            self.wanted_snapshot = Some(Snapshot::Poster);
+        }
+        ui.label(faint("Drag a prop, or click a thing. Shift with an arrow tugs, Backspace nudges and Home resets."));
+    }
+}
+
+fn world(ui: &mut Ui, things: &mut Things) -> bool {
+    heading(ui, "World");
+    let mut gravity = things.gravity.norm();
+    let has_new_gravity = ui.add(Slider::new(&mut gravity, 0.0..=30.0).clamping(Edits).text("gravity")).changed();
+    if has_new_gravity {
+        things.gravity = things.gravity.try_normalize(1e-9).unwrap_or(-Vec3::y()) * gravity;
+    }
+    has_new_gravity
+        | ui.add(Slider::new(&mut things.damping, 0.0..=0.2).clamping(Edits).max_decimals(3).text("damping")).changed()
+}
+
+/// Ropes that hold one prop share a slider, so that it hangs level.
+fn ropes(ui: &mut Ui, things: &mut Things) -> bool {
+    let mut sets: Vec<(String, Vec<usize>)> = Vec::new();
+    for (thing, label) in things.labels().filter(|(thing, _)| matches!(thing, ThingId::Prop(_))).chain(things.labels())
+    {
+        let ropes: Vec<usize> = things
+            .ties(thing)
+            .map(|(rope, _)| rope)
+            .filter(|rope| sets.iter().all(|(_, set)| !set.contains(rope)))
+            .collect();
+        sets.extend((!ropes.is_empty()).then(|| (label.name.clone(), ropes)));
+    }
+    if !sets.is_empty() {
+        heading(ui, "Rope lengths, m");
+    }
+    let mut has_changed = false;
+    for (name, ropes) in sets {
+        let before = things.ropes[ropes[0]].length;
+        // The slider's range is kept from when it was first shown, or it would run away under the pointer.
+        let usual = ui.data_mut(|data| *data.get_temp_mut_or(ui.id().with(&name), before));
+        let mut length = before;
+        if ui.add(Slider::new(&mut length, 0.4 * usual..=1.8 * usual).clamping(Edits).text(name)).changed() {
+            ropes.into_iter().for_each(|rope| things.ropes[rope].length *= length / before);
+            has_changed = true;
+        }
+    }
+    has_changed
+}
+
+/// Returns whether its print has changed.
+fn card(ui: &mut Ui, prop: &mut Prop) -> bool {
+    heading(ui, &prop.label.name);
+    let mut has_changed = false;
+    if let Some(lines) = &mut prop.text {
+        lines.iter_mut().for_each(|line| has_changed |= ui.add(TextEdit::singleline(line).char_limit(60)).changed());
+        ui.horizontal(|ui| {
+            let mut ink = prop.ink.0.map(|channel| (255.0 * channel).round() as u8);
+            if ui.color_edit_button_srgb(&mut ink).changed() {
+                (prop.ink.0, has_changed) = (ink.map(|channel| f32::from(channel) / 255.0), true);
+            }
+            ui.label("ink");
+        });
+    }
+    if let Some(sheen) = &mut prop.sheen {
+        ui.add(Slider::new(sheen, 0.0..=1.0).text("sheen"));
+    }
+    has_changed
+}
