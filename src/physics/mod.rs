@@ -15,6 +15,8 @@ mod soft;
 mod timeline;
 mod world;
 
+use std::collections::BTreeMap;
+
 use crate::diagnostic::Error;
 use crate::model::Model;
 use crate::sequence::Sequence;
@@ -40,9 +42,9 @@ impl<'a> Simulation<'a> {
         Simulation { model, sequence, timeline: Timeline::default() }
     }
 
-    /// Each thing's name and world positions after `time` seconds: a rope's points from `from` to `to`, a
+    /// By name, each thing's world positions after `time` seconds: a rope's points from `from` to `to`, a
     /// prop's eight corners, or a soft body's nodes. A time past an hour is an error.
-    pub fn particles(&mut self, time: f64) -> Result<Vec<(&'a str, Vec<[f64; 3]>)>, Error> {
+    pub fn particles(&mut self, time: f64) -> Result<BTreeMap<&'a str, Vec<[f64; 3]>>, Error> {
         check_time(self.model, time)?;
         let posing = |time, state: &mut _| self.sequence.iter().for_each(|sequence| sequence.apply(time, state));
         let particles =

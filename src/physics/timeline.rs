@@ -59,9 +59,9 @@ pub(crate) fn step_after(time: f64) -> (u64, f64) {
 }
 
 impl Script<'_> {
-    pub fn settle(&self, time: f64) -> World {
+    fn settle(&self) -> World {
         let mut state = self.model.state();
-        (self.posing)(time, &mut state);
+        (self.posing)(0.0, &mut state);
         World::settled(self.model.pose(&mut state))
     }
 
@@ -79,7 +79,7 @@ impl Timeline {
     /// Every call must pass the same script.
     pub fn world(&mut self, script: &Script<'_>, steps: u64) -> &World {
         if self.snapshots.is_empty() {
-            self.snapshots.push(script.settle(0.0));
+            self.snapshots.push(script.settle());
         }
         let nearest = ((steps / self.spacing()) as usize).min(self.snapshots.len() - 1);
         let saved_at = nearest as u64 * self.spacing();

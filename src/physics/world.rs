@@ -27,8 +27,8 @@ pub(crate) struct World {
 }
 
 impl World {
-    /// Everything at rest, with the skeleton in this pose.
-    pub fn settled(pose: Pose<'_>) -> World {
+    /// Everything where it is written, brought along to this pose.
+    fn laid_out(pose: Pose<'_>) -> World {
         let things = &pose.model.things;
         let mut world = World {
             ropes: Vec::new(),
@@ -37,6 +37,12 @@ impl World {
             frames: pose.state.frames.clone(),
         };
         world.hang_props(pose);
+        world
+    }
+
+    /// Everything at rest, with the skeleton in this pose.
+    pub fn settled(pose: Pose<'_>) -> World {
+        let (things, mut world) = (&pose.model.things, World::laid_out(pose));
         // Stopping all motion at each peak of its energy finds a rest far sooner than damping does.
         let (mut energy, mut still_for) = (0.0, 0);
         for _ in 0..MAX_SETTLING_STEPS {
@@ -79,8 +85,19 @@ impl World {
         }
     }
 
-    /// Takes over the state of each thing that a reloaded model still has, by name and size.
-    pub fn inherit(&mut self, model: &Model, old: &World, old_model: &Model) {
+    /// After a reload: each thing that is still the same carries on from `old`, and any other is settled.
+    pub fn resumed(pose: Pose<'_>, old: &World, old_model: &Model) -> World {
+        let mut world = World::laid_out(pose);
+        if !world.inherit(pose.model, old, old_model) {
+            world = World::settled(pose);
+            world.inherit(pose.model, old, old_model);
+        }
+        world
+    }
+
+    /// Returns whether every thing was found again.
+    fn inherit(&mut self, model: &Model, old: &World, old_model: &Model) -> bool {
+        let mut has_all = true;
         for (id, label) in model.things.labels() {
             let earlier = old_model.things.labels().find(|(_, old)| old.name == label.name);
             match (id, earlier.map(|(id, _)| id)) {
@@ -100,11 +117,14 @@ impl World {
                         .map(|body| body.nodes.iter().map(|node| (node.rest, node.pin.is_some())));
                     if nodes.eq(old_nodes) {
                         self.soft_bodies[new] = old.soft_bodies[was].clone();
+                    } else {
+                        has_all = false;
                     }
                 }
-                _ => {}
+                _ => has_all = false,
             }
         }
+        has_all
     }
 
     /// One step, at whose end the skeleton is in `pose`.

@@ -42,8 +42,9 @@ impl Camera {
         // A rig that moves mostly fore and aft reads best from nearer its side.
         let extent = stage.high - stage.low;
         let three_quarters = if extent.z > 1.5 * extent.x { 1.1 } else { 0.5 };
+        let is_low = extent.y < 0.4 * extent.xz().max();
         let (yaw, pitch, lens) = match viewpoint {
-            Viewpoint::Free => (three_quarters, 0.19, PORTRAIT_LENS),
+            Viewpoint::Free => (three_quarters, if is_low { 0.42 } else { 0.19 }, PORTRAIT_LENS),
             Viewpoint::Front => (0.0, 0.08, LONG_LENS),
             Viewpoint::Back => (PI, 0.08, LONG_LENS),
             Viewpoint::Left => (FRAC_PI_2, 0.08, LONG_LENS),

@@ -102,6 +102,8 @@ mod tests {
 
     use super::*;
 
+    type Save<'a> = dyn Fn(&str) -> std::io::Result<()> + 'a;
+
     fn fires_within(watch: &mut Watch, limit: Duration) -> bool {
         let start = Instant::now();
         while start.elapsed() < limit {
@@ -121,7 +123,7 @@ mod tests {
         fs::create_dir(&folder).unwrap();
         fs::write(&file, "").unwrap();
         let mut watch = Watch::new(std::slice::from_ref(&file));
-        let saves: [&dyn Fn(&str) -> std::io::Result<()>; 4] = [
+        let saves: [&Save<'_>; 4] = [
             &|text| fs::write(&file, text),
             &|text| fs::write(&other, text).and_then(|()| fs::rename(&other, &file)),
             &|text| fs::rename(&file, &other).and_then(|()| fs::write(&file, text)),

@@ -13,8 +13,7 @@ const NO_DAMPING: &str = "[physics]\ndamping = 0\n";
 const GRAVITY: f64 = 9.81;
 
 fn points(simulation: &mut Simulation<'_>, name: &str, time: f64) -> Vec<Vec3> {
-    let all = simulation.particles(time).unwrap();
-    all.into_iter().find(|(own, _)| *own == name).unwrap().1.into_iter().map(Vec3::from).collect()
+    simulation.particles(time).unwrap()[name].iter().map(|&point| point.into()).collect()
 }
 
 /// A thing's points at each step from `start` to `end` seconds.

@@ -11,6 +11,8 @@ const WIDTH: usize = 1280;
 /// Not a measure of speed: only when to give up.
 const PATIENCE: Duration = Duration::from_secs(90);
 
+type Save<'a> = dyn Fn(&str) -> std::io::Result<()> + 'a;
+
 struct Running(Child);
 
 impl Drop for Running {
@@ -122,7 +124,7 @@ fn a_key_contracts_a_muscle_and_every_kind_of_save_shows() {
     desktop.wait_until("the biceps contract", Screen::has_contracted_muscle);
 
     let (file, other) = (sandbox.path("arm.toml"), sandbox.path("arm.toml.tmp"));
-    let saves: [&dyn Fn(&str) -> std::io::Result<()>; 3] = [
+    let saves: [&Save<'_>; 3] = [
         &|text| fs::write(&file, text),
         &|text| fs::write(&other, text).and_then(|()| fs::rename(&other, &file)),
         &|text| fs::rename(&file, &other).and_then(|()| fs::write(&file, text)),

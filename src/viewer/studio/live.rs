@@ -48,9 +48,13 @@ fn with_script<T>(project: &Project, index: usize, work: impl FnOnce(&Script<'_>
 }
 
 impl Live {
-    /// Settled, in the pose that a sequence has at `time`.
-    pub(super) fn new(project: &Project, index: usize, time: f64) -> Live {
-        let world = with_script(project, index, |script| script.settle(time));
+    /// In the pose that a sequence has at `time`: settled, or carrying on from before a reload.
+    pub(super) fn new(project: &Project, index: usize, time: f64, earlier: Option<(&Live, &Model)>) -> Live {
+        let mut state = project.model.state();
+        with_script(project, index, |script| (script.posing)(time, &mut state));
+        let pose = project.model.pose(&mut state);
+        let world = earlier
+            .map_or_else(|| World::settled(pose), |(old, old_model)| World::resumed(pose, &old.world, old_model));
         let (particles, place) = (world.particles(), Some((index, time)));
         Live {
             before: particles.clone(),
@@ -63,12 +67,6 @@ impl Live {
             grab: None,
             spin: None,
         }
-    }
-
-    /// Carries on from where things were before a reload.
-    pub(super) fn inherit(&mut self, model: &Model, old: &Live, old_model: &Model) {
-        self.world.inherit(model, &old.world, old_model);
-        self.before = self.world.particles();
     }
 
     /// Call it after changing the model's physics, since the snapshots were made without that.

@@ -79,7 +79,7 @@ pub(super) struct Studio {
 
 impl Studio {
     pub fn new(project: Project, origin: Origin) -> Studio {
-        let live = Live::new(&project, 0, 0.0);
+        let live = Live::new(&project, 0, 0.0, None);
         let mut studio = Studio {
             stage: Stage::for_viewer(&project.model, &project.sequences, &live.particles, Vec3::zeros()),
             live,
@@ -214,13 +214,13 @@ impl Studio {
             }
             Part::Thing(_) | Part::Scenery => None,
         });
-        let mut live = Live::new(&project, self.playhead.index, self.playhead.time);
+        let live = Live::new(&project, self.playhead.index, self.playhead.time, Some((&self.live, old)));
         let drift = project
             .sequences
             .get(self.playhead.index)
             .map_or_else(Vec3::zeros, |sequence| sequence.drift(new, self.playhead.time));
         self.stage = Stage::for_viewer(new, &project.sequences, &live.particles, drift);
-        live.inherit(new, &self.live, old);
+
         self.live = live;
         self.tell(Ok(format!("Reloaded {}", new.source.name)));
         self.stop_recording();

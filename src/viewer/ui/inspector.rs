@@ -140,9 +140,11 @@ fn plot_coordinate(ui: &mut Ui, studio: &Studio, id: CoordinateId) {
 }
 
 fn plot(ui: &mut Ui, studio: &Studio, title: &str, color: Color32, value: impl Fn(&Moment) -> f64) {
-    heading(ui, title);
     let now = studio.history.back().map_or(0.0, |moment| moment.clock);
     let points: Vec<[f64; 2]> = studio.history.iter().map(|moment| [moment.clock - now, value(moment)]).collect();
+    let [least, most] =
+        [f64::min, f64::max].map(|pick| points.iter().map(|point| point[1]).reduce(pick).unwrap_or(0.0));
+    heading(ui, &format!("{title}: {least:.1} to {most:.1}"));
     // Some height even when nothing moves, or rounding would fill the plot.
     let latest = points.last().map_or(0.0, |point| point[1]);
     super::timeline::fixed(Plot::new(title))
@@ -150,8 +152,7 @@ fn plot(ui: &mut Ui, studio: &Studio, title: &str, color: Color32, value: impl F
         .include_x(-HISTORY)
         .include_y(latest - 0.5)
         .include_y(latest + 0.5)
-        .show_axes([false, true])
-        .y_axis_min_width(26.0)
+        .show_axes(false)
         .grid_spacing(8.0..=60.0)
         .show(ui, |plot| plot.line(Line::new("", points).color(color).width(1.8)));
 }
