@@ -82,5 +82,19 @@ fn simulate(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, pose, play, load, simulate);
+/// The whole command, from its start to the file on disk.
+fn export(criterion: &mut Criterion) {
+    let folder = tempfile::tempdir().unwrap();
+    let (minute, output) = (folder.path().join("minute.toml"), folder.path().join("minute.glb"));
+    let walk = std::fs::read_to_string(path("sequences/walk")).unwrap();
+    std::fs::write(&minute, walk + "[[repeat]]\nfrom = 0\nto = 1.2\ntimes = 50").unwrap();
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_sinew"));
+    command.args(["export", &path("skeletons/humanoid"), "--fps", "60", "-o"]).args([output, minute]);
+    let mut group = criterion.benchmark_group("export");
+    group.sample_size(10).bench_function("a minute of the humanoid", |bencher| {
+        bencher.iter(|| assert!(command.output().unwrap().status.success()))
+    });
+}
+
+criterion_group!(benches, pose, play, load, simulate, export);
 criterion_main!(benches);

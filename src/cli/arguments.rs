@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::export::FORMATS;
+
 /// Animate skeletons by contracting muscles.
 ///
 /// With no command, opens the viewer on the built-in demo.
@@ -78,17 +80,29 @@ Hold a muscle's key to contract it. F1 lists the other keys.")]
     Render(Render),
 
     /// Bake the motion into a file for other tools
-    #[command(after_help = "Example:\n  sinew export sequences/arm_curl.toml --fps 60 -o curl.csv")]
-    Export {
-        #[command(flatten)]
-        input: Input,
-        /// The file to write: .csv
-        #[arg(short, long, value_name = "OUT", value_parser = |text: &str| output_path(text, &["csv"]))]
-        output: PathBuf,
-        /// Frames a second
-        #[arg(long, value_name = "N", default_value_t = 30.0, value_parser = frame_rate)]
-        fps: f64,
-    },
+    #[command(after_help = "Examples:
+  sinew export sequences/walk.toml sequences/wave.toml -o figure.glb
+  sinew export sequences/walk.toml --scale 100 -o walk.bvh
+  sinew export sequences/arm_curl.toml --fps 60 -o curl.csv")]
+    Export(Export),
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Export {
+    #[command(flatten)]
+    pub input: Input,
+    /// The file to write: .glb, .gltf, .bvh, .csv or .mot
+    #[arg(short, long, value_name = "OUT", value_parser = |text: &str| output_path(text, &FORMATS.map(|(extension, _)| extension)))]
+    pub output: PathBuf,
+    /// Frames a second
+    #[arg(long, value_name = "N", default_value_t = 30.0, value_parser = above_zero)]
+    pub fps: f64,
+    /// A BVH file's units in a metre, such as 100 for centimetres [default: 1]
+    #[arg(long, value_name = "N", value_parser = above_zero)]
+    pub scale: Option<f64>,
+    /// Leave the muscles, ropes, props and soft bodies out of a glTF file
+    #[arg(long)]
+    pub bones_only: bool,
 }
 
 #[derive(Debug, Args)]
@@ -130,7 +144,7 @@ pub(super) struct Render {
     #[arg(long, value_enum, default_value_t = View::Free)]
     pub view: View,
     /// Frames a second in a GIF, up to 50
-    #[arg(long, value_name = "N", default_value_t = 25.0, value_parser = frame_rate)]
+    #[arg(long, value_name = "N", default_value_t = 25.0, value_parser = above_zero)]
     pub fps: f64,
 }
 
@@ -169,8 +183,10 @@ fn seconds(text: &str) -> Result<f64, String> {
     number(text).and_then(|time| if time >= 0.0 { Ok(time) } else { Err("a sequence starts at time 0".to_owned()) })
 }
 
-fn frame_rate(text: &str) -> Result<f64, String> {
-    number(text).and_then(|rate| if rate > 0.0 { Ok(rate) } else { Err("it must be above 0".to_owned()) })
+fn above_zero(text: &str) -> Result<f64, String> {
+    number(text).and_then(|number| {
+        if number > 0.0 && number <= 1e9 { Ok(number) } else { Err("it must be above 0, and at most 1e9".to_owned()) }
+    })
 }
 
 fn named_number(text: &str) -> Result<(String, f64), String> {

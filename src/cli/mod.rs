@@ -12,14 +12,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
-use indicatif::ProgressIterator;
 
 use crate::diagnostic::{Diagnostic, Error, is_same_file};
-use crate::export::output::{Existing, write_file};
-use crate::export::{self, Frames};
+use crate::export::output::Existing;
+use crate::export::{Export, FORMATS, Format};
 use crate::load::Project;
 use crate::sequence::Sequence;
-use arguments::{Arguments, Command, Input};
+use arguments::{Arguments, Command, Input, has_extension};
 
 /// Runs the command in this process's arguments. It is the binary's entry point, and no part of the
 /// library's API.
@@ -31,7 +30,7 @@ pub fn main() -> ExitCode {
         Some(Command::Check { files }) => check::run(&files),
         Some(Command::Pose { input, posing, json }) => pose::run(&input, &posing, json),
         Some(Command::Render(render)) => graphics::render(&render),
-        Some(Command::Export { input, output, fps }) => export(&input, &output, fps),
+        Some(Command::Export(arguments)) => export(&arguments),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -63,13 +62,33 @@ fn first_sequence(project: &Project) -> Option<&Sequence> {
     project.sequences.first()
 }
 
-fn export(input: &Input, output: &Path, fps: f64) -> Result<(), Error> {
+fn export(arguments::Export { input, output, fps, scale, bones_only }: &arguments::Export) -> Result<(), Error> {
     let (project, _) = load(input, Some(output))?;
-    let sequence = first_sequence(&project);
-    let times = Frames::new(sequence.map_or(0.0, Sequence::duration), fps)?.times();
-    let count = times.len();
-    let times = times.progress_with(terminal::progress_bar(count));
-    write_file(output, Existing::Replace, |out| export::csv::write(&project.model, sequence, times, out))?;
-    terminal::note(&format!("Wrote {} to {}", terminal::count(count, "frame"), output.display()));
+    let format = FORMATS
+        .into_iter()
+        .find(|(extension, _)| has_extension(output, extension))
+        .map_or(Format::Csv, |(_, format)| format);
+    if (scale.is_some() && format != Format::Bvh) || (*bones_only && matches!(format, Format::Csv | Format::Mot)) {
+        let help = "--scale is for .bvh, and --bones-only for .glb and .gltf";
+        return Err(Error::new(format!("that flag means nothing for {}", output.display()), help));
+    }
+    let sequences = if format.holds_clips() {
+        &project.sequences[..]
+    } else {
+        first_sequence(&project).map_or(&[][..], std::slice::from_ref)
+    };
+    let (model, progress) = (&project.model, terminal::progress());
+    Export {
+        model,
+        sequences,
+        format,
+        fps: *fps,
+        scale: scale.unwrap_or(1.0),
+        bones_only: *bones_only,
+        progress: &progress,
+    }
+    .save(output, Existing::Replace)?;
+    drop(progress);
+    terminal::note(&format!("Wrote {}", output.display()));
     Ok(())
 }

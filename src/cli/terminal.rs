@@ -32,12 +32,17 @@ pub(super) fn report(diagnostics: &[Diagnostic]) {
     }
 }
 
-/// Shown on a terminal only.
-pub(super) fn progress_bar(frames: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} frame {pos} of {len}, {eta} left");
-    ProgressBar::new(frames as u64)
-        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-        .with_finish(ProgressFinish::AndClear)
+/// A bar that is told how many frames are done, and of how many. It shows on a terminal only.
+pub(super) fn progress() -> impl Fn(usize, usize) {
+    let style = ProgressStyle::with_template("{wide_bar} frame {pos} of {len}, {eta} left")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear);
+    move |done, count| {
+        if bar.length() != Some(count as u64) {
+            bar.set_length(count as u64);
+        }
+        bar.set_position(done as u64);
+    }
 }
 
 /// Aligned columns under a header, or nothing if there are no rows.

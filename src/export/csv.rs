@@ -2,34 +2,25 @@
 
 use std::io::{self, Write};
 
-use crate::model::Model;
-use crate::sequence::Sequence;
+use super::Take;
 
-pub(crate) fn write(
-    model: &Model,
-    sequence: Option<&Sequence>,
-    times: impl Iterator<Item = f64>,
-    out: &mut dyn Write,
-) -> io::Result<()> {
+pub(super) fn write(take: &Take<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let model = take.model;
     let mut writer = csv::Writer::from_writer(out);
     let coordinates = model.coordinates().map(|(_, name)| name.to_owned());
     let muscles = model.muscles().flat_map(|(_, name)| [format!("{name}.contraction"), format!("{name}.length")]);
     writer.write_record(["time".to_owned()].into_iter().chain(coordinates).chain(muscles).map(as_text))?;
 
-    let (mut state, mut row) = (model.state(), Vec::new());
-    for time in times {
-        if let Some(sequence) = sequence {
-            sequence.apply(time, &mut state);
-        }
-        let pose = model.pose(&mut state);
+    let mut row = Vec::new();
+    take.each_pose(|time, pose| {
         row.clear();
         row.push(time);
         row.extend(model.coordinates().map(|(id, _)| pose.coordinate(id)));
         row.extend(
             model.muscles().map(|(id, _)| pose.muscle(id)).flat_map(|muscle| [muscle.contraction, muscle.length]),
         );
-        writer.serialize(&row)?;
-    }
+        Ok(writer.serialize(&row)?)
+    })?;
     writer.flush()
 }
 

@@ -24,6 +24,15 @@ impl Frames {
         Ok(Frames { duration, rate, steps: steps as usize })
     }
 
+    /// As many frames, for a format with one frame time.
+    pub fn evenly_spaced(self) -> Frames {
+        if self.steps > 0 { Frames { rate: self.steps as f64 / self.duration, ..self } } else { self }
+    }
+
+    pub fn step(self) -> f64 {
+        self.rate.recip()
+    }
+
     pub fn times(self) -> impl ExactSizeIterator<Item = f64> {
         (0..self.steps + 1).map(move |step| if step == self.steps { self.duration } else { step as f64 / self.rate })
     }

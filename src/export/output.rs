@@ -18,22 +18,14 @@ pub(crate) fn write_file(
     existing: Existing,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
-    // Through a link, the file that it points to is replaced, and the link stays.
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    if !folder.is_dir() {
-        return Err(Error::new(
-            format!("the folder {} does not exist", folder.display()),
-            "create it, or choose another",
-        ));
-    }
+    let (target, folder) = check_folder(path)?;
     let attempt = || {
         let mut builder = tempfile::Builder::new();
         builder.prefix(".sinew-").suffix(".tmp");
         // A temporary file is private by default; this one gets what the umask allows.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut temporary = builder.tempfile_in(folder)?;
+        let mut temporary = builder.tempfile_in(&folder)?;
         if let Ok(earlier) = target.metadata() {
             if !earlier.is_file() {
                 return Err(io::Error::other("it is not an ordinary file"));
@@ -56,6 +48,19 @@ pub(crate) fn write_file(
             "check that you may write to that folder, and that the disk has room",
         ),
     })
+}
+
+/// The file to write and its folder, which must exist. Through a link, it is the file that the link points to.
+pub(super) fn check_folder(path: &Path) -> Result<(PathBuf, PathBuf), Error> {
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned();
+    if !folder.is_dir() {
+        return Err(Error::new(
+            format!("the folder {} does not exist", folder.display()),
+            "create it, or choose another",
+        ));
+    }
+    Ok((target, folder))
 }
 
 pub(crate) fn already_exists(path: &Path) -> Error {

@@ -9,14 +9,20 @@ use super::{Uv, Vec3};
 /// How finely round things are cut into triangles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Detail {
+    /// For files, where size counts.
+    Sparse,
     Coarse,
     Fine,
 }
 
 impl Detail {
-    /// The number of steps for a form that needs `coarse` at the least.
+    /// The number of steps for a form that has `coarse` of them at that detail.
     pub fn steps(self, coarse: usize) -> usize {
-        if self == Detail::Fine { 2 * coarse } else { coarse }
+        match self {
+            Detail::Sparse => (3 * coarse).div_ceil(4).max(coarse.min(4)),
+            Detail::Coarse => coarse,
+            Detail::Fine => 2 * coarse,
+        }
     }
 }
 
@@ -53,6 +59,10 @@ pub(crate) struct Placement {
 impl Placement {
     pub fn scaled(origin: Vec3, scale: Vec3) -> Self {
         Placement { axes: Matrix3::from_diagonal(&scale), origin }
+    }
+
+    pub fn rigid(frame: &super::Frame) -> Self {
+        Placement { axes: frame.rotation.to_rotation_matrix().into_inner(), origin: frame.translation.vector }
     }
 
     /// Takes Y to `along`, and scales the other two axes by `radii`, with Z as near to `front` as it can be.

@@ -107,15 +107,21 @@ impl Surface {
         mesh
     }
 
-    /// As [`Surface::mesh`], with a vertex for each corner so that the texture can have seams.
+    /// As [`Surface::mesh`], with a vertex on each side of the texture's seams.
     pub fn textured_mesh(&self) -> Mesh {
         let shared = self.mesh().vertices;
-        let corners = self.triangles.iter().flatten().zip(self.uvs.iter().flatten());
-        Mesh {
-            vertices: corners.map(|(&index, &uv)| Vertex { uv, ..shared[index as usize] }).collect(),
-            triangles: (0..self.triangles.len() as u32)
-                .map(|index| [0, 1, 2].map(|corner| 3 * index + corner))
-                .collect(),
-        }
+        let (mut vertices, mut known) = (Vec::new(), HashMap::new());
+        let mut vertex = |index: u32, uv: Uv| {
+            *known.entry((index, uv.map(f64::to_bits))).or_insert_with(|| {
+                vertices.push(Vertex { uv, ..shared[index as usize] });
+                vertices.len() as u32 - 1
+            })
+        };
+        let triangles = self
+            .triangles
+            .iter()
+            .zip(&self.uvs)
+            .map(|(triangle, uvs)| [0, 1, 2].map(|corner| vertex(triangle[corner], uvs[corner])));
+        Mesh { triangles: triangles.collect(), vertices }
     }
 }

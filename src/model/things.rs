@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{BoneId, Label, MuscleId};
-use crate::geometry::{Point, Surface, Vec3};
+use crate::geometry::{Mesh, Point, Surface, Vec3};
 use crate::spec::Color;
 use crate::spec::things::{Falloff, RopeStyle};
 
@@ -222,6 +222,10 @@ impl SoftBody {
         let Embedding { cell, blend, remainder } = &self.embedding[index];
         let (base, axes) = Embedding::base(blend, &self.cells[*cell].map(|node| nodes[node as usize]));
         base + axes * remainder
+    }
+
+    pub fn mesh(&self, nodes: &[Vec3]) -> Mesh {
+        if self.texture.is_some() { self.deformed(nodes).textured_mesh() } else { self.deformed(nodes).mesh() }
     }
 
     /// Its surface, with the nodes at `nodes`.

@@ -12,9 +12,12 @@ use crate::physics::Particles;
 use crate::pose::Pose;
 use crate::spec::Color;
 
+pub(crate) use bones::mesh as bone_mesh;
+pub(crate) use muscles::{TENDON, flesh, tendon_radius};
 pub(crate) use stage::Stage;
+pub(crate) use things::{link, link_placements, prop_looks, prop_meshes, rope_look};
 
-const BONE: Color = Color([0.91, 0.87, 0.77]);
+pub(crate) const BONE: Color = Color([0.91, 0.87, 0.77]);
 const JOINT: Color = Color([0.42, 0.66, 0.76]);
 /// For x, y and z, as in most 3D tools.
 const AXES: [Color; 3] = [Color([0.95, 0.35, 0.3]), Color([0.45, 0.85, 0.35]), Color([0.3, 0.55, 1.0])];
@@ -155,7 +158,7 @@ fn add_bone(pose: Pose<'_>, id: BoneId, layers: Layers, shapes: &mut Vec<Shape>)
     let mut add =
         |mesh, placement, color, finish| shapes.push(Shape { mesh, placement, color, finish, part: Part::Bone(id) });
     if layers.bones {
-        let placement = Placement { axes: frames[id.0].rotation.to_rotation_matrix().into_inner(), origin: pivot };
+        let placement = Placement { origin: pivot, ..Placement::rigid(&frames[id.0]) };
         add(FIRST_BONE + id.0, placement, bone.look.color.unwrap_or(BONE), Finish::Matte);
     }
 

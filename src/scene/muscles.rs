@@ -2,13 +2,13 @@
 
 use super::{BEAD, BELLY, CONE, CYLINDER, Finish, Layers, Part, Shape};
 use crate::geometry::{NO_LENGTH, Placement, Vec3};
-use crate::model::{MuscleId, point_along};
+use crate::model::{Belly, MuscleId, point_along};
 use crate::pose::Pose;
 use crate::spec::Color;
 
 const RELAXED: Color = Color([0.83, 0.5, 0.46]);
 const CONTRACTED: Color = Color([0.78, 0.06, 0.09]);
-const TENDON: Color = Color([0.9, 0.86, 0.83]);
+pub(crate) const TENDON: Color = Color([0.9, 0.86, 0.83]);
 /// Of the belly's radius at rest.
 const TENDON_RADIUS: f64 = 0.17;
 /// Where the tendon leaves the belly's surface, in half lengths from its middle.
@@ -17,7 +17,7 @@ const SHOULDER: f64 = 0.9;
 pub(super) const TAPER: [[f64; 2]; 5] = [[1.0, 0.0], [0.7, 0.2], [0.46, 0.45], [0.3, 0.75], [0.0, 1.1]];
 
 /// A muscle's own colour deepens as the usual one does: its weaker channels fade.
-fn flesh(own: Option<Color>, contraction: f64) -> Color {
+pub(crate) fn flesh(own: Option<Color>, contraction: f64) -> Color {
     let (relaxed, contracted) = own.map_or((RELAXED, CONTRACTED), |Color(own)| {
         let peak = own.into_iter().fold(1e-3, f32::max);
         (Color(own), Color(own.map(|channel| 0.9 * peak * (channel / peak).powi(3))))
@@ -27,12 +27,17 @@ fn flesh(own: Option<Color>, contraction: f64) -> Color {
     Color([0, 1, 2].map(|channel| relaxed.0[channel] + (contracted.0[channel] - relaxed.0[channel]) * depth))
 }
 
+/// Thinner on a flattened belly, which it must not stick out of.
+pub(crate) fn tendon_radius(belly: &Belly) -> f64 {
+    TENDON_RADIUS * belly.rest_radius * belly.flatten.min(belly.flatten.recip()).powf(0.25)
+}
+
 pub(super) fn add_muscle(pose: Pose<'_>, id: MuscleId, layers: Layers, shapes: &mut Vec<Shape>) {
     let (muscle, path, shape) = (&pose.model.muscles[id.0], pose.points(id), pose.belly_shape(id));
     let mut add =
         |mesh, placement, color, finish| shapes.push(Shape { mesh, placement, color, finish, part: Part::Muscle(id) });
 
-    let (belly, squash) = (pose.belly_placement(id), muscle.belly.flatten.sqrt());
+    let belly = pose.belly_placement(id);
     let half = shape.direction * 0.5 * shape.length;
     if layers.muscles {
         add(BELLY, belly, flesh(muscle.color, pose.state.contractions[id.0]), Finish::Flesh);
@@ -41,7 +46,7 @@ pub(super) fn add_muscle(pose: Pose<'_>, id: MuscleId, layers: Layers, shapes: &
         return;
     }
 
-    let radius = TENDON_RADIUS * muscle.belly.rest_radius * squash.min(1.0 / squash).sqrt();
+    let radius = tendon_radius(&muscle.belly);
     let mut station = 0.0;
     let stations = path.iter().enumerate().map(|(index, point)| {
         station += (point - path[index.saturating_sub(1)]).norm();

@@ -35,13 +35,13 @@ fn oval(radius: f64, straight: f64, wire: f64, detail: Detail) -> Mesh {
 }
 
 /// Centred, and one unit from its neighbours along Y.
-pub(super) fn link(detail: Detail) -> Mesh {
+pub(crate) fn link(detail: Detail) -> Mesh {
     let wire = 0.1;
     oval(LINK_WIDTH - wire, 1.0 - 2.0 * (LINK_WIDTH - 2.0 * wire), wire, detail)
 }
 
 /// A prop's meshes, in its own axes: its body, its written face, its sleeve and its clip.
-pub(super) fn prop_meshes(prop: &Prop, detail: Detail) -> [Mesh; 4] {
+pub(crate) fn prop_meshes(prop: &Prop, detail: Detail) -> [Mesh; 4] {
     let half = prop.half_size;
     let mut face = Mesh::slab(half + Vec3::z() * 0.002 * half.xy().min(), detail);
     face.triangles.retain(|triangle| triangle.iter().all(|&index| face.vertices[index as usize].position.z > half.z));
@@ -63,17 +63,43 @@ pub(super) fn prop_meshes(prop: &Prop, detail: Detail) -> [Mesh; 4] {
     [Mesh::slab(half, detail), face, sleeve, clip]
 }
 
+/// For each of its meshes that it shows.
+pub(crate) fn prop_looks(prop: &Prop) -> [Option<(Color, Finish)>; 4] {
+    [
+        Some((prop.color, Finish::Glossy)),
+        prop.text.as_ref().map(|_| (Color([1.0; 3]), Finish::Printed)),
+        prop.sheen.map(|sheen| (WALL, Finish::Clear(sheen))),
+        prop.has_clip.then_some((STEEL, Finish::Metal)),
+    ]
+}
+
+pub(crate) fn rope_look(rope: &Rope) -> (Color, Finish) {
+    let (usual, finish) = if rope.style == RopeStyle::Links { (STEEL, Finish::Metal) } else { (HEMP, Finish::Matte) };
+    (rope.color.unwrap_or(usual), finish)
+}
+
+/// What a rope's mesh is scaled by across it: along X, and along Z.
+fn girth(rope: &Rope) -> [f64; 2] {
+    match rope.style {
+        RopeStyle::Cord => [rope.radius; 2],
+        RopeStyle::Links => [rope.radius / LINK_WIDTH; 2],
+        RopeStyle::Ribbon => [rope.radius, 0.09 * rope.radius],
+    }
+}
+
+/// Takes a centred unit length along Y to each link. A chain's links are each turned a quarter from the last.
+pub(crate) fn link_placements(rope: &Rope, points: &[Vec3], mut front: Vec3) -> impl Iterator<Item = Placement> {
+    points.windows(2).map(move |ends| {
+        let placement = Placement::along(0.5 * (ends[0] + ends[1]), ends[1] - ends[0], front, girth(rope));
+        front = placement.axes.column(if rope.style == RopeStyle::Links { 0 } else { 2 }).normalize();
+        placement
+    })
+}
+
 pub(super) fn add_things(pose: Pose<'_>, particles: &Particles, first_prop_mesh: usize, scene: &mut Scene) {
     let things = &pose.model.things;
     for (index, (prop, frame)) in things.props.iter().zip(&particles.props).enumerate() {
-        let placement =
-            Placement { axes: frame.rotation.to_rotation_matrix().into_inner(), origin: frame.translation.vector };
-        let layers = [
-            Some((prop.color, Finish::Glossy)),
-            prop.text.as_ref().map(|_| (Color([1.0; 3]), Finish::Printed)),
-            prop.sheen.map(|sheen| (WALL, Finish::Clear(sheen))),
-            prop.has_clip.then_some((STEEL, Finish::Metal)),
-        ];
+        let (placement, layers) = (Placement::rigid(frame), prop_looks(prop));
         for (layer, (color, finish)) in layers.into_iter().enumerate().filter_map(|(layer, look)| Some((layer, look?)))
         {
             scene.shapes.push(Shape {
@@ -86,13 +112,8 @@ pub(super) fn add_things(pose: Pose<'_>, particles: &Particles, first_prop_mesh:
         }
     }
     for (index, (body, nodes)) in things.soft_bodies.iter().zip(&particles.soft_bodies).enumerate() {
-        let surface = body.deformed(nodes);
-        let (mesh, finish) = if body.texture.is_some() {
-            (surface.textured_mesh(), Finish::Printed)
-        } else {
-            (surface.mesh(), Finish::Glossy)
-        };
-        scene.add_mesh(mesh, body.color, finish, Part::Thing(ThingId::Soft(index)));
+        let finish = if body.texture.is_some() { Finish::Printed } else { Finish::Glossy };
+        scene.add_mesh(body.mesh(nodes), body.color, finish, Part::Thing(ThingId::Soft(index)));
     }
     for (index, (rope, points)) in things.ropes.iter().zip(&particles.ropes).enumerate() {
         // A ribbon lies flat on the prop that it holds, or else faces as its bone does.
@@ -109,25 +130,17 @@ pub(super) fn add_things(pose: Pose<'_>, particles: &Particles, first_prop_mesh:
 }
 
 fn add_rope(rope: &Rope, points: &[Vec3], front: Vec3, part: Part, scene: &mut Scene) {
+    let (color, finish) = rope_look(rope);
     if rope.style == RopeStyle::Links {
-        let mut front = front;
-        for ends in points.windows(2) {
-            let placement =
-                Placement::along(0.5 * (ends[0] + ends[1]), ends[1] - ends[0], front, [rope.radius / LINK_WIDTH; 2]);
-            // Each link is turned a quarter from the last.
-            front = placement.axes.column(0).into_owned();
-            scene.shapes.push(Shape {
-                mesh: LINK,
-                placement,
-                color: rope.color.unwrap_or(STEEL),
-                finish: Finish::Metal,
-                part,
-            });
-        }
-        return;
+        return scene.shapes.extend(link_placements(rope, points, front).map(|placement| Shape {
+            mesh: LINK,
+            placement,
+            color,
+            finish,
+            part,
+        }));
     }
     let centres = smoothed(points);
-    let thickness = if rope.style == RopeStyle::Ribbon { 0.09 } else { 1.0 };
     // Carrying the front along from point to point keeps the rope from twisting.
     let (last, mut front) = (centres.len() - 1, front);
     let rings: Vec<Placement> = (0..=last)
@@ -135,7 +148,7 @@ fn add_rope(rope: &Rope, points: &[Vec3], front: Vec3, part: Part, scene: &mut S
             let along = (centres[(index + 1).min(last)] - centres[index.saturating_sub(1)])
                 .try_normalize(f64::MIN_POSITIVE)
                 .unwrap_or_else(Vec3::y);
-            let ring = Placement::along(centres[index], along, front, [rope.radius, thickness * rope.radius]);
+            let ring = Placement::along(centres[index], along, front, girth(rope));
             front = ring.axes.column(2).normalize();
             ring
         })
@@ -148,7 +161,7 @@ fn add_rope(rope: &Rope, points: &[Vec3], front: Vec3, part: Part, scene: &mut S
             Vec3::new(sine, 0.0, cosine)
         })
     });
-    scene.add_mesh(mesh, rope.color.unwrap_or(HEMP), Finish::Matte, part);
+    scene.add_mesh(mesh, color, finish, part);
 }
 
 /// A Catmull-Rom curve through the points.

@@ -45,6 +45,10 @@ pub(super) fn played_times(clock: &Clock, written: f64) -> impl Iterator<Item = 
 }
 
 impl Sequence {
+    pub(crate) fn cuts_something(&self) -> bool {
+        self.events.iter().any(|(_, event)| matches!(event, Event::Cut(_)))
+    }
+
     /// What happens from `from` up to but not including `to`, which are less than a cycle apart.
     pub(crate) fn events(&self, from: f64, to: f64) -> impl Iterator<Item = Event> {
         let duration = self.duration();

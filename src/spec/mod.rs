@@ -47,7 +47,7 @@ impl Document {
                 report.error(
                     span,
                     format!("this is not valid TOML: {}", error.message()),
-                    syntax_help(error.message()),
+                    syntax_help(error.message(), &source.text, span),
                 );
                 return Err(report.into_error());
             }
@@ -127,8 +127,12 @@ fn has_known_format(table: &DeTable<'_>, report: &mut Report) -> bool {
     false
 }
 
-fn syntax_help(message: &str) -> &'static str {
-    if message.contains("duplicate") {
+fn syntax_help(message: &str, text: &str, span: Span) -> &'static str {
+    let line_start = text[..text.floor_char_boundary(span.start)].rfind('\n').map_or(0, |newline| newline + 1);
+    let line = text[line_start..].lines().next().unwrap_or_default();
+    if line.contains(['\u{a0}', '\u{201c}', '\u{201d}', '\r']) {
+        "this line has a no-break space, curly quotes or an old Mac line ending: retype it in plain text"
+    } else if message.contains("duplicate") {
         "write each key once in a table; a new element starts with its own header, such as [[bone]]"
     } else if message.contains("float") || message.contains("mantissa") || message.contains("number") {
         "write numbers with a digit on each side of the point and no unit, such as 0.5"

@@ -30,12 +30,13 @@ pub(super) enum Command {
     Redo,
     FourViews,
     Snapshot,
+    Export,
     Search,
     Quit,
 }
 
 /// The keys and what they do, as the help lists them.
-pub(super) const SHORTCUTS: [(&str, &str); 21] = [
+pub(super) const SHORTCUTS: [(&str, &str); 22] = [
     ("Letters and digits", "Hold to contract a muscle or a group"),
     ("Space", "Play or pause"),
     ("Home", "Restart, and let go of the sliders"),
@@ -54,6 +55,7 @@ pub(super) const SHORTCUTS: [(&str, &str); 21] = [
     ("Ctrl+Z, Ctrl+Y", "Undo or redo an edit"),
     ("Ctrl+4", "One view or four"),
     ("Ctrl+S", "Save the frame as a PNG"),
+    ("Ctrl+G", "Export every sequence as glTF"),
     ("F1", "This help"),
     ("F2", "Hide or show the panels"),
     ("Ctrl+Q", "Quit"),
@@ -115,6 +117,7 @@ fn command(key: Key, symbol: Option<char>, modifiers: Modifiers) -> Option<Comma
             'Y' => Command::Redo,
             '4' => Command::FourViews,
             'S' => Command::Snapshot,
+            'G' => Command::Export,
             'F' => Command::Search,
             'Q' => Command::Quit,
             _ => return None,

@@ -51,6 +51,7 @@ fn a_mistake_in_a_skeleton_is_named_once_at_its_line() {
         ("key = \"Q\"", "moves = ['elbo']", 17, "did you mean `elbow`?"),
         ("key = \"Q\"", "color = 'reddish'", 17, "not a colour"),
         ("key = \"Q\"", "key = Q", 17, "not valid TOML"),
+        ("key = ", "key\u{a0}= ", 17, "no-break space"),
         ("[[bone]]", "format = 2\nnew_thing = 1\n[[bone]]", 1, "format 2"),
     ] {
         assert_only(Model::from_toml(&edited(ARM, from, to)).unwrap_err(), line, words);

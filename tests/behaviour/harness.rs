@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use nalgebra::Vector3;
-use sinew::{Model, State};
+use sinew::{Model, Sequence, State};
 
 pub type Vec3 = Vector3<f64>;
 
@@ -65,6 +65,14 @@ pub fn shipped_in(folder: &str) -> Vec<PathBuf> {
     files.sort();
     assert!(!files.is_empty());
     files
+}
+
+/// A shipped sequence, on the skeleton that it names.
+pub fn shipped_sequence(sequence: &Path) -> (Model, Sequence) {
+    let table: toml::Table = std::fs::read_to_string(sequence).unwrap().parse().unwrap();
+    let model = Model::load(sequence.with_file_name(table["skeleton"].as_str().unwrap())).unwrap();
+    let sequence = Sequence::load(sequence, &model).unwrap();
+    (model, sequence)
 }
 
 #[track_caller]

@@ -4,6 +4,7 @@ mod anatomy;
 mod bad_input;
 mod commands;
 mod determinism;
+mod exports;
 mod format;
 mod harness;
 mod laws;

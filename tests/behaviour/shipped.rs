@@ -1,16 +1,8 @@
 //! The rigs, sequences and documents that come with the project.
 
-use sinew::{Model, Sequence};
+use sinew::Model;
 
-use crate::harness::{Outcome, Sandbox, Vec3, assert_near, shipped, shipped_in, tip};
-
-/// A shipped sequence, on the skeleton that it names.
-fn load(sequence: &std::path::Path) -> (Model, Sequence) {
-    let table: toml::Table = std::fs::read_to_string(sequence).unwrap().parse().unwrap();
-    let model = Model::load(sequence.with_file_name(table["skeleton"].as_str().unwrap())).unwrap();
-    let sequence = Sequence::load(sequence, &model).unwrap();
-    (model, sequence)
-}
+use crate::harness::{Outcome, Sandbox, Vec3, assert_near, shipped, shipped_in, shipped_sequence, tip};
 
 #[test]
 fn every_file_passes_check_with_no_warning() {
@@ -23,7 +15,7 @@ fn every_file_passes_check_with_no_warning() {
 #[test]
 fn every_loop_moves_and_closes() {
     for file in shipped_in("sequences") {
-        let (model, mut sequence) = load(&file);
+        let (model, mut sequence) = shipped_sequence(&file);
         sequence.set_in_place(true);
         let tips = |part: f64| {
             let mut state = model.state();
@@ -39,7 +31,7 @@ fn every_loop_moves_and_closes() {
 
 /// The heel and the toe of a foot, at 100 moments of a cycle.
 fn soles(name: &str, foot: &str) -> Vec<[Vec3; 2]> {
-    let (model, sequence) = load(&shipped(&format!("sequences/{name}.toml")));
+    let (model, sequence) = shipped_sequence(&shipped(&format!("sequences/{name}.toml")));
     let (id, mut state) = (model.bone(foot).unwrap(), model.state());
     let rest = model.pose(&mut state).bone(id);
     let under = |z: f64| Vec3::new(rest.start[0], 0.0, z) - Vec3::from(rest.start);

@@ -41,11 +41,7 @@ pub fn render(Render { input, output, posing, size, view, fps }: &Render) -> Res
     let fill = |time, state: &mut _| posing.apply(model, sequence, time, state);
     let film = Film::new(Script { model, sequence, posing: &fill }, viewpoint, size)?;
     if is_gif {
-        let bar = terminal::progress_bar(0);
-        film.save_gif(posing.time, *fps, output, |done, count| {
-            bar.set_length(count as u64);
-            bar.set_position(done as u64);
-        })?;
+        film.save_gif(posing.time, *fps, output, terminal::progress())?;
     } else {
         film.save_png(posing.time, output)?;
     }

@@ -14,7 +14,7 @@ use crate::model::Bone;
 use crate::spec::skeleton::BoneShape;
 
 /// In the world's axes at rest, relative to the bone's start.
-pub(super) fn mesh(bone: &Bone, detail: Detail) -> Mesh {
+pub(crate) fn mesh(bone: &Bone, detail: Detail) -> Mesh {
     let size = bone.dimensions();
     let mut placed = Mesh::default();
     if size.length < NO_LENGTH {

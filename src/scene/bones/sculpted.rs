@@ -76,18 +76,18 @@ const MUZZLE: &[Stroke] = &[
     Add(Rod([0.013, 0.186, -0.016], [0.015, 0.187, -0.034], [0.005, 0.003]), 0.002),
 ];
 
-type Cache = [OnceLock<Mesh>; 2];
+type Cache = [OnceLock<Mesh>; 3];
 
 /// `make` gets the grid's cell in metres, and its mesh has the width, length and depth in `sculpted`.
 fn fitted(cache: &Cache, sculpted: [f64; 3], size: Dimensions, detail: Detail, make: impl Fn(f64) -> Mesh) -> Mesh {
-    let original = cache[detail as usize].get_or_init(|| make(0.0064 / detail.steps(1) as f64));
+    let original = cache[detail as usize].get_or_init(|| make(0.0512 / detail.steps(8) as f64));
     let mut mesh = Mesh::default();
     mesh.add_placed(original, &Placement::scaled(Vec3::zeros(), size.scale().component_div(&Vec3::from(sculpted))));
     mesh
 }
 
 pub(super) fn skull(size: Dimensions, detail: Detail) -> Mesh {
-    static CACHE: Cache = [const { OnceLock::new() }; 2];
+    static CACHE: Cache = [const { OnceLock::new() }; 3];
     fitted(&CACHE, [0.145, 0.155, 0.193], size, detail, |cell| {
         let mut mesh = sculpt(SKULL, [[-0.085, -0.07, -0.1], [0.085, 0.167, 0.118]], cell);
         let tooth = Mesh::sphere(detail.steps(4));
@@ -102,13 +102,13 @@ pub(super) fn skull(size: Dimensions, detail: Detail) -> Mesh {
 }
 
 pub(super) fn pelvis(size: Dimensions, detail: Detail) -> Mesh {
-    static CACHE: Cache = [const { OnceLock::new() }; 2];
+    static CACHE: Cache = [const { OnceLock::new() }; 3];
     let make = |cell: f64| sculpt(PELVIS, [[-0.156, -0.085, -0.103], [0.156, 0.152, 0.074]], 1.2 * cell);
     fitted(&CACHE, [0.28, 0.095, 0.15], size, detail, make)
 }
 
 pub(super) fn muzzle(size: Dimensions, detail: Detail) -> Mesh {
-    static CACHE: Cache = [const { OnceLock::new() }; 2];
+    static CACHE: Cache = [const { OnceLock::new() }; 3];
     let make = |cell: f64| sculpt(MUZZLE, [[-0.064, -0.016, -0.06], [0.064, 0.222, 0.06]], 0.7 * cell);
     fitted(&CACHE, [0.1, 0.21, 0.1], size, detail, make)
 }

@@ -13,9 +13,11 @@ mod take;
 mod tests;
 
 use std::collections::VecDeque;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::diagnostic::Error;
+use crate::export::output::{Existing, unused_path};
+use crate::export::{Export, Format};
 use crate::geometry::Vec3;
 use crate::load::Project;
 use crate::model::{Model, MuscleId};
@@ -231,6 +233,27 @@ impl Studio {
         (self.project, self.load_error) = (project, None);
         self.revision += 1;
         self.advance(0.0);
+    }
+
+    /// Every sequence as a clip of one .glb, under the next free name in the current folder.
+    pub fn export(&self) -> Result<String, Error> {
+        let Project { model, sequences, .. } = &self.project;
+        let path = unused_path(
+            Path::new(""),
+            &Path::new(&model.source.name).file_stem().unwrap_or_default().to_string_lossy(),
+            "glb",
+        );
+        Export {
+            model,
+            sequences,
+            format: Format::Glb,
+            fps: 30.0,
+            scale: 1.0,
+            bones_only: false,
+            progress: &|_, _| {},
+        }
+        .save(&path, Existing::Keep)?;
+        Ok(format!("Exported {}", path.display()))
     }
 
     pub fn tell(&mut self, outcome: Result<String, Error>) {

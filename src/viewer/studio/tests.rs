@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use super::*;
-use crate::export::output::Existing;
 
 use crate::model::ThingId;
 

@@ -86,6 +86,7 @@ impl Interface {
             Command::Redo => studio.redo(),
             Command::FourViews => self.viewport.toggle_four_views(),
             Command::Snapshot => self.wanted_snapshot = Some(Snapshot::Doubled),
+            Command::Export => studio.tell(studio.export()),
             Command::Search => self.list.wants_focus = true,
             Command::Quit if matches!(studio.recording, Recording::Off) => self.wants_to_quit = true,
             Command::Quit => studio.tell(Err(Error::new("there is a take", "save or discard it first"))),

@@ -56,6 +56,7 @@ impl Interface {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 button(ui, Button::new("Help").selected(self.shows_help), true, "F1", Command::Help);
                 button(ui, Button::new("Save PNG"), true, "Ctrl+S", Command::Snapshot);
+                button(ui, Button::new("Export"), true, "Ctrl+G: every sequence, as one .glb", Command::Export);
                 ui.label(faint(format!("{:.0} fps", self.frame_time.max(1e-3).recip())));
             });
         });

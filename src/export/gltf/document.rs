@@ -1,0 +1,187 @@
+//! A glTF file under construction: its lists of objects, and the one buffer behind them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io::{self, Write};
+
+use base64::Engine;
+use serde_json::{Value, json};
+
+use crate::geometry::Mesh;
+use crate::scene::Finish;
+use crate::spec::Color;
+
+const UNSIGNED_BYTE: u32 = 5121;
+const UNSIGNED_SHORT: u32 = 5123;
+const UNSIGNED_INT: u32 = 5125;
+const FLOAT: u32 = 5126;
+
+/// What a buffer view is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Use {
+    Vertices,
+    Indices,
+    /// All of this shares one view, since each would cost more JSON than its data.
+    Keys,
+    Other,
+}
+
+#[derive(Default)]
+pub(crate) struct Document {
+    lists: BTreeMap<&'static str, Vec<Value>>,
+    buffer: Vec<u8>,
+    /// The view of [`Use::Keys`], and its bytes, which go last in the buffer.
+    shared: Option<(usize, Vec<u8>)>,
+    /// Accessors of key times, by their bits.
+    times: HashMap<Vec<u32>, usize>,
+}
+
+impl Document {
+    pub(super) fn add(&mut self, list: &'static str, object: Value) -> usize {
+        let list = self.lists.entry(list).or_default();
+        list.push(object);
+        list.len() - 1
+    }
+
+    pub(super) fn node(&mut self, index: usize) -> &mut Value {
+        &mut self.lists.entry("nodes").or_default()[index]
+    }
+
+    pub(super) fn view(&mut self, bytes: &[u8], usage: Use) -> usize {
+        let mut view = json!({ "buffer": 0, "byteOffset": self.buffer.len(), "byteLength": bytes.len() });
+        if matches!(usage, Use::Vertices | Use::Indices) {
+            view["target"] = json!(if usage == Use::Vertices { 34962 } else { 34963 });
+        }
+        self.buffer.extend(bytes);
+        self.buffer.resize(self.buffer.len().next_multiple_of(4), 0);
+        self.add("bufferViews", view)
+    }
+
+    fn accessor(&mut self, bytes: &[u8], component: u32, [count, width]: [usize; 2], usage: Use) -> Value {
+        let kind = match width {
+            1 => "SCALAR".to_owned(),
+            16 => "MAT4".to_owned(),
+            _ => format!("VEC{width}"),
+        };
+        let mut accessor = json!({ "componentType": component, "count": count, "type": kind });
+        if usage == Use::Keys {
+            let (view, mut shared) =
+                self.shared.take().unwrap_or_else(|| (self.add("bufferViews", Value::Null), Vec::new()));
+            (accessor["bufferView"], accessor["byteOffset"]) = (view.into(), shared.len().into());
+            shared.extend(bytes);
+            self.shared = Some((view, shared));
+        } else {
+            accessor["bufferView"] = self.view(bytes, usage).into();
+        }
+        accessor
+    }
+
+    /// `bounded` adds the least and greatest values, which positions and key times must state.
+    pub(super) fn floats(&mut self, numbers: &[f32], width: usize, usage: Use, bounded: bool) -> usize {
+        let bytes: Vec<u8> = numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
+        let mut accessor = self.accessor(&bytes, FLOAT, [numbers.len() / width, width], usage);
+        for (key, pick) in [("min", f32::min as fn(f32, f32) -> f32), ("max", f32::max)].into_iter().filter(|_| bounded)
+        {
+            accessor[key] =
+                (0..width).map(|part| numbers.iter().copied().skip(part).step_by(width).reduce(pick)).collect();
+        }
+        self.add("accessors", accessor)
+    }
+
+    /// In the smallest type that holds them. The largest value of a type is no valid index.
+    pub(super) fn whole_numbers(&mut self, numbers: &[u32], width: usize, usage: Use) -> usize {
+        let (component, size) = match numbers.iter().max() {
+            Some(0..255) if usage == Use::Vertices => (UNSIGNED_BYTE, 1),
+            Some(0..65_535) => (UNSIGNED_SHORT, 2),
+            _ => (UNSIGNED_INT, 4),
+        };
+        let bytes: Vec<u8> = numbers.iter().flat_map(|number| number.to_le_bytes().into_iter().take(size)).collect();
+        let accessor = self.accessor(&bytes, component, [numbers.len() / width, width], usage);
+        self.add("accessors", accessor)
+    }
+
+    /// Skin weights that give each of `count` vertices wholly to its first joint.
+    pub(super) fn whole_weights(&mut self, count: usize) -> usize {
+        let mut accessor = self.accessor(&[255, 0, 0, 0].repeat(count), UNSIGNED_BYTE, [count, 4], Use::Vertices);
+        accessor["normalized"] = true.into();
+        self.add("accessors", accessor)
+    }
+
+    pub(super) fn key_times(&mut self, times: &[f32]) -> usize {
+        let bits: Vec<u32> = times.iter().map(|time| time.to_bits()).collect();
+        let known = self.times.get(&bits).copied();
+        let accessor = known.unwrap_or_else(|| self.floats(times, 1, Use::Keys, true));
+        *self.times.entry(bits).or_insert(accessor)
+    }
+
+    pub(super) fn material(
+        &mut self,
+        name: &str,
+        Color(color): Color,
+        finish: Finish,
+        texture: Option<usize>,
+    ) -> usize {
+        let [red, green, blue] = color.map(|channel| channel.powf(2.2));
+        let (roughness, alpha) = match finish {
+            Finish::Matte => (0.7, 1.0),
+            Finish::Clear(sheen) => (0.6 - 0.5 * sheen, 0.15),
+            _ => (0.4, 1.0),
+        };
+        let mut surface = json!({ "baseColorFactor": [red, green, blue, alpha], "metallicFactor": f64::from(finish == Finish::Metal), "roughnessFactor": roughness });
+        if let Some(texture) = texture {
+            surface["baseColorTexture"] = json!({ "index": texture });
+        }
+        self.add("materials", json!({ "name": name, "pbrMetallicRoughness": surface, "alphaMode": if alpha < 1.0 { "BLEND" } else { "OPAQUE" } }))
+    }
+
+    pub(super) fn primitive(&mut self, mesh: &Mesh, material: usize) -> Value {
+        let [positions, normals]: [Vec<f32>; 2] = [0, 1].map(|which| {
+            mesh.vertices
+                .iter()
+                .flat_map(|vertex| <[f32; 3]>::from([vertex.position, vertex.normal][which].cast()))
+                .collect()
+        });
+        // The poles of round forms have triangles with no area.
+        let has_area = |triangle: &&[u32; 3]| {
+            (0..3).all(|corner| {
+                mesh.vertices[triangle[corner] as usize].position
+                    != mesh.vertices[triangle[(corner + 1) % 3] as usize].position
+            })
+        };
+        let indices: Vec<u32> = mesh.triangles.iter().filter(has_area).flatten().copied().collect();
+        json!({
+            "attributes": { "POSITION": self.floats(&positions, 3, Use::Vertices, true), "NORMAL": self.floats(&normals, 3, Use::Vertices, false) },
+            "indices": self.whole_numbers(&indices, 1, Use::Indices),
+            "material": material,
+        })
+    }
+
+    /// As one file either way: binary, or JSON with the buffer inside it.
+    pub fn write(mut self, is_binary: bool, out: &mut dyn Write) -> io::Result<()> {
+        if let Some((view, bytes)) = self.shared.take() {
+            self.lists.entry("bufferViews").or_default()[view] =
+                json!({ "buffer": 0, "byteOffset": self.buffer.len(), "byteLength": bytes.len() });
+            self.buffer.extend(bytes);
+        }
+        let mut buffer = json!({ "byteLength": self.buffer.len() });
+        if !is_binary {
+            buffer["uri"] = format!(
+                "data:application/octet-stream;base64,{}",
+                base64::prelude::BASE64_STANDARD.encode(&self.buffer)
+            )
+            .into();
+        }
+        let mut root: Value = self.lists.into_iter().collect();
+        (root["asset"], root["scene"], root["buffers"]) =
+            (json!({ "version": "2.0", "generator": "Sinew" }), 0.into(), json!([buffer]));
+        // Through the crate's types and its checks, so that nothing malformed is ever written.
+        let text = root.to_string();
+        gltf::Document::from_json(gltf::json::Root::from_str(&text)?).map_err(io::Error::other)?;
+        if !is_binary {
+            return out.write_all(text.as_bytes());
+        }
+        let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
+        gltf::binary::Glb { header, json: text.into_bytes().into(), bin: Some(self.buffer.into()) }
+            .to_writer(out)
+            .map_err(io::Error::other)
+    }
+}

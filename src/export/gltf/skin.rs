@@ -1,0 +1,93 @@
+//! The bones and the tendons, as one mesh that is skinned to the joints.
+
+use serde_json::{Value, json};
+
+use super::document::{Document, Use};
+use crate::geometry::{Detail, Frame, Mesh, NO_LENGTH, Placement, Rotation, Vec3};
+use crate::model::{Bone, Model};
+use crate::scene::{self, Finish};
+use crate::spec::Color;
+
+/// A joint at rest: at the bone's start, with +Y along the bone and +Z towards its `facing`.
+pub(super) fn joint_at_rest(bone: &Bone) -> Frame {
+    let axes = bone.axes().axes;
+    // A right-hand bone's shape is mirrored, and its joint must not be.
+    let (y, z) = (axes.column(1).into_owned(), axes.column(2).into_owned());
+    Frame::from_parts(bone.start.coords.into(), Rotation::from_basis_unchecked(&[y.cross(&z), y, z]))
+}
+
+/// A mesh of one colour, and the joint of each of its vertices.
+struct Piece {
+    name: &'static str,
+    color: Color,
+    mesh: Mesh,
+    joints: Vec<u32>,
+}
+
+/// The bones' nodes must be the first ones. Returns the node of the mesh, if anything shows.
+pub(super) fn add(document: &mut Document, model: &Model, with_tendons: bool) -> Option<usize> {
+    let inverses = model
+        .bones
+        .iter()
+        .flat_map(|bone| <[[f32; 4]; 4]>::from(joint_at_rest(bone).inverse().to_homogeneous().cast()))
+        .flatten();
+    let inverses = document.floats(&inverses.collect::<Vec<f32>>(), 16, Use::Other, false);
+    let skin = document.add("skins", json!({ "name": "skeleton", "inverseBindMatrices": inverses, "joints": (0..model.bones.len()).collect::<Value>() }));
+
+    let mut pieces: Vec<Piece> = Vec::new();
+    for (index, bone) in model.bones.iter().enumerate() {
+        let color = bone.look.color.unwrap_or(scene::BONE);
+        let place = pieces.iter().position(|piece| piece.color == color).unwrap_or_else(|| {
+            pieces.push(Piece { name: "bone", color, mesh: Mesh::default(), joints: Vec::new() });
+            pieces.len() - 1
+        });
+        let Piece { mesh, joints, .. } = &mut pieces[place];
+        mesh.add_placed(
+            &scene::bone_mesh(bone, Detail::Sparse),
+            &Placement::scaled(bone.start.coords, Vec3::repeat(1.0)),
+        );
+        joints.resize(mesh.vertices.len(), index as u32);
+    }
+    pieces.extend(with_tendons.then(|| tendons(model)));
+    let primitives: Vec<Value> = pieces
+        .iter()
+        .filter(|piece| !piece.mesh.triangles.is_empty())
+        .map(|piece| primitive(document, piece))
+        .collect();
+    if primitives.is_empty() {
+        return None;
+    }
+    let mesh = document.add("meshes", json!({ "name": "skeleton", "primitives": primitives }));
+    Some(document.add("nodes", json!({ "name": "skeleton mesh", "mesh": mesh, "skin": skin })))
+}
+
+fn primitive(document: &mut Document, piece: &Piece) -> Value {
+    let material = document.material(piece.name, piece.color, Finish::Matte, None);
+    let mut primitive = document.primitive(&piece.mesh, material);
+    let joints: Vec<u32> = piece.joints.iter().flat_map(|&joint| [joint, 0, 0, 0]).collect();
+    primitive["attributes"]["JOINTS_0"] = document.whole_numbers(&joints, 4, Use::Vertices).into();
+    primitive["attributes"]["WEIGHTS_0"] = document.whole_weights(piece.joints.len()).into();
+    primitive
+}
+
+/// A tube along each whole path, whose ends ride on their bones. It needs no keys, and follows any pose
+/// that an engine gives the skeleton.
+fn tendons(model: &Model) -> Piece {
+    const SIDES: usize = 5;
+    let mut piece = Piece { name: "tendon", color: scene::TENDON, mesh: Mesh::default(), joints: Vec::new() };
+    let tube = Mesh::lathe(&[[1.0, 0.0], [1.0, 1.0]], SIDES);
+    for muscle in &model.muscles {
+        for ends in model.points[muscle.points.clone()]
+            .windows(2)
+            .filter(|ends| (ends[1].rest - ends[0].rest).norm() > NO_LENGTH)
+        {
+            let radii = [scene::tendon_radius(&muscle.belly); 2];
+            piece.mesh.add_placed(
+                &tube,
+                &Placement::along(ends[0].rest.coords, ends[1].rest - ends[0].rest, Vec3::z(), radii),
+            );
+            piece.joints.extend(ends.iter().flat_map(|end| [end.bone.0 as u32; SIDES]));
+        }
+    }
+    piece
+}

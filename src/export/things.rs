@@ -1,0 +1,66 @@
+//! Samples the physics for a clip, so that a loop closes.
+
+use super::Take;
+use crate::diagnostic::Error;
+use crate::geometry::Vec3;
+use crate::model::ThingId;
+use crate::physics::{Particles, Script, Timeline, check_time};
+
+/// Seconds that a loop plays before it is sampled, so that its swing has built up.
+const PRE_ROLL: f64 = 3.0;
+/// The last part of a loop, which fades into what led up to its start.
+const FADE: f64 = 0.3;
+
+/// One for each frame.
+pub(super) fn sample(take: &Take<'_>) -> Result<Vec<Particles>, Error> {
+    let (model, sequence) = (take.model, take.sequence);
+    if model.things.is_empty() {
+        return Ok(Vec::new());
+    }
+    let posing = |time, state: &mut _| sequence.iter().for_each(|sequence| sequence.apply(time, state));
+    let (script, mut timeline) = (Script { model, sequence, posing: &posing }, Timeline::default());
+    let duration = sequence.map_or(0.0, |sequence| sequence.duration());
+    // What is cut loose does not come round again.
+    let Some(sequence) =
+        sequence.filter(|sequence| sequence.is_looping() && duration > 0.0 && !sequence.cuts_something())
+    else {
+        check_time(model, duration)?;
+        return Ok(take.frames.times().map(|time| timeline.particles(&script, time)).collect());
+    };
+
+    let (cycles, stride) = ((PRE_ROLL / duration).ceil(), sequence.drift(model, duration));
+    check_time(model, (cycles + 1.0) * duration)?;
+    let fade = |time: f64| ((time / duration - 1.0) / FADE + 1.0).clamp(0.0, 1.0);
+    let lead_in: Vec<_> = take
+        .frames
+        .times()
+        .map(|time| (fade(time) > 0.0).then(|| timeline.particles(&script, (cycles - 1.0) * duration + time)))
+        .collect();
+    let own: Vec<_> = take.frames.times().map(|time| timeline.particles(&script, cycles * duration + time)).collect();
+    // A thing either goes along with the walk or stays behind in the world.
+    let goes_along = |thing: &ThingId| {
+        let moved = own[own.len() - 1].of(model, *thing)[0] - own[0].of(model, *thing)[0];
+        (moved - stride).norm() < moved.norm()
+    };
+    let travellers: Vec<ThingId> = model.things.labels().map(|(thing, _)| thing).filter(goes_along).collect();
+    let mut state = model.state();
+    let frames = take.frames.times().zip(own).zip(lead_in).map(|((time, own), lead_in)| {
+        let own = shifted(own, &travellers, -stride * cycles);
+        let Some(lead_in) = lead_in else { return own };
+        sequence.apply(time, &mut state);
+        let part = fade(time) * fade(time) * (3.0 - 2.0 * fade(time));
+        own.towards(shifted(lead_in, &travellers, -stride * (cycles - 1.0)), part, model.pose(&mut state))
+    });
+    Ok(frames.collect())
+}
+
+fn shifted(mut particles: Particles, things: &[ThingId], by: Vec3) -> Particles {
+    for &thing in things {
+        match thing {
+            ThingId::Rope(index) => particles.ropes[index].iter_mut().for_each(|point| *point += by),
+            ThingId::Prop(index) => particles.props[index].translation.vector += by,
+            ThingId::Soft(index) => particles.soft_bodies[index].iter_mut().for_each(|point| *point += by),
+        }
+    }
+    particles
+}
