@@ -197,13 +197,15 @@ pub(crate) fn corner_signs(corner: usize) -> Vec3 {
 }
 
 /// The mean of a cell's four edges along each of its axes.
+#[inline]
 pub(crate) fn cell_edges([a, b, c, d, e, f, g, h]: &[Vec3; 8]) -> [Vec3; 3] {
+    // The four long diagonals hold all that is needed.
+    let (first, second, third, fourth) = (h - a, g - b, f - c, e - d);
     [
-        (b - a) + (d - c) + (f - e) + (h - g),
-        (c - a) + (d - b) + (g - e) + (h - f),
-        (e - a) + (f - b) + (g - c) + (h - d),
+        (first - second + third - fourth) * 0.25,
+        (first + second - third - fourth) * 0.25,
+        (first + second + third + fourth) * 0.25,
     ]
-    .map(|sum| sum * 0.25)
 }
 
 impl Embedding {

@@ -2,7 +2,7 @@
 
 use super::obstacles::Obstacles;
 use super::{STEP, Substep, is_jump};
-use crate::geometry::{Frame, Point, Vec3};
+use crate::geometry::{Frame, NO_LENGTH, Point, Vec3};
 use crate::model::{SoftBody, cell_edges};
 use crate::spec::things::Falloff;
 
@@ -10,6 +10,8 @@ use crate::spec::things::Falloff;
 const SPRING_SHARE: f64 = 0.4;
 /// In cell sizes to the fourth power. Not zero, since flattened cells on a round body would then jitter.
 const VOLUME_COMPLIANCE: f64 = 0.02;
+
+const BATCH: usize = 16;
 
 #[derive(Clone, Debug)]
 pub(super) struct SoftState {
@@ -115,25 +117,36 @@ impl SoftState {
 
     fn solve_springs(&mut self, body: &SoftBody, responses: &[Response], weights: &[f64], before: &[Vec3]) {
         let points = &mut self.points[..];
-        for (spring, &rest) in body.springs.iter().zip(&self.rest_lengths) {
-            let [a, b] = spring.ends.map(|end| end as usize);
-            let span = points[b] - points[a];
-            let length = span.norm();
-            // Broken, or with both ends in one place.
-            if rest * length == 0.0 {
-                continue;
+        // A batch is measured, then solved, then applied, so that its square roots and divisions overlap.
+        // The lattice orders its springs so that those in a batch hardly ever share a node.
+        for (springs, rests) in body.springs.chunks(BATCH).zip(self.rest_lengths.chunks(BATCH)) {
+            let (mut spans, mut squares, mut overlaps) = ([Vec3::zeros(); BATCH], [1.0; BATCH], [0.0; BATCH]);
+            for (lane, spring) in springs.iter().enumerate() {
+                let (a, b) = (spring.ends[0] as usize, spring.ends[1] as usize);
+                spans[lane] = points[b] - points[a];
+                // Two ends in one place have no span to be moved along, whatever their share.
+                squares[lane] = spans[lane].norm_squared() + NO_LENGTH * NO_LENGTH;
+                overlaps[lane] = spans[lane].dot(&(before[b] - before[a]));
             }
-            let (Response { gains, damping, limits }, both_free) =
-                (&responses[spring.kind as usize], weights[a] * weights[b]);
-            let inverse = length.recip();
-            let grown = length - span.dot(&(before[b] - before[a])) * inverse;
-            let mut change = (length - rest + damping * grown) * gains[usize::from(both_free > 0.0)];
-            if !(limits[0] * rest..=limits[1] * rest).contains(&(length - change)) {
-                change = length - (length - change).clamp(limits[0] * rest, limits[1] * rest);
+            let mut inverses = [0.0; BATCH];
+            inverses
+                .iter_mut()
+                .zip(squares)
+                .for_each(|(inverse, square): (&mut f64, f64)| *inverse = square.sqrt().recip());
+            for (lane, (spring, &rest)) in springs.iter().zip(rests).enumerate().filter(|(_, (_, rest))| **rest > 0.0) {
+                let (a, b) = (spring.ends[0] as usize, spring.ends[1] as usize);
+                let (Response { gains, damping, limits }, both_free) =
+                    (&responses[spring.kind as usize], weights[a] * weights[b]);
+                let length = squares[lane] * inverses[lane];
+                let grown = length - overlaps[lane] * inverses[lane];
+                let mut wanted = length - (length - rest + damping * grown) * gains[usize::from(both_free > 0.0)];
+                if !(limits[0] * rest..=limits[1] * rest).contains(&wanted) {
+                    wanted = wanted.clamp(limits[0] * rest, limits[1] * rest);
+                }
+                let share = (length - wanted) * inverses[lane] * (1.0 - 0.5 * both_free);
+                points[a] += spans[lane] * (share * weights[a]);
+                points[b] -= spans[lane] * (share * weights[b]);
             }
-            let share = change * inverse * (1.0 - 0.5 * both_free);
-            points[a] += span * (share * weights[a]);
-            points[b] -= span * (share * weights[b]);
         }
     }
 
@@ -143,18 +156,21 @@ impl SoftState {
         let cells =
             [0, 1].into_iter().flat_map(|first| body.cells.iter().zip(&self.rest_volumes).skip(first).step_by(2));
         for (cell, &rest) in cells.filter(|(_, rest)| **rest != 0.0) {
-            let nodes = cell.map(|node| node as usize);
-            let edges = cell_edges(&nodes.map(|node| self.points[node]));
-            let [x, y, z] = [(1, 2), (2, 0), (0, 1)].map(|(a, b)| edges[a].cross(&edges[b]) * 0.25);
+            // Spelt out, because `array::map` is not inlined here and would double the loop's cost.
+            let (node, at) =
+                (|corner: usize| cell[corner] as usize, |corner: usize| self.points[cell[corner] as usize]);
+            let edges = cell_edges(&[at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)]);
+            let [x, y, z] =
+                [edges[1].cross(&edges[2]) * 0.25, edges[2].cross(&edges[0]) * 0.25, edges[0].cross(&edges[1]) * 0.25];
             // The gradients at the last four corners. Each opposite corner has the opposite one.
             let slopes = [z - x - y, z + x - y, z - x + y, z + x + y];
             let mobility: f64 = (0..4)
-                .map(|pair| (weights[nodes[4 + pair]] + weights[nodes[3 - pair]]) * slopes[pair].norm_squared())
+                .map(|pair| (weights[node(4 + pair)] + weights[node(3 - pair)]) * slopes[pair].norm_squared())
                 .sum();
             let scale = (rest - 4.0 * x.dot(&edges[0])) / (mobility + compliance);
             for (pair, slope) in slopes.iter().enumerate() {
-                self.points[nodes[4 + pair]] += slope * (scale * weights[nodes[4 + pair]]);
-                self.points[nodes[3 - pair]] -= slope * (scale * weights[nodes[3 - pair]]);
+                self.points[node(4 + pair)] += slope * (scale * weights[node(4 + pair)]);
+                self.points[node(3 - pair)] -= slope * (scale * weights[node(3 - pair)]);
             }
         }
     }
