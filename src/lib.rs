@@ -1,8 +1,8 @@
 //! Animates skeletons by contracting muscles.
 //!
 //! A [`Model`] is a compiled skeleton file. A [`State`] holds the contractions, set by hand or by a
-//! [`Sequence`], and [`Model::pose`] turns them into a [`Pose`]. Units are metres, seconds and
-//! degrees, in a right-handed frame with Y up.
+//! [`Sequence`], and [`Model::pose`] turns them into a [`Pose`]. A [`Simulation`] adds the ropes,
+//! props and soft bodies. Units are metres, seconds and degrees, in a right-handed frame with Y up.
 //!
 //! ```
 //! let model = sinew::Model::load("skeletons/arm.toml")?;

@@ -14,7 +14,7 @@ fn checked(
 ) -> Option<f64> {
     let number = number?;
     if !is_ok(number.value) {
-        let message = format!("`{key}` must be {wanted}, and is {}", number.value);
+        let message = format!("`{key}` must be {wanted}, and is {:?}", number.value);
         report.error(number.span, message, format!("write a number that is {wanted}"));
         return None;
     }

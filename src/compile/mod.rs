@@ -13,16 +13,15 @@ mod sweep;
 mod things;
 mod travel;
 
+use std::path::PathBuf;
+
 use crate::diagnostic::{Error, Span};
 use crate::model::Model;
 use crate::spec::Parsed;
 use crate::spec::skeleton::Skeleton;
 
 /// `files` gains each other file that the skeleton refers to, whether or not it can be read.
-pub(crate) fn compile(
-    Parsed { spec, mut report }: Parsed<Skeleton>,
-    files: &mut Vec<std::path::PathBuf>,
-) -> Result<Model, Error> {
+pub(crate) fn compile(Parsed { spec, mut report }: Parsed<Skeleton>, files: &mut Vec<PathBuf>) -> Result<Model, Error> {
     let mut model = Model::empty(report.source().clone());
     if spec.bones.is_empty() && spec.ropes.is_empty() && spec.props.is_empty() && spec.soft_bodies.is_empty() {
         report.error(Span::default(), "this skeleton has no bones", "add a [[bone]] with a `name` and an `end`");

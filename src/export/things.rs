@@ -49,9 +49,37 @@ pub(super) fn sample(take: &Take<'_>) -> Result<Vec<Particles>, Error> {
         let Some(lead_in) = lead_in else { return own };
         sequence.apply(time, &mut state);
         let part = fade(time) * fade(time) * (3.0 - 2.0 * fade(time));
-        own.towards(shifted(lead_in, &travellers, -stride * (cycles - 1.0)), part, model.pose(&mut state))
+        let lead_in = shifted(lead_in, &travellers, -stride * (cycles - 1.0));
+        let mut blend = own.towards(lead_in.clone(), part, model.pose(&mut state));
+        for (index, points) in blend.ropes.iter_mut().enumerate() {
+            let spans = own.ropes[index].windows(2).zip(lead_in.ropes[index].windows(2));
+            let lengths: Vec<f64> =
+                spans.map(|(a, b)| (1.0 - part) * (a[1] - a[0]).norm() + part * (b[1] - b[0]).norm()).collect();
+            restore_links(points, &lengths, model.things.ropes[index].to.is_some());
+        }
+        blend
     });
     Ok(frames.collect())
+}
+
+/// A blend of two curves is shorter than either. This lays the links out again from each held end in turn.
+fn restore_links(points: &mut [Vec3], lengths: &[f64], is_held_at_both_ends: bool) {
+    const PASSES: usize = 30;
+    let (last, ends) = (lengths.len(), [points[0], points[lengths.len()]]);
+    let place = |from: Vec3, towards: Vec3, length: f64| {
+        from + (towards - from).try_normalize(f64::MIN_POSITIVE).unwrap_or_default() * length
+    };
+    for _ in 0..if is_held_at_both_ends { PASSES } else { 1 } {
+        if is_held_at_both_ends {
+            points[last] = ends[1];
+            (0..last).rev().for_each(|link| points[link] = place(points[link + 1], points[link], lengths[link]));
+        }
+        points[0] = ends[0];
+        (0..last).for_each(|link| points[link + 1] = place(points[link], points[link + 1], lengths[link]));
+    }
+    if is_held_at_both_ends {
+        points[last] = ends[1];
+    }
 }
 
 fn shifted(mut particles: Particles, things: &[ThingId], by: Vec3) -> Particles {

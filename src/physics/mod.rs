@@ -18,7 +18,8 @@ mod world;
 use std::collections::BTreeMap;
 
 use crate::diagnostic::Error;
-use crate::model::Model;
+use crate::geometry::Vec3;
+use crate::model::{Model, Things};
 use crate::sequence::Sequence;
 pub(crate) use props::Grab;
 pub(crate) use timeline::{Particles, Script, Timeline, check_time, step_after};
@@ -67,13 +68,13 @@ struct Substep {
     count: usize,
     seconds: f64,
     /// The displacement that gravity adds in one substep.
-    fall: crate::geometry::Vec3,
+    fall: Vec3,
     /// The part of a velocity that one substep keeps.
     kept: f64,
 }
 
 impl Substep {
-    fn new(things: &crate::model::Things) -> Self {
+    fn new(things: &Things) -> Self {
         let seconds = STEP / things.substeps as f64;
         Substep {
             count: things.substeps,

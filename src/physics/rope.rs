@@ -74,7 +74,10 @@ impl RopeState {
         let fastest = self.velocities.iter().map(|velocity| velocity.norm_squared()).fold(0.0, f64::max).sqrt();
         let margin = 2.0 * fastest * STEP + thickness(rope) + 0.05 * self.lengths[1];
         let obstacles = obstacles.near(&self.points, margin, &rope.ignored);
-        let free = usize::from(held[0].is_some())..rope.links + usize::from(held[1].is_none());
+        // Points within the rope's own thickness of an anchor are in the knot, and touch what it is tied to.
+        let knot = 1 + (1.5 * thickness(rope) * rope.links as f64 / self.lengths[1]) as usize;
+        let [first, skipped] = held.map(|end| if end.is_some() { knot.min(rope.links) } else { 0 });
+        let free = first..(rope.links + 1 - skipped).max(first);
         let mut before = self.points.clone();
         for part in substep.parts() {
             before.copy_from_slice(&self.points);

@@ -66,7 +66,7 @@ pub(crate) fn open(
             );
         }
         if has_reloaded || !events.is_empty() {
-            frames_owed = FRAMES_AFTER_INPUT;
+            (frames_owed, studio.live.is_stirred) = (FRAMES_AFTER_INPUT, true);
         }
         let is_idle = frames_owed == 0 && drawn.elapsed() < IDLE_REDRAW && !interface.has_stale_notice();
         let is_idle = is_idle || window.size().min_element() == 0 || visibility.is_hidden();

@@ -174,3 +174,19 @@ fn tumbling_and_things_play_in_three_js_as_they_are_simulated() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs Node, and `npm install` in tests/peers"]
+fn a_rope_keeps_its_length_while_a_loop_fades_into_its_start() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "rig.toml",
+        format!("{ARM}[[rope]]\nname = 'r'\nfrom = {{ bone = 'forearm', along = 1 }}\nlength = 0.8\nlinks = 24"),
+    );
+    sandbox.write("swing.toml", "loop = true\ntrack = [{ muscle = 'biceps', keys = [[0, 0], [0.5, 1], [1, 0]] }]");
+    let files = [sandbox.path("rig.toml"), sandbox.path("swing.toml")];
+    let model = Model::load(&files[0]).unwrap();
+    for nodes in play_and_compare(&files, &model, &Sequence::load(&files[1], &model).unwrap(), "glb") {
+        assert_near((1..=24).map(|link| vector(&nodes[format!("r {link}")]["scale"]).y).sum(), 0.8, 0.016);
+    }
+}

@@ -16,5 +16,6 @@ mod pictures;
 mod random_rig;
 mod sequences;
 mod shipped;
+mod soft_bodies;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;

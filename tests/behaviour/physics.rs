@@ -7,7 +7,7 @@ use sinew::{Model, Sequence, Simulation};
 use crate::harness::{Sandbox, Vec3, assert_near, model, shipped};
 
 /// A bone whose tip is at (0, 2, 0), and which a sequence can move as `hook.tx` and so on.
-const HOOK: &str = "[[bone]]\nname = 'hook'\nstart = [0, 2.1, 0]\nend = [0, 2, 0]\njoint = { type = 'free' }\n";
+pub const HOOK: &str = "[[bone]]\nname = 'hook'\nstart = [0, 2.1, 0]\nend = [0, 2, 0]\njoint = { type = 'free' }\n";
 const ON_HOOK: &str = "from = { bone = 'hook', along = 1 }";
 const NO_DAMPING: &str = "[physics]\ndamping = 0\n";
 const GRAVITY: f64 = 9.81;
@@ -17,7 +17,7 @@ fn points(simulation: &mut Simulation<'_>, name: &str, time: f64) -> Vec<Vec3> {
 }
 
 /// A thing's points at each step from `start` to `end` seconds.
-fn watch(rig: &str, sequence: &str, name: &str, [start, end]: [f64; 2]) -> Vec<Vec<Vec3>> {
+pub fn watch(rig: &str, sequence: &str, name: &str, [start, end]: [f64; 2]) -> Vec<Vec<Vec3>> {
     let model = model(rig);
     let sequence = Sequence::from_toml(sequence, &model).unwrap();
     let mut simulation = Simulation::new(&model, Some(&sequence));
@@ -26,21 +26,21 @@ fn watch(rig: &str, sequence: &str, name: &str, [start, end]: [f64; 2]) -> Vec<V
         .collect()
 }
 
-fn at(rig: &str, sequence: &str, name: &str, time: f64) -> Vec<Vec3> {
+pub fn at(rig: &str, sequence: &str, name: &str, time: f64) -> Vec<Vec3> {
     watch(rig, sequence, name, [time; 2]).remove(0)
 }
 
-const STILL: &str = "duration = 1";
+pub const STILL: &str = "duration = 1";
 
 fn length(rope: &[Vec3]) -> f64 {
     rope.windows(2).map(|ends| (ends[1] - ends[0]).norm()).sum()
 }
 
-fn middle(points: &[Vec3]) -> Vec3 {
+pub fn middle(points: &[Vec3]) -> Vec3 {
     points.iter().sum::<Vec3>() / points.len() as f64
 }
 
-fn top_speed(frames: &[Vec<Vec3>]) -> f64 {
+pub fn top_speed(frames: &[Vec<Vec3>]) -> f64 {
     let steps = frames.windows(2).flat_map(|pair| pair[0].iter().zip(&pair[1]).map(|(a, b)| 120.0 * (b - a).norm()));
     // `max` would skip a NaN.
     steps.inspect(|speed| assert!(speed.is_finite())).fold(0.0, f64::max)
@@ -115,6 +115,13 @@ fn a_load_of_a_hundred_times_its_mass_neither_stretches_a_rope_nor_trembles() {
     assert!(top_speed(&watch(&loaded(""), STILL, "r", [0.0, 2.0])) < 1e-3);
     let free = format!("{HOOK}[[rope]]\nname = 'r'\n{ON_HOOK}\nlength = 1\nlinks = 40");
     assert!(watch(&free, shake, "r", [0.0, 6.0]).iter().all(|rope| length(rope) < 1.01));
+}
+
+#[test]
+fn a_fine_rope_does_not_bump_into_its_own_bone_and_a_loose_prop_always_has_a_ground() {
+    let rope = at(&format!("{HOOK}[[rope]]\nname = 'r'\n{ON_HOOK}\nlength = 0.8\nlinks = 500"), STILL, "r", 0.5);
+    rope.windows(2).for_each(|link| assert_near(length(link) * 500.0 / 0.8, 1.0, 0.01));
+    assert_near(middle(&at("[[prop]]\nname = 'p'\nat = [0, 0, 0]\nsize = 0.1", STILL, "p", 1.0)).y, 0.0, 1e-3);
 }
 
 #[test]
@@ -209,7 +216,7 @@ fn nothing_gains_energy() {
     assert!(by_second.windows(2).all(|pair| pair[1] < 1.01 * pair[0]), "{by_second:?}");
 }
 
-const BLOB: &str = "[[soft_body]]\nname = 'blob'\nat = [0, 1.85, 0]\nsize = 0.3\nresolution = 3\nregion = [{ at = [0, 2, 0], size = [1, 0.01, 1], pin = 'hook' }]\n";
+pub const BLOB: &str = "[[soft_body]]\nname = 'blob'\nat = [0, 1.85, 0]\nsize = 0.3\nresolution = 3\nregion = [{ at = [0, 2, 0], size = [1, 0.01, 1], pin = 'hook' }]\n";
 
 #[test]
 fn a_jump_of_the_root_whips_nothing() {
@@ -240,78 +247,6 @@ fn ten_minutes_of_shaking_leave_everything_finite_and_calm() {
     };
     let (early, late) = (fastest(0.0), fastest(600.0));
     assert!(early.iter().zip(late).all(|(early, late)| late < 1.5 * early), "{early:?} {late:?}");
-}
-
-/// Of a box's lattice, `side` nodes along each edge, as the sum of six tetrahedra for each cell.
-fn lattice_volume(nodes: &[Vec3], rest: &[Vec3], side: usize) -> f64 {
-    let mut order: Vec<usize> = (0..nodes.len()).collect();
-    order.sort_by_key(|&node| [0, 1, 2].map(|axis| (rest[node][axis] * 1e6).round() as i64));
-    let cells =
-        (0..nodes.len()).filter(|index| [1, side, side * side].iter().all(|stride| index / stride % side < side - 1));
-    let paths =
-        [[0, 1, 2], [1, 2, 0], [2, 0, 1], [0, 2, 1], [2, 1, 0], [1, 0, 2]].map(|axes| axes.map(|axis| side.pow(axis)));
-    let tetrahedron = |cell: usize, [a, b, c]: [usize; 3]| {
-        let [p, q, r] = [a, a + b, a + b + c].map(|offset| nodes[order[cell + offset]] - nodes[order[cell]]);
-        p.dot(&q.cross(&r)).abs() / 6.0
-    };
-    cells.flat_map(|cell| paths.map(|path| tetrahedron(cell, path))).sum()
-}
-
-#[test]
-fn a_soft_body_sags_but_keeps_its_volume_also_with_ten_times_the_nodes() {
-    for resolution in [4, 10] {
-        let rig = format!("[[soft_body]]\nname = 'b'\nat = [0, 0.15, 0]\nsize = 0.3\nresolution = {resolution}\n");
-        let rest = at(&format!("{rig}[physics]\ngravity = [0, 0, 0]"), STILL, "b", 0.0);
-        let path = watch(
-            &rig,
-            "step = [{ at = 0.1, poke = { name = 'b', at = [0, 0.3, 0], push = [1, -4, 0] } }]",
-            "b",
-            [7.0, 7.2],
-        );
-        assert_near(lattice_volume(&path[0], &rest, resolution + 1) / 0.027, 1.0, 0.02);
-        assert!(
-            (0.13..0.149).contains(&middle(&path[0]).y) && top_speed(&path) < 0.02,
-            "{} {}",
-            middle(&path[0]).y,
-            top_speed(&path)
-        );
-    }
-}
-
-#[test]
-fn a_poke_fades_as_each_node_says() {
-    let rig = "[physics]\ngravity = [0, 0, 0]\ndamping = 0\n[[soft_body]]\nname = 'b'\nat = [0.5, 1, 0]\nsize = [1, 0.1, 0.1]\nresolution = 10\n\
-               springs = { stiffness = 1e-6, damping = 0 }\npoke = { reach = 0.8 }\nregion = [{ at = [0.7, 1, 0], size = [0.45, 1, 1], poke = { falloff = 'exponential' } }]";
-    let path =
-        watch(rig, "step = [{ poke = { name = 'b', at = [0, 0.95, -0.05], push = [0, 0, 0.001] } }]", "b", [0.0, 0.01]);
-    for (x, expected) in [(0.2, 0.75), (0.7, (-3.0_f64 * 0.7 / 0.8).exp())] {
-        let node = path[0].iter().position(|node| (node - Vec3::new(x, 0.95, -0.05)).norm() < 1e-9).unwrap();
-        assert_near((path[1][node] - path[0][node]).z * 120.0 / 0.001, expected, 0.03);
-    }
-}
-
-#[test]
-fn a_plastic_body_keeps_a_dent_and_a_brittle_one_tears() {
-    let dent = |springs: &str| {
-        let rig = format!(
-            "[[soft_body]]\nname = 'b'\nat = [0, 0.15, 0]\nsize = 0.3\nresolution = 4\nsprings = {{ {springs} }}"
-        );
-        let [before, after] = [0.0, 4.0].map(|time| {
-            at(&rig, "step = [{ at = 0.1, poke = { name = 'b', at = [0, 0.3, 0], push = [0, -8, 0] } }]", "b", time)
-        });
-        before.iter().zip(after).map(|(before, after)| before.y - after.y).fold(0.0, f64::max)
-    };
-    assert!(dent("") < 0.002 && dent("plasticity = 0.8") > 0.01);
-    let lowest = |springs: &str| {
-        let path = at(
-            &format!("{HOOK}{BLOB}springs = {{ {springs} }}"),
-            "step = [{ poke = { name = 'blob', push = [0, -8, 0] } }]",
-            "blob",
-            2.0,
-        );
-        path.iter().map(|node| node.y).fold(f64::MAX, f64::min)
-    };
-    assert!(lowest("") > 1.6 && lowest("breaks_at = 1.3") < 0.1);
 }
 
 #[test]
@@ -360,6 +295,7 @@ fn bad_things_and_bad_meshes_are_named_at_their_lines() {
         (format!("{rope}length = 1\nto = [1, 1]"), 1, "rig.toml:5", "[x, y, z]"),
         (format!("{rope}length = 1\nto = {{ prop = 'card' }}"), 1, "rig.toml:5", "no prop named `card`"),
         (format!("{rope}length = 1\nto = [2, 1, 0]"), 0, "rig.toml:4", "shorter than the 2.000 m"),
+        (format!("{rope}length = 1\n[physics]\nground = 2"), 0, "rig.toml:2", "under the ground"),
         (format!("{body}mesh = 'gone.obj'"), 1, "rig.toml:3", "cannot read gone.obj"),
         (format!("{body}mesh = 'open.obj'"), 1, "open.obj:5", "has a hole"),
         (format!("{body}mesh = 'bad.obj'"), 1, "bad.obj:2", "three vertices"),

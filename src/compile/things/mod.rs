@@ -9,9 +9,9 @@ use std::path::PathBuf;
 
 use super::limits;
 use super::mirror::{Side, report_duplicate, with_twins};
-use crate::diagnostic::Report;
+use crate::diagnostic::{Report, Span};
 use crate::geometry::{Point, Vec3};
-use crate::model::{Bone, BoneId, Capsule, Model, Prop, Things};
+use crate::model::{Bone, BoneId, Capsule, Model, Prop, ThingId, Things};
 use crate::spec::Color;
 use crate::spec::skeleton::{BoneShape, Skeleton};
 use crate::spec::things::{self as spec, Physics};
@@ -53,17 +53,57 @@ pub(super) fn add_things(spec: &Skeleton, model: &mut Model, files: &mut Vec<Pat
             report_duplicate("rope, prop or soft body", first, label, report);
         }
     }
-    // A rig that hangs through y = 0 was not written with a floor there.
-    model.things.ground = physics.ground.map_or_else(|| starts_above_zero(model).then_some(0.0), |ground| ground.0);
+    model.things.ground = physics.ground.map_or_else(|| usual_ground(model), |ground| ground.0);
+    warn_of_walled_off_ends(model, report);
 }
 
-fn starts_above_zero(model: &Model) -> bool {
+/// y = 0, if everything starts above that. A rig that hangs through y = 0 was not written with a floor
+/// there, and gets one below it only if something would fall for ever.
+fn usual_ground(model: &Model) -> Option<f64> {
     let things = &model.things;
-    let mut anchors = things.ropes.iter().flat_map(|rope| rope.anchors()).flatten();
-    !things.is_empty()
-        && anchors.all(|anchor| ropes::rest_position(anchor, model).y > 0.0)
-        && things.props.iter().all(|prop| prop.center.y > 0.0)
-        && things.soft_bodies.iter().all(|body| body.nodes.iter().all(|node| node.rest.y > -body.cell_size))
+    let ends = things.ropes.iter().flat_map(|rope| {
+        rope.anchors().into_iter().flatten().map(|anchor| (ropes::rest_position(anchor, model).y, rope.length))
+    });
+    let props = things.props.iter().map(|prop| (prop.center.y, prop.half_size.y));
+    let bodies = things
+        .soft_bodies
+        .iter()
+        .map(|body| body.surface.bounds())
+        .map(|[low, high]| (0.5 * (low.y + high.y), 0.5 * (high.y - low.y)));
+    // Each height, and how far below it something may reach.
+    let heights: Vec<(f64, f64)> = ends.chain(props).chain(bodies).collect();
+    let is_loose = |thing| match thing {
+        ThingId::Rope(_) => false,
+        ThingId::Soft(index) => things.soft_bodies[index].nodes.iter().all(|node| node.pin.is_none()),
+        ThingId::Prop(_) => things.ties(thing).next().is_none(),
+    };
+    let lowest = heights.iter().map(|(height, reach)| height - reach).reduce(f64::min)?;
+    if heights.iter().all(|(height, _)| *height > 0.0) {
+        Some(0.0)
+    } else {
+        things.labels().any(|(thing, _)| is_loose(thing)).then_some(lowest)
+    }
+}
+
+fn warn_of_walled_off_ends(model: &Model, report: &mut Report) {
+    let things = &model.things;
+    let is_outside = |at: Vec3| {
+        let is_walled_off = things
+            .walls
+            .iter()
+            .zip([at.x, at.z])
+            .any(|(walls, place)| walls.is_some_and(|[least, most]| place < least || place > most));
+        is_walled_off || things.ground.is_some_and(|ground| at.y < ground)
+    };
+    for rope in things.ropes.iter().filter(|rope| {
+        rope.anchors().into_iter().flatten().any(|anchor| is_outside(ropes::rest_position(anchor, model)))
+    }) {
+        let message = format!(
+            "the rope `{}` is tied under the ground or outside the walls, which will stretch it",
+            rope.label.name
+        );
+        report.warn(rope.label.span, message, "move that end, or the `ground` or `walls` in [physics]");
+    }
 }
 
 fn settings(physics: &Physics, report: &mut Report) -> Things {
@@ -124,7 +164,7 @@ fn prop(spec: &spec::Prop, side: Side, report: &mut Report) -> Prop {
 }
 
 /// Takes `count` from what is left of the limit on particles.
-fn has_room(count: usize, room: &mut usize, span: crate::diagnostic::Span, report: &mut Report) -> bool {
+fn has_room(count: usize, room: &mut usize, span: Span, report: &mut Report) -> bool {
     let Some(left) = room.checked_sub(count) else {
         report.error(
             span,

@@ -33,6 +33,9 @@ pub struct Live {
     pub(super) place: Option<(usize, f64)>,
     /// Seconds yet to be simulated while paused.
     owed: f64,
+    /// Whether the user's hands may still be moving something. A quick frame can pass with no step in it,
+    /// so this holds until a step shows otherwise.
+    pub is_stirred: bool,
     /// With where the pointer is.
     grab: Option<(Grab, Vec3)>,
     pub(super) spin: Option<Spin>,
@@ -64,6 +67,7 @@ impl Live {
             steps: step_after(time).0,
             place,
             owed: 0.0,
+            is_stirred: false,
             grab: None,
             spin: None,
         }
@@ -84,9 +88,9 @@ impl Studio {
         let has_more = sequence.is_some_and(|sequence| !self.playhead.is_still(sequence));
         // Things swing on after the sequence has ended, so the time does too.
         self.playhead.time += if self.playhead.is_playing { seconds * self.playhead.speed } else { 0.0 };
-        let mut is_moving = has_more || (self.playhead.is_playing && !self.live.world.is_still());
+
         while self.live.steps < step_after(self.playhead.time).0 {
-            is_moving |= self.move_hands(STEP / self.playhead.speed);
+            self.live.is_stirred = self.move_hands(STEP / self.playhead.speed);
             let (live, state) = (&mut self.live, &mut self.state);
             with_script(&self.project, self.playhead.index, |script| {
                 script.begin_step(&mut live.world, live.steps, state)
@@ -98,14 +102,14 @@ impl Studio {
         self.live.owed += if self.playhead.is_playing { 0.0 } else { seconds };
         while self.live.owed >= STEP {
             self.live.owed -= STEP;
-            if self.move_hands(STEP) {
-                is_moving = true;
+            self.live.is_stirred = self.move_hands(STEP);
+            if self.live.is_stirred {
                 self.play_sequence();
                 self.step_world();
             }
         }
         self.live.place = Some((self.playhead.index, self.playhead.time));
-        is_moving || self.live.grab.is_some()
+        has_more || self.live.is_stirred || (self.playhead.is_playing && !self.live.world.is_still())
     }
 
     pub(super) fn move_hands(&mut self, seconds: f64) -> bool {
