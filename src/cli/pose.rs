@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Error};
 use crate::model::Model;
 use crate::physics::{Particles, Script, Timeline, check_time};
 use crate::pose::{Pose, State};
-use crate::sequence::Sequence;
+use crate::sequence::{Sequence, play};
 
 pub(super) fn run(input: &Input, posing: &Posing, as_json: bool) -> Result<(), Error> {
     let (project, _) = super::load(input, None)?;
@@ -56,10 +56,7 @@ impl Posing {
 
     /// The sequence at `time`, with the flags on top in their order. Names that [`Posing::check`] refuses are skipped.
     pub(super) fn apply(&self, model: &Model, sequence: Option<&Sequence>, time: f64, state: &mut State) {
-        match sequence {
-            Some(sequence) => sequence.apply(time, state),
-            None => state.relax(),
-        }
+        play(sequence, time, state);
         for (name, level) in &self.contract {
             let _ = model.contract(state, name, *level);
         }

@@ -16,7 +16,7 @@ use std::path::Path;
 use crate::diagnostic::Error;
 use crate::model::Model;
 use crate::pose::Pose;
-use crate::sequence::Sequence;
+use crate::sequence::{Sequence, play};
 use frames::Frames;
 use output::{Existing, write_file};
 
@@ -63,7 +63,7 @@ impl Take<'_> {
     fn each_pose(&self, mut visit: impl FnMut(f64, Pose<'_>) -> io::Result<()>) -> io::Result<()> {
         let (mut state, count) = (self.model.state(), self.frames.times().len());
         self.frames.times().enumerate().try_for_each(|(done, time)| {
-            self.sequence.iter().for_each(|sequence| sequence.apply(time, &mut state));
+            play(self.sequence, time, &mut state);
             (self.progress)(done, count);
             visit(time, self.model.pose(&mut state))
         })

@@ -2,9 +2,10 @@
 
 use super::Take;
 use crate::diagnostic::Error;
-use crate::geometry::Vec3;
+use crate::geometry::{Vec3, smoothstep};
 use crate::model::ThingId;
 use crate::physics::{Particles, Script, Timeline, check_time};
+use crate::sequence::play;
 
 /// Seconds that a loop plays before it is sampled, so that its swing has built up.
 const PRE_ROLL: f64 = 3.0;
@@ -17,7 +18,7 @@ pub(super) fn sample(take: &Take<'_>) -> Result<Vec<Particles>, Error> {
     if model.things.is_empty() {
         return Ok(Vec::new());
     }
-    let posing = |time, state: &mut _| sequence.iter().for_each(|sequence| sequence.apply(time, state));
+    let posing = |time, state: &mut _| play(sequence, time, state);
     let (script, mut timeline) = (Script { model, sequence, posing: &posing }, Timeline::default());
     let duration = sequence.map_or(0.0, |sequence| sequence.duration());
     // What is cut loose does not come round again.
@@ -48,7 +49,7 @@ pub(super) fn sample(take: &Take<'_>) -> Result<Vec<Particles>, Error> {
         let own = shifted(own, &travellers, -stride * cycles);
         let Some(lead_in) = lead_in else { return own };
         sequence.apply(time, &mut state);
-        let part = fade(time) * fade(time) * (3.0 - 2.0 * fade(time));
+        let part = smoothstep(fade(time));
         let lead_in = shifted(lead_in, &travellers, -stride * (cycles - 1.0));
         let mut blend = own.towards(lead_in.clone(), part, model.pose(&mut state));
         for (index, points) in blend.ropes.iter_mut().enumerate() {

@@ -64,6 +64,11 @@ impl Curve {
     }
 }
 
+/// From 0 to 1 as `t` goes, starting and ending at a standstill.
+pub(crate) fn smoothstep(t: f64) -> f64 {
+    t * t * (3.0 - 2.0 * t)
+}
+
 struct Chord {
     width: f64,
     slope: f64,

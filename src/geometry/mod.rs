@@ -9,7 +9,7 @@ mod surface;
 mod table;
 
 pub(crate) use circle::{Circle, Rail};
-pub(crate) use curve::{Curve, Ends};
+pub(crate) use curve::{Curve, Ends, smoothstep};
 pub(crate) use mesh::{Detail, Mesh, Placement, Vertex};
 pub(crate) use root::find_root;
 pub(crate) use rotation::{rotation_from_vector, rotation_vector_axes};
@@ -29,4 +29,15 @@ pub(crate) const NO_LENGTH: f64 = 1e-9;
 pub(crate) fn nearest_on_segment(point: &Vec3, [start, end]: &[Vec3; 2]) -> Vec3 {
     let span = end - start;
     start + span * ((point - start).dot(&span) / span.norm_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
+}
+
+/// The least and the greatest corner of the box around `points`.
+pub(crate) fn bounds(points: &[Vec3]) -> [Vec3; 2] {
+    let widen = |[low, high]: [Vec3; 2], point: &Vec3| [low.inf(point), high.sup(point)];
+    points.iter().fold([Vec3::repeat(f64::MAX), Vec3::repeat(f64::MIN)], widen)
+}
+
+/// ±1 on each axis, for one of a box's eight corners, with x changing fastest and then y.
+pub(crate) fn corner_signs(corner: usize) -> Vec3 {
+    Vec3::from_fn(|axis, _| if corner >> axis & 1 == 1 { 1.0 } else { -1.0 })
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use nalgebra::Vector2;
 
-use super::{Mesh, Vec3, Vertex};
+use super::{Mesh, Vec3, Vertex, bounds, corner_signs};
 
 pub(crate) type Uv = Vector2<f64>;
 
@@ -19,8 +19,7 @@ pub(crate) struct Surface {
 impl Surface {
     /// From −1 to 1.
     pub fn cube() -> Surface {
-        let positions =
-            (0..8).map(|corner| Vec3::from_fn(|axis, _| f64::from(corner >> axis & 1) * 2.0 - 1.0)).collect();
+        let positions = (0..8).map(corner_signs).collect();
         let faces = [[4, 5, 7, 6], [1, 0, 2, 3], [5, 1, 3, 7], [0, 4, 6, 2], [6, 7, 3, 2], [0, 1, 5, 4]];
         let triangles = faces.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
         let mut cube = Surface { positions, triangles, uvs: Vec::new() };
@@ -33,8 +32,7 @@ impl Surface {
     }
 
     pub fn bounds(&self) -> [Vec3; 2] {
-        let widen = |[low, high]: [Vec3; 2], point: &Vec3| [low.inf(point), high.sup(point)];
-        self.positions.iter().fold([Vec3::repeat(f64::MAX), Vec3::repeat(f64::MIN)], widen)
+        bounds(&self.positions)
     }
 
     /// Negative if the triangles face inwards.

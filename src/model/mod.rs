@@ -17,7 +17,6 @@ pub(crate) use dimensions::Dimensions;
 pub(crate) use muscle::{Belly, BellyShape, Crossing, Muscle, PathPoint, point_along};
 pub(crate) use things::{
     Anchor, Capsule, Embedding, Node, Prop, Rope, SoftBody, Spring, SpringKind, ThingId, Things, cell_edges,
-    corner_signs,
 };
 pub(crate) use travel::{Leg, Pull, Rule, Travel};
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{BoneId, Label, MuscleId};
-use crate::geometry::{Mesh, Point, Surface, Vec3};
+use crate::geometry::{Mesh, Point, Surface, Vec3, corner_signs};
 use crate::spec::Color;
 use crate::spec::things::{Falloff, RopeStyle};
 
@@ -189,11 +189,6 @@ impl Prop {
     pub fn clip_height(&self) -> f64 {
         if self.has_clip { 0.62 * self.half_size.x.min(self.half_size.y) } else { 0.0 }
     }
-}
-
-/// ±1 on each axis, for one of a box's eight corners.
-pub(crate) fn corner_signs(corner: usize) -> Vec3 {
-    Vec3::from_fn(|axis, _| if corner >> axis & 1 == 1 { 1.0 } else { -1.0 })
 }
 
 /// The mean of a cell's four edges along each of its axes.

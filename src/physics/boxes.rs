@@ -1,7 +1,6 @@
 //! Where two boxes overlap.
 
-use crate::geometry::{Frame, Point, Vec3};
-use crate::model::corner_signs;
+use crate::geometry::{Frame, Point, Vec3, corner_signs};
 
 #[derive(Clone, Copy)]
 pub(super) struct Cuboid {

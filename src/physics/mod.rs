@@ -20,7 +20,7 @@ use std::collections::BTreeMap;
 use crate::diagnostic::Error;
 use crate::geometry::Vec3;
 use crate::model::{Model, Things};
-use crate::sequence::Sequence;
+use crate::sequence::{Sequence, play};
 pub(crate) use props::Grab;
 pub(crate) use timeline::{Particles, Script, Timeline, check_time, step_after};
 pub(crate) use world::World;
@@ -47,7 +47,7 @@ impl<'a> Simulation<'a> {
     /// prop's eight corners, or a soft body's nodes. A time past an hour is an error.
     pub fn particles(&mut self, time: f64) -> Result<BTreeMap<&'a str, Vec<[f64; 3]>>, Error> {
         check_time(self.model, time)?;
-        let posing = |time, state: &mut _| self.sequence.iter().for_each(|sequence| sequence.apply(time, state));
+        let posing = |time, state: &mut _| play(self.sequence, time, state);
         let particles =
             self.timeline.particles(&Script { model: self.model, sequence: self.sequence, posing: &posing }, time);
         Ok(particles.named(self.model).collect())
@@ -88,6 +88,23 @@ impl Substep {
     fn parts(&self) -> impl Iterator<Item = f64> {
         (1..=self.count).map(|done| done as f64 / self.count as f64)
     }
+
+    /// Moves points on by their velocities and by gravity, as if nothing held them.
+    fn predict(&self, points: &mut [Vec3], velocities: &[Vec3]) {
+        for (point, velocity) in points.iter_mut().zip(velocities) {
+            *point += velocity * (self.kept * self.seconds) + self.fall;
+        }
+    }
+
+    fn take_velocities(&self, velocities: &mut [Vec3], points: &[Vec3], before: &[Vec3]) {
+        for ((velocity, point), before) in velocities.iter_mut().zip(points).zip(before) {
+            *velocity = (point - before) / self.seconds;
+        }
+    }
+}
+
+fn top_speed(velocities: &[Vec3]) -> f64 {
+    velocities.iter().map(|velocity| velocity.norm_squared()).fold(0.0, f64::max).sqrt()
 }
 
 /// Tells a jump from a movement, by a point's moves in one step and in the step before.

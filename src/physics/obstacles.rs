@@ -1,6 +1,6 @@
 //! The ground, the walls and the capsules on the bones.
 
-use crate::geometry::{Frame, Vec3, nearest_on_segment};
+use crate::geometry::{Frame, Vec3, bounds, nearest_on_segment};
 use crate::model::Things;
 
 /// A solid half of space: all that has `normal · point < offset`.
@@ -63,8 +63,7 @@ impl Obstacles {
 
     /// Those that could touch `points` in this step, if they move no farther than `margin`.
     pub fn near(&self, points: &[Vec3], margin: f64, ignored: &[usize]) -> Obstacles {
-        let (low, high) =
-            points.iter().fold((points[0], points[0]), |(low, high), point| (low.inf(point), high.sup(point)));
+        let [low, high] = bounds(points);
         let (middle, half) = (0.5 * (low + high), (0.5 * (high - low)).add_scalar(margin));
         let planes =
             self.planes.iter().filter(|plane| plane.normal.dot(&middle) - plane.normal.abs().dot(&half) < plane.offset);

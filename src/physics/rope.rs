@@ -2,7 +2,7 @@
 
 use super::chain::Chain;
 use super::obstacles::Obstacles;
-use super::{STEP, Substep, catenary, is_jump};
+use super::{STEP, Substep, catenary, is_jump, top_speed};
 use crate::geometry::Vec3;
 use crate::model::{Rope, Things};
 use crate::spec::things::RopeStyle;
@@ -71,7 +71,7 @@ impl RopeState {
         }
 
         let starts = [self.points[0], self.points[rope.links]];
-        let fastest = self.velocities.iter().map(|velocity| velocity.norm_squared()).fold(0.0, f64::max).sqrt();
+        let fastest = top_speed(&self.velocities);
         let margin = 2.0 * fastest * STEP + thickness(rope) + 0.05 * self.lengths[1];
         let obstacles = obstacles.near(&self.points, margin, &rope.ignored);
         // Points within the rope's own thickness of an anchor are in the knot, and touch what it is tied to.
@@ -81,15 +81,11 @@ impl RopeState {
         let mut before = self.points.clone();
         for part in substep.parts() {
             before.copy_from_slice(&self.points);
-            for (point, velocity) in self.points.iter_mut().zip(&self.velocities) {
-                *point += velocity * (substep.kept * substep.seconds) + substep.fall;
-            }
+            substep.predict(&mut self.points, &self.velocities);
             chain.link_length = (self.lengths[0] + (self.lengths[1] - self.lengths[0]) * part) / rope.links as f64;
             self.constrain([0, 1].map(|end| held[end].map(|to| starts[end].lerp(&to, part))), &mut chain, &before);
             obstacles.collide(&mut self.points[free.clone()], &mut before[free.clone()], thickness(rope), part);
-            for ((velocity, point), before) in self.velocities.iter_mut().zip(&self.points).zip(&before) {
-                *velocity = (point - before) / substep.seconds;
-            }
+            substep.take_velocities(&mut self.velocities, &self.points, &before);
         }
         for (end, now) in anchors.into_iter().enumerate().filter_map(|(end, now)| Some((end, now?))) {
             (self.moves[end], self.anchors[end]) = ((now - self.anchors[end]).norm(), now);
@@ -134,16 +130,18 @@ impl RopeState {
     fn carry(&mut self, ends: [Option<Vec3>; 2], chain: &mut Chain) {
         let links = self.points.len() - 1;
         let jumps = [ends[0].map(|to| to - self.points[0]), ends[1].map(|to| to - self.points[links])];
-        let [first, last] = [jumps[0].or(jumps[1]), jumps[1].or(jumps[0])].map(Option::unwrap_or_default);
-        self.points
-            .iter_mut()
-            .enumerate()
-            .for_each(|(index, point)| *point += first.lerp(&last, index as f64 / links as f64));
+        shift_with_ends(&mut self.points, jumps);
         for _ in 0..TIDYING {
             let before = self.points.clone();
             self.constrain(ends, chain, &before);
         }
     }
+}
+
+/// Moves each held end by its own shift, and the points between by a blend of the two.
+pub(super) fn shift_with_ends(points: &mut [Vec3], [from, to]: [Option<Vec3>; 2]) {
+    let ([first, last], links) = ([from.or(to), to.or(from)].map(Option::unwrap_or_default), points.len() - 1);
+    points.iter_mut().enumerate().for_each(|(index, point)| *point += first.lerp(&last, index as f64 / links as f64));
 }
 
 /// How far its points keep from what they touch.

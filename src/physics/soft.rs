@@ -1,7 +1,7 @@
 //! One soft body: springs for its shape, and a constraint on each cell for its volume.
 
 use super::obstacles::Obstacles;
-use super::{STEP, Substep, is_jump};
+use super::{STEP, Substep, is_jump, top_speed};
 use crate::geometry::{Frame, NO_LENGTH, Point, Vec3};
 use crate::model::{SoftBody, cell_edges};
 use crate::spec::things::Falloff;
@@ -93,14 +93,12 @@ impl SoftState {
             Response { gains, damping, limits: [kind.min_length, kind.max_length] }
         });
         let responses: Vec<Response> = responses.collect();
-        let fastest = self.velocities.iter().map(|velocity| velocity.norm_squared()).fold(0.0, f64::max).sqrt();
+        let fastest = top_speed(&self.velocities);
         let obstacles = obstacles.near(&self.points, 2.0 * fastest * STEP + body.cell_size, &body.ignored);
         let mut before = self.points.clone();
         for part in substep.parts() {
             before.copy_from_slice(&self.points);
-            for (point, velocity) in self.points.iter_mut().zip(&self.velocities) {
-                *point += velocity * (substep.kept * substep.seconds) + substep.fall;
-            }
+            substep.predict(&mut self.points, &self.velocities);
             let pin = |points: &mut [Vec3]| {
                 goals.iter().zip(&starts).for_each(|((index, goal), start)| points[*index] = start.lerp(goal, part))
             };
@@ -109,9 +107,7 @@ impl SoftState {
             self.solve_volumes(body, &weights);
             obstacles.collide(&mut self.points, &mut before, 0.0, part);
             pin(&mut self.points);
-            for ((velocity, point), before) in self.velocities.iter_mut().zip(&self.points).zip(&before) {
-                *velocity = (point - before) / substep.seconds;
-            }
+            substep.take_velocities(&mut self.velocities, &self.points, &before);
         }
     }
 

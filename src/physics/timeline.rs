@@ -1,5 +1,6 @@
 //! Physics as a pure function of time: fixed steps from a settled start, with snapshots to seek from.
 
+use super::rope::shift_with_ends;
 use super::{STEP, STEPS_PER_SECOND, World};
 use crate::diagnostic::Error;
 use crate::geometry::{Frame, Point, Vec3};
@@ -160,11 +161,7 @@ impl Particles {
                 )
             });
             // The whole rope moves with its ends, so that no link is drawn stretched.
-            let [first, last] = [gaps[0].or(gaps[1]), gaps[1].or(gaps[0])].map(Option::unwrap_or_default);
-            points
-                .iter_mut()
-                .enumerate()
-                .for_each(|(index, point)| *point += first.lerp(&last, index as f64 / rope.links as f64));
+            shift_with_ends(points, gaps);
         }
         next
     }

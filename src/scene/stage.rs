@@ -1,6 +1,6 @@
 //! The space that a rig moves in: what a camera must frame, and where the ground lies.
 
-use crate::geometry::{NO_LENGTH, Vec3};
+use crate::geometry::{NO_LENGTH, Vec3, bounds, corner_signs};
 use crate::model::Model;
 use crate::physics::{Particles, Script, Timeline};
 use crate::pose::Pose;
@@ -108,10 +108,8 @@ fn samples(model: &Model, sequence: Option<&Sequence>) -> Vec<(f64, Vec3)> {
 fn thing_balls(model: &Model, particles: &Particles) -> Vec<(Vec3, f64)> {
     let mut balls = Vec::new();
     for (thing, _) in model.things.labels() {
-        let points = particles.of(model, thing);
-        let (low, high) =
-            points.iter().fold((points[0], points[0]), |(low, high), point| (low.inf(point), high.sup(point)));
-        let corner = |index: usize| 0.5 * (low + high + crate::model::corner_signs(index).component_mul(&(high - low)));
+        let [low, high] = bounds(&particles.of(model, thing));
+        let corner = |index: usize| 0.5 * (low + high + corner_signs(index).component_mul(&(high - low)));
         balls.extend((0..8).map(|index| (corner(index), 0.04 * (high - low).norm())));
     }
     if let ([Some(xs), Some(zs)], Some(ground)) = (model.things.walls, model.things.ground) {

@@ -133,6 +133,14 @@ impl Sequence {
     }
 }
 
+/// Fills `state` for `time` in a sequence, or for the rest pose with none.
+pub(crate) fn play(sequence: Option<&Sequence>, time: f64, state: &mut State) {
+    match sequence {
+        Some(sequence) => sequence.apply(time, state),
+        None => state.relax(),
+    }
+}
+
 impl fmt::Debug for Sequence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Sequence").field("name", &self.name).field("duration", &self.duration()).finish_non_exhaustive()

@@ -1,5 +1,6 @@
 //! One muscle's steps, each ramping from wherever the one before it had got to.
 
+use crate::geometry::smoothstep;
 use crate::spec::sequence::Ease;
 
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +22,7 @@ impl Ramp {
             return self.to;
         }
         let t = (time - self.at) / self.over;
-        let eased = if self.ease == Ease::Smooth { t * t * (3.0 - 2.0 * t) } else { t };
+        let eased = if self.ease == Ease::Smooth { smoothstep(t) } else { t };
         from + (self.to - from) * eased
     }
 }

@@ -12,7 +12,7 @@ use crate::load::Project;
 use crate::model::{Model, ThingId};
 use crate::physics::{Grab, Particles, STEP, Script, Timeline, World, step_after};
 use crate::scene::Part;
-use crate::sequence::Event;
+use crate::sequence::{Event, play};
 
 /// Seconds of physics in one frame, at most. A scene too heavy to keep up slows down instead.
 const LONGEST_FRAME: f64 = 0.125;
@@ -43,10 +43,7 @@ pub struct Live {
 
 fn with_script<T>(project: &Project, index: usize, work: impl FnOnce(&Script<'_>) -> T) -> T {
     let sequence = project.sequences.get(index);
-    let posing = |time, state: &mut crate::pose::State| match sequence {
-        Some(sequence) => sequence.apply(time, state),
-        None => state.relax(),
-    };
+    let posing = |time, state: &mut _| play(sequence, time, state);
     work(&Script { model: &project.model, sequence, posing: &posing })
 }
 
@@ -54,7 +51,7 @@ impl Live {
     /// In the pose that a sequence has at `time`: settled, or carrying on from before a reload.
     pub(super) fn new(project: &Project, index: usize, time: f64, earlier: Option<(&Live, &Model)>) -> Live {
         let mut state = project.model.state();
-        with_script(project, index, |script| (script.posing)(time, &mut state));
+        play(project.sequences.get(index), time, &mut state);
         let pose = project.model.pose(&mut state);
         let world = earlier
             .map_or_else(|| World::settled(pose), |(old, old_model)| World::resumed(pose, &old.world, old_model));

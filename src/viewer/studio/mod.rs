@@ -23,7 +23,7 @@ use crate::load::Project;
 use crate::model::{Model, MuscleId};
 use crate::pose::{Pose, State};
 use crate::scene::{Part, Stage};
-use crate::sequence::Sequence;
+use crate::sequence::{Sequence, play};
 pub(super) use editing::Editing;
 use live::Live;
 use performer::Performer;
@@ -163,10 +163,7 @@ impl Studio {
     }
 
     fn play_sequence(&mut self) {
-        match self.project.sequences.get(self.playhead.index) {
-            Some(sequence) => sequence.apply(self.playhead.time, &mut self.state),
-            None => self.state.relax(),
-        }
+        play(self.project.sequences.get(self.playhead.index), self.playhead.time, &mut self.state);
     }
 
     /// Does something to the play head, if there is a sequence to do it in.

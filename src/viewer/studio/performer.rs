@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::geometry::smoothstep;
 use crate::model::{Control, Model};
 use crate::pose::State;
 
@@ -30,8 +31,7 @@ struct Drive {
 
 impl Drive {
     fn keyed(&self) -> f64 {
-        let eased = self.progress * self.progress * (3.0 - 2.0 * self.progress);
-        self.from + (f64::from(self.is_pressed) - self.from) * eased
+        self.from + (f64::from(self.is_pressed) - self.from) * smoothstep(self.progress)
     }
 }
 
