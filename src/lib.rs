@@ -29,6 +29,7 @@ mod compile;
 mod diagnostic;
 mod export;
 mod geometry;
+mod import;
 mod load;
 mod model;
 mod physics;

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use crate::compile::compile;
 use crate::diagnostic::{Diagnostic, Error, Report, Source, Span, is_same_file};
+use crate::import::{import, is_model};
 use crate::model::Model;
 use crate::sequence::{self, Sequence};
+use crate::spec::recording::{Recording, is_recording};
 use crate::spec::{self, Document, Parsed};
 
 /// The built-in demo: its skeleton, then its sequences.
@@ -20,9 +22,9 @@ const DEMO: [(&str, &str); 6] = [
 ];
 
 impl Model {
-    /// Reads and compiles a skeleton file.
+    /// Reads and compiles a skeleton file, an OpenSim model (`.osim`) or a MuJoCo model (`.xml`).
     pub fn load(path: impl AsRef<Path>) -> Result<Model, Error> {
-        Model::from_source(Source::read(path.as_ref())?)
+        Rig::read(path.as_ref())?.compile(path.as_ref(), &mut Vec::new())
     }
 
     /// Compiles a skeleton from its TOML text.
@@ -36,9 +38,13 @@ impl Model {
 }
 
 impl Sequence {
-    /// Reads a sequence file and compiles it for `model`, whichever skeleton the file names.
+    /// Reads a sequence file or a recorded motion (`.mot`, `.sto`, `.csv`), and compiles it for `model`,
+    /// whichever skeleton the file names.
     pub fn load(path: impl AsRef<Path>, model: &Model) -> Result<Sequence, Error> {
-        Sequence::from_source(Source::read(path.as_ref())?, model)
+        match path.as_ref() {
+            path if is_recording(path) => Clip::recorded(path)?.compile(model),
+            path => Sequence::from_source(Source::read(path)?, model),
+        }
     }
 
     /// Compiles a sequence for `model` from its TOML text.
@@ -63,8 +69,66 @@ pub(crate) struct Project {
 /// A project's files, parsed but not yet compiled.
 struct Draft {
     path: PathBuf,
-    skeleton: Parsed<spec::skeleton::Skeleton>,
-    sequences: Vec<Parsed<spec::sequence::Sequence>>,
+    rig: Rig,
+    clips: Vec<Clip>,
+}
+
+enum Rig {
+    Written(Box<Parsed<spec::skeleton::Skeleton>>),
+    /// Another program's model, which is read when it is compiled.
+    Foreign,
+}
+
+enum Clip {
+    Written(Box<Parsed<spec::sequence::Sequence>>),
+    Recorded(Recording),
+}
+
+enum Input {
+    Rig(Rig),
+    Clip(Clip),
+}
+
+impl Rig {
+    fn read(path: &Path) -> Result<Rig, Error> {
+        if is_model(path) {
+            return Ok(Rig::Foreign);
+        }
+        Ok(Rig::Written(Document::parse(Source::read(path)?)?.into_skeleton()?.into()))
+    }
+
+    fn compile(self, path: &Path, touched: &mut Vec<PathBuf>) -> Result<Model, Error> {
+        match self {
+            Rig::Written(parsed) => compile(*parsed, touched),
+            Rig::Foreign => Ok(import(path, path, None, touched)?.model),
+        }
+    }
+}
+
+impl Clip {
+    fn recorded(path: &Path) -> Result<Clip, Error> {
+        Ok(Clip::Recorded(Recording::parse(Source::read_any_text(path)?)?))
+    }
+
+    fn compile(self, model: &Model) -> Result<Sequence, Error> {
+        match self {
+            Clip::Written(parsed) => sequence::compile(*parsed, model),
+            Clip::Recorded(recording) => Sequence::from_recording(&recording, model),
+        }
+    }
+}
+
+impl Input {
+    fn read(path: &Path) -> Result<Input, Error> {
+        Ok(match () {
+            _ if is_model(path) => Input::Rig(Rig::Foreign),
+            _ if is_recording(path) => Input::Clip(Clip::recorded(path)?),
+            _ => match Document::parse(Source::read(path)?)? {
+                Document::Skeleton(parsed) => Input::Rig(Rig::Written(parsed.into())),
+                Document::Sequence(parsed) => Input::Clip(Clip::Written(parsed.into())),
+            },
+        })
+    }
 }
 
 impl Project {
@@ -106,8 +170,8 @@ impl Project {
 
 impl Draft {
     fn compile(self, touched: &mut Vec<PathBuf>) -> Result<Project, Error> {
-        let model = compile(self.skeleton, touched)?;
-        let sequences = all_or_errors(self.sequences.into_iter().map(|parsed| sequence::compile(parsed, &model)))?;
+        let model = self.rig.compile(&self.path, touched)?;
+        let sequences = all_or_errors(self.clips.into_iter().map(|clip| clip.compile(&model)))?;
         Ok(Project { model, sequences, skeleton_path: Some(self.path) })
     }
 }
@@ -120,20 +184,20 @@ fn all_or_errors<T>(results: impl Iterator<Item = Result<T, Error>>) -> Result<V
 
 fn drafts(files: &[PathBuf], touched: &mut Vec<PathBuf>) -> Result<Vec<Draft>, Error> {
     touched.extend_from_slice(files);
-    let documents = all_or_errors(files.iter().map(|path| Document::parse(Source::read(path)?)))?;
+    let documents = all_or_errors(files.iter().map(|path| Input::read(path)))?;
     let (mut drafts, mut sequences): (Vec<Draft>, Vec<_>) = (Vec::new(), Vec::new());
     for (path, document) in files.iter().zip(documents) {
         match document {
-            Document::Skeleton(_) if drafts.iter().any(|draft| is_same_file(&draft.path, path)) => {}
-            Document::Skeleton(skeleton) => drafts.push(Draft { path: path.clone(), skeleton, sequences: Vec::new() }),
-            Document::Sequence(sequence) => sequences.push(sequence),
+            Input::Rig(_) if drafts.iter().any(|draft| is_same_file(&draft.path, path)) => {}
+            Input::Rig(rig) => drafts.push(Draft { path: path.clone(), rig, clips: Vec::new() }),
+            Input::Clip(clip) => sequences.push(clip),
         }
     }
     // A lone skeleton on the command line wins over those that the sequences name.
     let has_lone_skeleton = drafts.len() == 1;
     let placed = sequences.into_iter().map(|sequence| {
         let index = if has_lone_skeleton { 0 } else { named_skeleton(&sequence, &mut drafts, touched)? };
-        drafts[index].sequences.push(sequence);
+        drafts[index].clips.push(sequence);
         Ok(())
     });
     all_or_errors(placed)?;
@@ -141,11 +205,14 @@ fn drafts(files: &[PathBuf], touched: &mut Vec<PathBuf>) -> Result<Vec<Draft>, E
 }
 
 /// The index of the draft for the skeleton that a sequence names, which is read if it is new.
-fn named_skeleton(
-    sequence: &Parsed<spec::sequence::Sequence>,
-    drafts: &mut Vec<Draft>,
-    touched: &mut Vec<PathBuf>,
-) -> Result<usize, Error> {
+fn named_skeleton(clip: &Clip, drafts: &mut Vec<Draft>, touched: &mut Vec<PathBuf>) -> Result<usize, Error> {
+    let sequence = match clip {
+        Clip::Written(sequence) => sequence,
+        Clip::Recorded(recording) => {
+            let message = format!("{} does not say which skeleton it plays on", recording.source.name);
+            return Err(Error::new(message, "give one skeleton or model beside it on the command line"));
+        }
+    };
     let fail = |span: Span, message: &str, help: &str| {
         let mut report = Report::new(sequence.report.source().clone());
         report.error(span, message, help);
@@ -160,12 +227,10 @@ fn named_skeleton(
         return Ok(index);
     }
     touched.push(path.clone());
-    let source = Source::read(&path).map_err(|error| match &error.diagnostics()[0] {
-        unreadable if unreadable.location().is_none() => {
-            fail(name.span, unreadable.message(), "give the skeleton's path relative to this file")
-        }
-        _ => error,
-    })?;
-    drafts.push(Draft { path, skeleton: Document::parse(source)?.into_skeleton()?, sequences: Vec::new() });
+    if let Err(cause) = std::fs::File::open(&path) {
+        let message = format!("cannot read {}: {cause}", path.display());
+        return Err(fail(name.span, &message, "give the skeleton's path relative to this file"));
+    }
+    drafts.push(Draft { rig: Rig::read(&path)?, path, clips: Vec::new() });
     Ok(drafts.len() - 1)
 }

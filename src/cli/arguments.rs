@@ -85,6 +85,26 @@ Hold a muscle's key to contract it. F1 lists the other keys.")]
   sinew export sequences/walk.toml --scale 100 -o walk.bvh
   sinew export sequences/arm_curl.toml --fps 60 -o curl.csv")]
     Export(Export),
+
+    /// Convert an OpenSim or a MuJoCo model to a skeleton file
+    #[command(after_help = "Examples:
+  sinew import gait2392.osim -o legs.toml --geometry ~/OpenSim/Geometry
+  sinew import myohand.xml -o hand.toml
+
+The other commands also take such a model directly.")]
+    Import(Import),
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Import {
+    /// An OpenSim model (.osim) or a MuJoCo model (.xml)
+    pub model: PathBuf,
+    /// The skeleton file to write
+    #[arg(short, long, value_name = "SKELETON.toml", value_parser = |text: &str| output_path(text, &["toml"]))]
+    pub output: PathBuf,
+    /// The folder of its meshes, if that is not beside it
+    #[arg(long, value_name = "DIR")]
+    pub geometry: Option<PathBuf>,
 }
 
 #[derive(Debug, Args)]
@@ -107,7 +127,7 @@ pub(super) struct Export {
 
 #[derive(Debug, Args)]
 pub(super) struct Input {
-    /// A skeleton and any sequences, in any order; a sequence that names its skeleton can stand alone
+    /// A skeleton or a model, and any sequences or motions; a sequence that names its skeleton can stand alone
     #[arg(required = true)]
     pub files: Vec<PathBuf>,
     /// Take out the root's travel, so that a walk stays on the spot

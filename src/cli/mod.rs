@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod demo;
 mod graphics;
+mod import;
 mod new;
 mod pose;
 mod terminal;
@@ -31,6 +32,7 @@ pub fn main() -> ExitCode {
         Some(Command::Pose { input, posing, json }) => pose::run(&input, &posing, json),
         Some(Command::Render(render)) => graphics::render(&render),
         Some(Command::Export(arguments)) => export(&arguments),
+        Some(Command::Import(arguments)) => import::run(&arguments),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -45,12 +47,17 @@ pub fn main() -> ExitCode {
 fn load(input: &Input, output: Option<&Path>) -> Result<(Project, Vec<PathBuf>), Error> {
     let mut read = Vec::new();
     let mut project = Project::load(&input.files, &mut read)?;
-    if let Some(output) = output.filter(|output| read.iter().any(|path| is_same_file(path, output))) {
-        return Err(Error::new(format!("{} is one of the inputs", output.display()), "choose another output file"));
-    }
+    output.map_or(Ok(()), |output| refuse_as_output(output, &read))?;
     project.set_in_place(input.in_place);
     terminal::report(&project.warnings());
     Ok((project, read))
+}
+
+fn refuse_as_output(output: &Path, inputs: &[PathBuf]) -> Result<(), Error> {
+    if inputs.iter().any(|path| is_same_file(path, output)) {
+        return Err(Error::new(format!("{} is one of the inputs", output.display()), "choose another output file"));
+    }
+    Ok(())
 }
 
 /// For commands that play one sequence.

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::arguments::{Input, Posing};
 use super::terminal::{self, table};
 use crate::diagnostic::{Diagnostic, Error};
-use crate::model::Model;
+use crate::model::{ARC_STEP, Model};
 use crate::physics::{Particles, Script, Timeline, check_time};
 use crate::pose::{Pose, State};
 use crate::sequence::{Sequence, play};
@@ -75,11 +75,19 @@ fn to_json(pose: Pose<'_>, particles: &Particles) -> Value {
         arms[muscle.0].insert(model.coordinates[coordinate.0].name.clone(), arm.into());
     }
     let muscles = model.muscles().zip(arms).map(|((id, name), arms)| {
-        let (muscle, path) = (pose.muscle(id), pose.path(id).collect::<Vec<_>>());
-        let fields = json!({
+        let (muscle, path) = (pose.muscle(id), pose.path(id));
+        let mut fields = json!({
             "contraction": muscle.contraction, "length": muscle.length, "path": path,
             "belly": pose.belly(id), "moment_arms": arms,
         });
+        if let branches @ [_, _, ..] = &model.muscles[id.0].path.branches[..] {
+            let line = |branch| pose.line(id, branch, ARC_STEP).into_iter().map(Into::into).collect::<Vec<[f64; 3]>>();
+            fields["branches"] = branches
+                .iter()
+                .enumerate()
+                .map(|(index, (_, weight))| json!({ "pulley": weight.recip(), "path": line(index) }))
+                .collect();
+        }
         (name, fields)
     });
     json!({

@@ -3,7 +3,7 @@
 use super::limits;
 use super::mirror::Side;
 use crate::diagnostic::Report;
-use crate::geometry::{Point, Vec3};
+use crate::geometry::{Point, Vec3, line_length};
 use crate::model::{Belly, Bone};
 use crate::spec::skeleton::{Muscle, Number};
 use crate::spec::{Located, TableOr};
@@ -57,7 +57,8 @@ impl<'a> Options<'a> {
     }
 
     /// `bone` is the origin's, which a broad belly faces away from unless the file says otherwise.
-    pub fn place(&self, path: &[Point], rest_length: f64, bone: &Bone, report: &mut Report) -> Belly {
+    pub fn place(&self, path: &[Point], bone: &Bone, report: &mut Report) -> Belly {
+        let rest_length = line_length(path);
         let [from, to] = self.part.map_or_else(|| in_longest_span(path), |part| part.map(|end| end * rest_length));
         let mut tendon_length = from + (rest_length - to);
         let origin_share = if tendon_length > 0.0 { from / tendon_length } else { 0.5 };
@@ -73,9 +74,17 @@ impl<'a> Options<'a> {
         let Options { stretch, flatten, facing, .. } = *self;
         let away = (path[0] - bone.start).cross(&(bone.end - bone.start)).cross(&(bone.start - bone.end));
         let facing = facing.or(away.try_normalize(f64::MIN_POSITIVE)).unwrap_or_else(Vec3::z);
-        let mut belly =
-            Belly { tendon_length, origin_share, stretch, rest_radius: 0.0, rest_chord: 0.0, flatten, facing };
-        belly.rest_chord = belly.shape(path, rest_length, rest_length).length;
+        let mut belly = Belly {
+            rest_line: path.to_vec(),
+            tendon_length,
+            origin_share,
+            stretch,
+            rest_radius: 0.0,
+            rest_chord: 0.0,
+            flatten,
+            facing,
+        };
+        belly.rest_chord = belly.shape(path).length;
         belly.rest_radius = self.radius.unwrap_or(DEFAULT_RADIUS * belly.rest_chord);
         belly
     }

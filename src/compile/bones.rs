@@ -87,6 +87,8 @@ pub(super) fn add_bones<'a>(specs: &'a [skeleton::Bone], model: &mut Model, repo
 fn look(spec: &skeleton::Bone, side: Side, report: &mut Report) -> BoneLook {
     BoneLook {
         shape: spec.shape,
+        meshes: Vec::new(),
+        outline: Vec::new(),
         size: spec.size.as_ref().and_then(|size| limits::size(size, report)),
         facing: limits::direction("facing", spec.facing.as_ref(), report).map(|facing| side.vector(facing)),
         color: spec.color,

@@ -1,36 +1,54 @@
-//! Turns joints into coordinates, and into the motions that they drive.
+//! Turns joints into coordinates, and then into the motions that those drive.
 
 use std::f64::consts::PI;
 
 use super::bones::SidedBone;
-use super::limits;
 use super::mirror::{Side, report_duplicate};
+use super::{drives, motions};
 use crate::diagnostic::{Report, Span};
-use crate::geometry::{Curve, Ends, Vec3};
-use crate::model::{BoneId, Coordinate, CoordinateId, Driver, Joint, JointId, Label, Model, Motion, Unit};
-use crate::spec::skeleton::{self, Follows, JointKind};
-use crate::spec::{Located, TableOr};
+use crate::model::{BoneId, Coordinate, CoordinateId, Joint, JointId, Label, Model, Unit};
+use crate::spec::joint::{self as spec, CoordinateKind, Drive, JointKind};
+use crate::spec::skeleton::Number;
+use crate::spec::{Located, Name, TableOr};
 
 const AXIS_NAMES: [&str; 6] = ["x", "y", "z", "tx", "ty", "tz"];
+
+/// The keys that a plain joint and a custom joint's coordinate share.
+struct Declaration<'a> {
+    name: &'a Name,
+    /// `None` for a ball's three coordinates, or a free joint's six.
+    unit: Option<Unit>,
+    range: &'a Option<spec::Range>,
+    rest: &'a Option<Number>,
+    locked: &'a Option<Located<bool>>,
+    follows: &'a Option<Located<Drive>>,
+}
 
 pub(super) fn add_joints(bones: &[SidedBone<'_>], model: &mut Model, report: &mut Report) {
     let mut labels: Vec<Label> = Vec::new();
     let mut followers = Vec::new();
     for (index, &(bone, side)) in bones.iter().enumerate() {
         let Some(spec) = &bone.joint else { continue };
-        let label = side.label(spec.name.as_ref().unwrap_or(&bone.name), &None);
-        let first = model.coordinates.len();
-        let mut builder = JointBuilder { spec, side, name: &label.name, bone: BoneId(index), model, report };
-        let motions = builder.motions();
-        model.bones[index].motions = motions;
-        model.bones[index].joint = Some(JointId(model.joints.len()));
-        let coordinates = first..model.coordinates.len();
-        for id in coordinates.clone() {
-            let label = Label { name: model.coordinates[id].name.clone(), ..label.clone() };
-            if let Some(earlier) = model.coordinate_ids.insert(label.name.clone(), CoordinateId(id)) {
-                report_duplicate("coordinate", &labels[earlier.0], &label, report);
+        let (name, first) = (spec.name.as_ref().unwrap_or(&bone.name), model.coordinates.len());
+        refuse_foreign_keys(spec, &side.name(name), report);
+        let is_free_root = spec.kind == JointKind::Free && model.bones[index].parent.is_none();
+        for declared in declarations(spec, name) {
+            let (label, own_first) = (side.label(declared.name, &None), model.coordinates.len());
+            let mut builder = Builder { declared: &declared, side, name: &label.name, is_free_root, model, report };
+            match declared.unit {
+                Some(unit) => builder.add_lone(unit),
+                None => builder.add_axes(if spec.kind == JointKind::Free { 6 } else { 3 }),
             }
-            labels.push(label);
+            for id in own_first..model.coordinates.len() {
+                let label = Label { name: model.coordinates[id].name.clone(), ..label.clone() };
+                if let Some(earlier) = model.coordinate_ids.insert(label.name.clone(), CoordinateId(id)) {
+                    report_duplicate("coordinate", &labels[earlier.0], &label, report);
+                }
+                labels.push(label);
+            }
+            if let (Some(follows), Some(_)) = (declared.follows, declared.unit) {
+                followers.push((CoordinateId(own_first), follows, side));
+            }
         }
         let draggable = spec.draggable.as_ref().filter(|draggable| draggable.value);
         if let Some(draggable) = draggable.filter(|_| spec.kind != JointKind::Hinge || spec.follows.is_some()) {
@@ -40,79 +58,100 @@ pub(super) fn add_joints(bones: &[SidedBone<'_>], model: &mut Model, report: &mu
                 "remove `draggable`, or give it a hinge of its own",
             );
         }
+        model.bones[index].joint = Some(JointId(model.joints.len()));
         model.joints.push(Joint {
-            name: label.name,
+            name: side.name(name).into_owned(),
             kind: spec.kind,
             bone: BoneId(index),
-            coordinates,
+            coordinates: first..model.coordinates.len(),
             is_draggable: draggable.is_some(),
         });
-        if let (Some(follows), JointKind::Hinge | JointKind::Slide) = (&spec.follows, spec.kind) {
-            followers.push((CoordinateId(first), follows, side));
-        }
     }
-    for &(follower, follows, side) in &followers {
-        let is_follower = |id| followers.iter().any(|&(follower, ..)| follower == id);
-        tie(follower, follows, side, is_follower, model, report);
-    }
-    for bone in &mut model.bones {
-        let first = model.twist_coordinates.len();
-        for motion in &bone.motions {
-            match motion {
-                Motion::Turn { driver, .. } | Motion::Slide { driver, .. } => {
-                    model.twist_coordinates.push(driver.coordinate)
-                }
-                Motion::Ball(first) => model.twist_coordinates.extend((first.0..first.0 + 3).map(CoordinateId)),
-            }
+    drives::tie_followers(&followers, model, report);
+    motions::add_motions(bones, model, report);
+}
+
+fn declarations<'a>(joint: &'a spec::Joint, name: &'a Name) -> Vec<Declaration<'a>> {
+    let unit = match joint.kind {
+        JointKind::Hinge => Some(Unit::Angle),
+        JointKind::Slide => Some(Unit::Length),
+        JointKind::Ball | JointKind::Free => None,
+        JointKind::Custom => {
+            let declare = |own: &'a Located<spec::Coordinate>| Declaration {
+                name: &own.name,
+                unit: match own.kind {
+                    CoordinateKind::Angle => Some(Unit::Angle),
+                    CoordinateKind::Length => Some(Unit::Length),
+                    CoordinateKind::Ball => None,
+                },
+                range: &own.range,
+                rest: &own.rest,
+                locked: &own.locked,
+                follows: &own.follows,
+            };
+            return joint.coordinates.iter().flat_map(|list| &list.value).map(declare).collect();
         }
-        bone.twists = first..model.twist_coordinates.len();
+    };
+    vec![Declaration {
+        name,
+        unit,
+        range: &joint.range,
+        rest: &joint.rest,
+        locked: &joint.locked,
+        follows: &joint.follows,
+    }]
+}
+
+fn refuse_foreign_keys(joint: &spec::Joint, name: &str, report: &mut Report) {
+    if joint.kind == JointKind::Custom {
+        let keys = [
+            ("axis", span(&joint.axis)),
+            ("range", span(&joint.range)),
+            ("rest", span(&joint.rest)),
+            ("locked", span(&joint.locked)),
+            ("follows", span(&joint.follows)),
+        ];
+        for (key, span) in keys.into_iter().filter_map(|(key, span)| Some((key, span?))) {
+            let help = "give each of its `coordinates` its own limits, and each of its `motions` its own axis";
+            report.error(span, format!("a custom joint has no `{key}`"), help);
+        }
+        return;
+    }
+    if matches!(joint.kind, JointKind::Ball | JointKind::Free) {
+        refuse_on_ball("axis", span(&joint.axis), name, report);
+    }
+    for span in [span(&joint.coordinates), span(&joint.motions)].into_iter().flatten() {
+        report.error(
+            span,
+            "only a custom joint lists `coordinates` and `motions`",
+            "write `type = \"custom\"`, or remove this",
+        );
     }
 }
 
-struct JointBuilder<'a> {
-    spec: &'a Located<skeleton::Joint>,
+pub(super) fn span<T>(value: &Option<Located<T>>) -> Option<Span> {
+    value.as_ref().map(|value| value.span)
+}
+
+fn refuse_on_ball(key: &str, span: Option<Span>, name: &str, report: &mut Report) {
+    if let Some(span) = span {
+        let message = format!("`{key}` belongs to a hinge or a slide, and `{name}` is neither");
+        report.error(span, message, format!("remove `{key}`, or change the joint's `type`"));
+    }
+}
+
+struct Builder<'a> {
+    declared: &'a Declaration<'a>,
     side: Side,
     name: &'a str,
-    bone: BoneId,
+    is_free_root: bool,
     model: &'a mut Model,
     report: &'a mut Report,
 }
 
-impl JointBuilder<'_> {
-    fn motions(&mut self) -> Vec<Motion> {
-        match self.spec.kind {
-            JointKind::Hinge => {
-                vec![Motion::Turn { axis: self.side.turn_axis(self.axis()), driver: self.only_coordinate(Unit::Angle) }]
-            }
-            JointKind::Slide => {
-                vec![Motion::Slide { axis: self.side.vector(self.axis()), driver: self.only_coordinate(Unit::Length) }]
-            }
-            JointKind::Ball => vec![Motion::Ball(self.axis_coordinates(3))],
-            JointKind::Free => {
-                let first = self.axis_coordinates(6);
-                let slide = |place: usize| Motion::Slide {
-                    axis: Vec3::ith(place, 1.0),
-                    driver: Driver { coordinate: CoordinateId(first.0 + 3 + place), curve: None, rest: 0.0 },
-                };
-                vec![slide(0), slide(1), slide(2), Motion::Ball(first)]
-            }
-        }
-    }
-
-    fn axis(&mut self) -> Vec3 {
-        if self.spec.axis.is_none() {
-            let message = format!("the joint `{}` has no `axis`", self.name);
-            self.report.error(
-                self.spec.span,
-                message,
-                "add the direction that it turns about or slides along: `axis = [1, 0, 0]`",
-            );
-        }
-        limits::direction("axis", self.spec.axis.as_ref(), self.report).unwrap_or_else(Vec3::x)
-    }
-
-    fn only_coordinate(&mut self, unit: Unit) -> Driver {
-        let range = self.spec.range.as_ref().and_then(|range| match range.value {
+impl Builder<'_> {
+    fn add_lone(&mut self, unit: Unit) {
+        let range = self.declared.range.as_ref().and_then(|range| match range.value {
             TableOr::Short(value) => Some(Located { value, span: range.span }),
             TableOr::Table(_) => {
                 let message = "a hinge or a slide has one coordinate, so its range has no x, y or z";
@@ -120,24 +159,23 @@ impl JointBuilder<'_> {
                 None
             }
         });
-        let rest = unit.to_model(self.spec.rest.as_ref().map_or(0.0, |rest| rest.value));
-        let coordinate = self.add_coordinate(self.name.to_owned(), unit, range, rest);
-        Driver { coordinate, curve: None, rest }
+        let rest = unit.to_model(self.declared.rest.as_ref().map_or(0.0, |rest| rest.value));
+        self.add(self.name.to_owned(), unit, range, rest);
     }
 
     /// Adds the first `count` of x, y, z, tx, ty and tz.
-    fn axis_coordinates(&mut self, count: usize) -> CoordinateId {
-        let spec = self.spec;
-        self.refuse("axis", spec.axis.as_ref().map(|axis| axis.span));
-        self.refuse("rest", spec.rest.as_ref().map(|rest| rest.span));
-        self.refuse("follows", spec.follows.as_ref().map(|follows| follows.span));
-        let ranges: [Option<Located<[f64; 2]>>; 6] = match spec.range.as_ref().map(|range| (&range.value, range.span)) {
-            None => Default::default(),
-            Some((&TableOr::Short(value), span)) => {
-                std::array::from_fn(|place| (place < 3).then_some(Located { value, span }))
-            }
-            Some((TableOr::Table(by), _)) => [&by.x, &by.y, &by.z, &by.tx, &by.ty, &by.tz].map(Clone::clone),
-        };
+    fn add_axes(&mut self, count: usize) {
+        let declared = self.declared;
+        refuse_on_ball("rest", span(declared.rest), self.name, self.report);
+        refuse_on_ball("follows", span(declared.follows), self.name, self.report);
+        let ranges: [Option<Located<[f64; 2]>>; 6] =
+            match declared.range.as_ref().map(|range| (&range.value, range.span)) {
+                None => Default::default(),
+                Some((&TableOr::Short(value), span)) => {
+                    std::array::from_fn(|place| (place < 3).then_some(Located { value, span }))
+                }
+                Some((TableOr::Table(by), _)) => [&by.x, &by.y, &by.z, &by.tx, &by.ty, &by.tz].map(Clone::clone),
+            };
         let first = CoordinateId(self.model.coordinates.len());
         for (place, range) in ranges.into_iter().enumerate() {
             if place >= count {
@@ -150,89 +188,46 @@ impl JointBuilder<'_> {
                 }
                 continue;
             }
-            let unit = if place < 3 { Unit::Angle } else { Unit::Length };
-            let id = self.add_coordinate(format!("{}.{}", self.name, AXIS_NAMES[place]), unit, range, 0.0);
-            let coordinate = &mut self.model.coordinates[id.0];
-            coordinate.ball = (place < 3).then_some(first);
-            if self.side.axis_sign(place) < 0.0 {
+            let (unit, side) = (if place < 3 { Unit::Angle } else { Unit::Length }, self.side);
+            let coordinate = self.add(format!("{}.{}", self.name, AXIS_NAMES[place]), unit, range, 0.0);
+            (coordinate.ball, coordinate.place) = ((place < 3).then_some(first), Some(place));
+            if side.axis_sign(place) < 0.0 {
                 (coordinate.min, coordinate.max) = (0.0 - coordinate.max, 0.0 - coordinate.min);
             }
         }
-        first
     }
 
-    fn refuse(&mut self, key: &str, span: Option<Span>) {
-        if let Some(span) = span {
-            let message = format!("`{key}` belongs to a hinge or a slide, and `{}` is neither", self.name);
-            self.report.error(span, message, format!("remove `{key}`, or change the joint's `type`"));
-        }
-    }
-
-    fn add_coordinate(
-        &mut self,
-        name: String,
-        unit: Unit,
-        range: Option<Located<[f64; 2]>>,
-        rest: f64,
-    ) -> CoordinateId {
-        let is_free_root = self.spec.kind == JointKind::Free && self.model.bones[self.bone.0].parent.is_none();
+    fn add(&mut self, name: String, unit: Unit, range: Option<Located<[f64; 2]>>, rest: f64) -> &mut Coordinate {
         let widest = match unit {
-            _ if is_free_root => f64::INFINITY,
+            _ if self.is_free_root => f64::INFINITY,
             Unit::Angle => PI,
             Unit::Length => 1.0,
         };
         let [min, max] =
             range.as_ref().map_or([-widest, widest], |range| range.value.map(|limit| unit.to_model(limit)));
-        let span = range.as_ref().map(|range| range.span).or(self.spec.rest.as_ref().map(|rest| rest.span));
-        let span = span.unwrap_or(self.spec.span);
+        let span = span(&range).or(span(self.declared.rest)).unwrap_or(self.declared.name.span);
         if let Some([high, low]) = range.map(|range| range.value).filter(|_| min > max) {
             let help = format!("put the least value first: [{low}, {high}]");
             self.report.error(span, format!("the range of `{name}` is reversed"), help);
-        } else if !(min..=max).contains(&rest) && self.spec.follows.is_none() {
+        } else if !(min..=max).contains(&rest) && self.declared.follows.is_none() {
             let message = format!("the rest value of `{name}`, {}, is outside its range", unit.show(rest));
             let help =
                 "widen the range to include it; on a hinge or a slide, `rest` says which value the written pose has";
             self.report.error(span, message, help);
         }
+        let is_locked = self.declared.locked.as_ref().is_some_and(|locked| locked.value);
+        let (min, max) = if is_locked { (rest, rest) } else { (min.min(rest), max.max(rest)) };
         let joint = JointId(self.model.joints.len());
-        let (min, max) = (min.min(rest), max.max(rest));
-        self.model.coordinates.push(Coordinate { name, joint, unit, min, max, rest, follows: None, ball: None });
-        CoordinateId(self.model.coordinates.len() - 1)
+        self.model.coordinates.push_mut(Coordinate {
+            name,
+            joint,
+            unit,
+            min,
+            max,
+            rest,
+            follows: None,
+            ball: None,
+            place: None,
+        })
     }
-}
-
-/// Makes `follower` echo another coordinate, which then drives its bone.
-fn tie(
-    follower: CoordinateId,
-    follows: &Located<Follows>,
-    side: Side,
-    is_follower: impl Fn(CoordinateId) -> bool,
-    model: &mut Model,
-    report: &mut Report,
-) {
-    let name = &follows.coordinate;
-    let Some(leader_id) = report.found(name.span, model.find_coordinate(&side.name(name))) else { return };
-    let (leader, own) = (&model.coordinates[leader_id.0], &model.coordinates[follower.0]);
-    if is_follower(leader_id) || model.joints[leader.joint.0].coordinates.len() > 1 {
-        let message = format!("`{}` cannot follow `{}`", own.name, leader.name);
-        return report.error(name.span, message, "name a hinge or a slide that follows nothing itself");
-    }
-    let keys = match (&follows.ratio, &follows.curve) {
-        (ratio, None) => Some(vec![[0.0, 0.0], [1.0, ratio.as_ref().map_or(1.0, |ratio| ratio.value)]]),
-        (None, Some(curve)) => limits::rising_keys(curve, "input", report),
-        (Some(ratio), Some(_)) => {
-            return report.error(ratio.span, "`follows` has both a `ratio` and a `curve`", "keep one of them");
-        }
-    };
-    let Some(keys) = keys else { return };
-    let keys = keys.iter().map(|&[input, output]| [leader.unit.to_model(input), own.unit.to_model(output)]).collect();
-    let curve = Curve::smooth(keys, Ends::Straight);
-    let tied = Driver { coordinate: leader_id, rest: curve.value(leader.rest), curve: Some(curve) };
-    let bone = model.joints[own.joint.0].bone;
-    if let [Motion::Turn { driver, .. } | Motion::Slide { driver, .. }] = &mut model.bones[bone.0].motions[..] {
-        *driver = tied.clone();
-    }
-    let own = &mut model.coordinates[follower.0];
-    (own.min, own.max, own.rest) = (f64::NEG_INFINITY, f64::INFINITY, tied.rest);
-    own.follows = Some(tied);
 }

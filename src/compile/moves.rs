@@ -38,8 +38,9 @@ pub(super) fn shares(
             }
         }
     }
-    // A joint's name sorts before its coordinates', so the narrower entry has the last word.
-    entries.sort_by(|a, b| a.0.cmp(&b.0));
+    // The narrower entry has the last word.
+    let coordinate = |name: &str| crossed.binary_search(model.coordinate_ids.get(&*side.name(name))?).ok();
+    entries.sort_by_key(|(name, ..)| coordinate(name).is_some());
 
     let names_of = |id: &CoordinateId| {
         let coordinate = &model.coordinates[id.0];
@@ -47,8 +48,9 @@ pub(super) fn shares(
     };
     let mut shares = vec![0.0; crossed.len()];
     for (name, span, share) in entries {
-        let name = side.name(&name);
-        let slots: Vec<usize> = (0..crossed.len()).filter(|&slot| names_of(&crossed[slot]).contains(&&*name)).collect();
+        let (own, name) = (coordinate(&name), side.name(&name));
+        let of_joint = || (0..crossed.len()).filter(|&slot| names_of(&crossed[slot])[0] == name).collect();
+        let slots: Vec<usize> = own.map_or_else(of_joint, |slot| vec![slot]);
         if slots.is_empty() {
             let mut known: Vec<&str> = crossed.iter().flat_map(names_of).collect();
             let mut seen = std::collections::HashSet::new();

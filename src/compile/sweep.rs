@@ -6,7 +6,7 @@ use super::moves::Shares;
 use super::probe::Probe;
 use crate::diagnostic::Report;
 use crate::geometry::{Circle, Vec3};
-use crate::model::{Coordinate, Motion, Unit};
+use crate::model::{Coordinate, Motion, MotionKind, Unit};
 use crate::spec::skeleton::Muscle;
 
 /// Closer to a straight line than this, the side that a limb bends to hangs on a hair.
@@ -37,9 +37,10 @@ pub(super) fn sweep_all(
     name: &str,
     report: &mut Report,
 ) -> Vec<Sweep> {
-    let (model, crossed) = (probe.model, &probe.muscle.crossed);
+    let (model, crossed) = (probe.model, &probe.path.crossed);
     let ball_of = |slot: usize| model.coordinates[crossed[slot].0].ball;
-    let allowed: Vec<usize> = (0..crossed.len()).filter(|&slot| shares.allowed[slot]).collect();
+    let is_locked = |slot: usize| ball_of(slot).is_none() && model.coordinates[crossed[slot].0].is_locked();
+    let allowed: Vec<usize> = (0..crossed.len()).filter(|&slot| shares.allowed[slot] && !is_locked(slot)).collect();
     let candidates: Vec<Candidate> = allowed
         .chunk_by(|&a, &b| ball_of(a).is_some() && ball_of(a) == ball_of(b))
         .map(|slots| Candidate { slots: slots.to_vec(), is_ball: ball_of(slots[0]).is_some() })
@@ -50,7 +51,11 @@ pub(super) fn sweep_all(
     let mut is_explained = candidates.is_empty();
     for candidate in &candidates {
         let joint = &model.joints[coordinate(probe, candidate.slots[0]).joint.0].name;
-        let sweep = sweep(probe, candidate, &rest_arms);
+        let is_whole = probe.path.is_wrapped() && !candidate.is_ball;
+        let sweep = is_whole
+            .then(|| sweep_whole_range(probe, candidate.slots[0]))
+            .flatten()
+            .or_else(|| sweep(probe, candidate, &rest_arms));
         let bend = bend_from_straight(probe, candidate);
         let help = "give its origin or its tendon an `offset` towards the side that should pull";
         if sweep.is_none() && candidate.slots.len() == 3 && (candidates.len() == 1 || bend.is_some()) {
@@ -80,7 +85,30 @@ pub(super) fn sweep_all(
 }
 
 fn coordinate<'a>(probe: &Probe<'a>, slot: usize) -> &'a Coordinate {
-    &probe.model.coordinates[probe.muscle.crossed[slot].0]
+    &probe.model.coordinates[probe.path.crossed[slot].0]
+}
+
+/// A wrap can give the moment arm the wrong sign at rest, so this looks both ways for where the path is
+/// shortest. `None` if that is at rest.
+fn sweep_whole_range(probe: &mut Probe<'_>, slot: usize) -> Option<Sweep> {
+    let (coordinate, rest) = (coordinate(probe, slot), probe.rest());
+    let (farthest, scale) = match coordinate.unit {
+        Unit::Angle => (if coordinate.max - coordinate.min > TAU { PI } else { TAU }, 1.0),
+        Unit::Length => (2.0 * probe.rest_length, probe.rest_length),
+    };
+    let ways = [coordinate.min, coordinate.max].map(|limit| {
+        let mut goal = rest.clone();
+        goal[slot] = (limit - coordinate.rest).clamp(-farthest, farthest);
+        let end = probe.shortest(&rest, &goal);
+        (probe.shortening(&rest, &end), end)
+    });
+    let (shortening, end) = ways.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let (offset, leverage) = (end[slot], shortening / end[slot].abs());
+    (offset.abs() > NO_ROOM * scale && leverage > probe.least_arm(slot)).then(|| Sweep {
+        direction: vec![(slot, offset.signum())],
+        corners: vec![end],
+        leverage,
+    })
 }
 
 /// `None` where the muscle has no pull at all.
@@ -108,7 +136,7 @@ fn sweep(probe: &mut Probe<'_>, candidate: &Candidate, rest_arms: &[f64]) -> Opt
     // Past these, a straight span has surely begun to lengthen again.
     let (mut farthest, scale) = match first.unit {
         Unit::Angle => (TAU, 1.0),
-        Unit::Length => (2.0 * probe.muscle.rest_length, probe.muscle.rest_length),
+        Unit::Length => (2.0 * probe.rest_length, probe.rest_length),
     };
     if candidate.is_ball {
         farthest = norm(&probe.descend(&rest, &along(PI)));
@@ -143,19 +171,19 @@ fn sweep(probe: &mut Probe<'_>, candidate: &Candidate, rest_arms: &[f64]) -> Opt
         }
     }
     let leverage = match corners.last().filter(|end| norm(end) > NO_ROOM * scale) {
-        Some(end) => (probe.muscle.rest_length - probe.length(end)) / norm(end),
+        Some(end) => probe.shortening(&rest, end) / norm(end),
         None => rest_arm,
     };
-    (leverage > 0.0).then_some(Sweep { direction, corners, leverage })
+    (leverage > probe.least_arm(candidate.slots[0])).then_some(Sweep { direction, corners, leverage })
 }
 
 /// How far the ends of the span over this joint are from lying on opposite sides of it, in radians.
 fn bend_from_straight(probe: &mut Probe<'_>, candidate: &Candidate) -> Option<f64> {
-    let (crossing, bone) = probe.sole_crossing(&candidate.slots)?;
-    let ends = probe.span_ends(&probe.rest(), crossing, bone);
+    let span = probe.sole_span(&candidate.slots)?;
+    let ends = probe.span_ends(&probe.rest(), span);
     let least = probe.least_arm(candidate.slots[0]);
-    let opening = match &probe.model.bones[bone.0].motions[..] {
-        [Motion::Turn { axis, .. }] => {
+    let opening = match &probe.model.bones[span.bone.0].motions[..] {
+        [Motion { kind: MotionKind::Turn { axis, .. }, .. }] => {
             Some(Circle::new(axis, &ends.moving, &ends.still)).filter(|circle| circle.swing() > least)?.opening
         }
         _ if candidate.slots.len() == 3 && ends.moving.norm().min(ends.still.norm()) > least => {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 pub(crate) use report::Report;
-pub(crate) use source::{BYTE_ORDER_MARK, Source, Span, is_same_file};
+pub(crate) use source::{BYTE_ORDER_MARK, MAX_FILE_BYTES, Source, Span, is_same_file, read_bytes};
 pub(crate) use suggest::{nearest, suggestion};
 
 /// More than this scroll the first ones, which matter most, off the screen.
@@ -38,6 +38,10 @@ impl Diagnostic {
 
     pub(crate) fn at(self, source: &Arc<Source>, span: Span) -> Self {
         Diagnostic { place: Some((source.clone(), span)), ..self }
+    }
+
+    pub(crate) fn span(&self) -> Option<Span> {
+        self.place.as_ref().map(|(_, span)| *span)
     }
 
     /// Whether this is an error rather than a warning.
@@ -113,6 +117,10 @@ impl Error {
     pub(crate) fn gather(errors: Vec<Error>) -> Result<(), Error> {
         let diagnostics: Vec<_> = errors.into_iter().flat_map(|error| error.diagnostics).collect();
         if diagnostics.is_empty() { Ok(()) } else { Err(Error { diagnostics }) }
+    }
+
+    pub(crate) fn map(self, change: impl FnMut(Diagnostic) -> Diagnostic) -> Error {
+        Error { diagnostics: self.diagnostics.into_iter().map(change).collect() }
     }
 
     /// The errors in the order of the file, then the warnings.

@@ -5,10 +5,10 @@ use std::io::{ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Diagnostic, Error, Report};
+use super::{Error, Report};
 
 /// Some hundred times the largest published anatomy, and still quick to refuse.
-const MAX_FILE_BYTES: u64 = 32 << 20;
+pub(crate) const MAX_FILE_BYTES: u64 = 32 << 20;
 pub(crate) const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// A range of bytes in a [`Source`].
@@ -46,20 +46,7 @@ impl Source {
 
     pub fn read(path: &Path) -> Result<Arc<Source>, Error> {
         let name = path.display().to_string();
-        let mut bytes = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
-        if let Err(cause) = read {
-            let help = match cause.kind() {
-                ErrorKind::NotFound => "check the path, or start a new rig with `sinew new NAME`",
-                ErrorKind::IsADirectory => "name the .toml files inside it",
-                _ => "check that you may read the file",
-            };
-            return Err(Diagnostic::error(format!("cannot read {name}: {cause}"), help).into());
-        }
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            let message = format!("{name} is larger than the limit of {} MB", MAX_FILE_BYTES >> 20);
-            return Err(Diagnostic::error(message, "check that it is a skeleton or a sequence").into());
-        }
+        let bytes = read_bytes(path)?;
         match std::str::from_utf8(&bytes) {
             Ok(text) => Ok(Source::new(name, text)),
             Err(_) => {
@@ -71,6 +58,21 @@ impl Source {
                 Err(report.into_error())
             }
         }
+    }
+
+    /// For other programs' files, which may be in UTF-16 or Latin-1.
+    pub fn read_any_text(path: &Path) -> Result<Arc<Source>, Error> {
+        let bytes = read_bytes(path)?;
+        let utf16 = |unit: fn([u8; 2]) -> u16| {
+            String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+        };
+        let text = match bytes[..] {
+            [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
+            [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
+            _ => String::from_utf8(bytes)
+                .unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect()),
+        };
+        Ok(Source::new(path.display().to_string(), &text))
     }
 
     /// The file that this one refers to as `name`. One written on Windows may use backslashes.
@@ -93,6 +95,27 @@ impl Source {
         let before = &self.text.as_bytes()[..span.start.min(self.text.len())];
         1 + before.iter().filter(|&&byte| byte == b'\n').count()
     }
+}
+
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
+    let (name, mut bytes) = (path.display(), Vec::new());
+    let read = File::open(path).and_then(|file| {
+        bytes.reserve(file.metadata()?.len().min(MAX_FILE_BYTES) as usize + 1);
+        file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)
+    });
+    if let Err(cause) = read {
+        let help = match cause.kind() {
+            ErrorKind::NotFound => "check the path, or start a new rig with `sinew new NAME`",
+            ErrorKind::IsADirectory => "name the .toml files inside it",
+            _ => "check that you may read the file",
+        };
+        return Err(Error::new(format!("cannot read {name}: {cause}"), help));
+    }
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        let message = format!("{name} is larger than the limit of {} MB", MAX_FILE_BYTES >> 20);
+        return Err(Error::new(message, "check that it is the right file"));
+    }
+    Ok(bytes)
 }
 
 pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {

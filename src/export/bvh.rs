@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use super::Take;
 use super::names::safe_and_unique;
 use crate::geometry::{Rotation, Vec3};
-use crate::model::{Bone, Model, Motion};
+use crate::model::{Bone, Model};
 
 /// Deeper bones are not indented further, or a long chain's file would be mostly tabs.
 const MAX_INDENT: usize = 32;
@@ -16,7 +16,7 @@ const GIMBAL_LOCK: f64 = 1e-7;
 /// Readers differ on whether a position channel adds to the offset or replaces it. With an offset of
 /// zero and the whole position in the channel, they agree.
 fn has_position(bone: &Bone) -> bool {
-    bone.parent.is_none() || bone.motions.iter().any(|motion| matches!(motion, Motion::Slide { .. }))
+    bone.parent.is_none() || !bone.only_turns()
 }
 
 pub(super) fn write(take: &Take<'_>, scale: f64, out: &mut dyn Write) -> io::Result<()> {

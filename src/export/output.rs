@@ -51,7 +51,7 @@ pub(crate) fn write_file(
 }
 
 /// The file to write and its folder, which must exist. Through a link, it is the file that the link points to.
-pub(super) fn check_folder(path: &Path) -> Result<(PathBuf, PathBuf), Error> {
+pub(crate) fn check_folder(path: &Path) -> Result<(PathBuf, PathBuf), Error> {
     let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned();
     if !folder.is_dir() {

@@ -17,13 +17,53 @@ pub(crate) struct Curve {
     keys: Vec<[f64; 2]>,
     /// The slope at each key; empty for straight segments.
     slopes: Vec<f64>,
-    extrapolates: bool,
+    /// Before the first key, and after the last.
+    outer_slopes: [f64; 2],
 }
 
 impl Curve {
     /// Straight segments between at least one key, holding its value outside them.
     pub fn linear(keys: Vec<[f64; 2]>) -> Self {
-        Curve { keys, slopes: Vec::new(), extrapolates: false }
+        Curve { keys, slopes: Vec::new(), outer_slopes: [0.0; 2] }
+    }
+
+    /// Straight segments that go on beyond the outer keys.
+    pub fn lines(keys: Vec<[f64; 2]>) -> Self {
+        Curve { slopes: Vec::new(), ..Curve::smooth(keys, Ends::Straight) }
+    }
+
+    /// A cubic spline with the ends of Forsythe, Malcolm and Moler: its third derivative there is that of
+    /// the cubic through the outer four keys. It goes straight on beyond them.
+    pub fn spline(keys: Vec<[f64; 2]>) -> Self {
+        let chords: Vec<Chord> = keys.windows(2).map(|pair| Chord::new(pair[0], pair[1])).collect();
+        let last = chords.len();
+        if last < 2 {
+            return Curve::lines(keys);
+        }
+        let second = |at: usize| (chords[at + 1].slope - chords[at].slope) / (keys[at + 2][0] - keys[at][0]);
+        let third =
+            |at: usize| if last > 2 { (second(at + 1) - second(at)) / (keys[at + 3][0] - keys[at][0]) } else { 0.0 };
+        // A symmetric tridiagonal system in a sixth of each key's second derivative, with the widths beside its diagonal.
+        let mut rows: Vec<(f64, f64)> = vec![(-chords[0].width, chords[0].width.powi(2) * third(0))];
+        rows.extend(
+            chords.windows(2).map(|pair| (2.0 * (pair[0].width + pair[1].width), pair[1].slope - pair[0].slope)),
+        );
+        rows.push((-chords[last - 1].width, -chords[last - 1].width.powi(2) * third(last.saturating_sub(3))));
+        for (above, chord) in chords.iter().enumerate() {
+            let factor = chord.width / rows[above].0;
+            rows[above + 1] = (rows[above + 1].0 - factor * chord.width, rows[above + 1].1 - factor * rows[above].1);
+        }
+        let mut bends = vec![rows[last].1 / rows[last].0; last + 1];
+        for (at, chord) in chords.iter().enumerate().rev() {
+            bends[at] = (rows[at].1 - chord.width * bends[at + 1]) / rows[at].0;
+        }
+        let leaving = chords
+            .iter()
+            .zip(bends.windows(2))
+            .map(|(chord, bends)| chord.slope - chord.width * (2.0 * bends[0] + bends[1]));
+        let arriving = chords[last - 1].slope + chords[last - 1].width * (bends[last - 1] + 2.0 * bends[last]);
+        let slopes: Vec<f64> = leaving.chain([arriving]).collect();
+        Curve { outer_slopes: [slopes[0], arriving], keys, slopes }
     }
 
     /// A monotone cubic (Fritsch and Butland) through at least one key: it never overshoots them.
@@ -36,7 +76,7 @@ impl Curve {
         };
         let inner = chords.windows(2).map(|pair| pair[0].slope_into(&pair[1]));
         let slopes = [first].into_iter().chain(inner).chain([last]).take(keys.len()).collect();
-        Curve { keys, slopes, extrapolates: ends == Ends::Straight }
+        Curve { keys, slopes, outer_slopes: if ends == Ends::Straight { [first, last] } else { [0.0; 2] } }
     }
 
     pub fn value(&self, x: f64) -> f64 {
@@ -48,7 +88,7 @@ impl Curve {
         if next == 0 || next == self.keys.len() {
             let outer = next.saturating_sub(1);
             let [x0, y0] = self.keys[outer];
-            let slope = if self.extrapolates { self.slopes[outer] } else { 0.0 };
+            let slope = self.outer_slopes[next.min(1)];
             return (y0 + slope * (x - x0), slope);
         }
         let ([x0, y0], [x1, y1]) = (self.keys[next - 1], self.keys[next]);

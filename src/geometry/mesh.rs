@@ -61,6 +61,7 @@ impl Placement {
         Placement { axes: Matrix3::from_diagonal(&scale), origin }
     }
 
+    #[inline]
     pub fn rigid(frame: &super::Frame) -> Self {
         Placement { axes: frame.rotation.to_rotation_matrix().into_inner(), origin: frame.translation.vector }
     }
@@ -72,8 +73,25 @@ impl Placement {
         Placement { axes: Matrix3::from_columns(&[x * x_radius, along, x.cross(&y) * z_radius]), origin }
     }
 
+    #[inline]
     pub fn point(&self, point: &Vec3) -> Vec3 {
         self.axes * point + self.origin
+    }
+
+    /// The inverse of [`Placement::point`], where the axes only turn.
+    #[inline]
+    pub fn undo_rigid(&self, point: &Vec3) -> Vec3 {
+        let from_origin = point - self.origin;
+        Vec3::new(
+            self.axes.column(0).dot(&from_origin),
+            self.axes.column(1).dot(&from_origin),
+            self.axes.column(2).dot(&from_origin),
+        )
+    }
+
+    #[inline]
+    pub fn after(&self, first: &Placement) -> Placement {
+        Placement { axes: self.axes * first.axes, origin: self.point(&first.origin) }
     }
 
     /// Maps normals, up to their length. Unlike an inverse, it exists for a flattened form too.

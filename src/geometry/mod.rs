@@ -2,19 +2,23 @@
 
 mod circle;
 mod curve;
+mod function;
 mod mesh;
 mod root;
 mod rotation;
 mod surface;
 mod table;
+mod wrap;
 
 pub(crate) use circle::{Circle, Rail};
 pub(crate) use curve::{Curve, Ends, smoothstep};
+pub(crate) use function::Function;
 pub(crate) use mesh::{Detail, Mesh, Placement, Vertex};
 pub(crate) use root::find_root;
 pub(crate) use rotation::{rotation_from_vector, rotation_vector_axes};
 pub(crate) use surface::{Surface, Uv};
 pub(crate) use table::LengthTable;
+pub(crate) use wrap::{Convention, Passage, Solid, Touch};
 
 pub(crate) type Vec3 = nalgebra::Vector3<f64>;
 pub(crate) type Point = nalgebra::Point3<f64>;
@@ -29,6 +33,10 @@ pub(crate) const NO_LENGTH: f64 = 1e-9;
 pub(crate) fn nearest_on_segment(point: &Vec3, [start, end]: &[Vec3; 2]) -> Vec3 {
     let span = end - start;
     start + span * ((point - start).dot(&span) / span.norm_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
+}
+
+pub(crate) fn line_length(line: &[Point]) -> f64 {
+    line.windows(2).map(|ends| (ends[1] - ends[0]).norm()).sum()
 }
 
 /// The least and the greatest corner of the box around `points`.

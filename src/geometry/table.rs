@@ -6,6 +6,8 @@ const RELATIVE_ERROR: f64 = 1e-5;
 /// Fewer halvings could pass the check by chance; more only chase a kink.
 const MIN_DEPTH: u32 = 2;
 const MAX_DEPTH: u32 = 16;
+/// A length that is all jumps would otherwise be halved to the limit everywhere.
+const MAX_PIECES: usize = 256;
 
 /// Parabolic pieces, halved until they fit.
 #[derive(Clone, Debug)]
@@ -36,13 +38,26 @@ impl LengthTable {
         let fall = (start.1 - end.1).max(0.0);
         let bend = (2.0 * (start.1 + end.1) - 4.0 * middle.1).clamp(-fall, fall);
         let piece = Piece { start, end, bend };
-        let fits = |t: f64, length: f64| (piece.length(t) - length).abs() <= RELATIVE_ERROR * length;
-        if depth >= MAX_DEPTH || (depth >= MIN_DEPTH && fits(0.25, early.1) && fits(0.75, late.1)) {
+        let rises = end.1 > start.1 * (1.0 + RELATIVE_ERROR);
+        let fits = |t: f64, length: f64| rises || (piece.length(t) - length).abs() <= RELATIVE_ERROR * length;
+        if depth >= MAX_DEPTH
+            || self.pieces.len() >= MAX_PIECES
+            || (depth >= MIN_DEPTH && fits(0.25, early.1) && fits(0.75, late.1))
+        {
             self.pieces.push(piece);
         } else {
             self.fit(length_at, [start, early, middle], depth + 1);
             self.fit(length_at, [middle, late, end], depth + 1);
         }
+    }
+
+    /// Whether the length falls all the way, with no jump. Halving only ends at the limit around one.
+    pub fn is_steady(&self) -> bool {
+        self.pieces.iter().all(|piece| {
+            let (fall, allowed) = (piece.start.1 - piece.end.1, RELATIVE_ERROR * piece.start.1);
+            let is_finest = piece.end.0 - piece.start.0 < 1.5 * 0.5f64.powi(MAX_DEPTH as i32);
+            fall > -1e-3 * allowed && !(is_finest && fall > 5.0 * allowed)
+        })
     }
 
     /// The piece in which the length falls to `length`.

@@ -4,13 +4,15 @@
 //! times each of its motions in turn, and every frame is the identity at rest.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use nalgebra::Translation3;
+use nalgebra::Quaternion;
 
-use super::{BoneId, CoordinateId, JointId, Label};
-use crate::geometry::{Curve, Frame, Point, Rotation, Vec3, rotation_from_vector, rotation_vector_axes};
+use super::{BoneId, CoordinateId, Driver, JointId, Label};
+use crate::geometry::{Frame, Placement, Point, Rotation, Surface, Vec3, rotation_from_vector, rotation_vector_axes};
 use crate::spec::Color;
-use crate::spec::skeleton::{BoneShape, JointKind};
+use crate::spec::joint::JointKind;
+use crate::spec::skeleton::BoneShape;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Bone {
@@ -23,7 +25,7 @@ pub(crate) struct Bone {
     pub joint: Option<JointId>,
     /// Applied in order. None fixes the bone to its parent.
     pub motions: Vec<Motion>,
-    /// Its part of the model's twists: one for a turn or a slide, and three for a ball.
+    /// Its part of the model's twists: one for each coordinate that moves it.
     pub twists: Range<usize>,
     /// Of the capsule that things bump into, if the file gives it.
     pub collision_radius: Option<f64>,
@@ -33,6 +35,10 @@ pub(crate) struct Bone {
 #[derive(Clone, Debug)]
 pub(crate) struct BoneLook {
     pub shape: BoneShape,
+    /// Drawn in place of its shape, each with its place in the rest pose.
+    pub meshes: Vec<(Arc<Surface>, Placement)>,
+    /// The meshes' outermost points in a few directions.
+    pub outline: Vec<Point>,
     /// Width and depth, if the file gives them.
     pub size: Option<[f64; 2]>,
     /// Where its front points at rest, if the file says.
@@ -51,28 +57,16 @@ pub(crate) struct Joint {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Coordinate {
-    pub name: String,
-    pub joint: JointId,
-    pub unit: Unit,
-    pub min: f64,
-    pub max: f64,
-    pub rest: f64,
-    /// Set where its value only echoes another coordinate's.
-    pub follows: Option<Driver>,
-    /// The first of the three coordinates of the rotation vector that it is part of.
-    pub ball: Option<CoordinateId>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Unit {
-    Angle,
-    Length,
+pub(crate) struct Motion {
+    pub kind: MotionKind,
+    /// What a turn or a ball turns about.
+    pub pivot: Point,
+    /// The twist that it adds to, or the first of a ball's three.
+    pub twist: usize,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Motion {
-    /// About the bone's start.
+pub(crate) enum MotionKind {
     Turn {
         axis: Vec3,
         driver: Driver,
@@ -81,17 +75,8 @@ pub(crate) enum Motion {
         axis: Vec3,
         driver: Driver,
     },
-    /// About the bone's start, by the rotation vector in three coordinates from this one.
+    /// By the rotation vector in three coordinates from this one.
     Ball(CoordinateId),
-}
-
-/// A coordinate, directly or through a curve.
-#[derive(Clone, Debug)]
-pub(crate) struct Driver {
-    pub coordinate: CoordinateId,
-    pub curve: Option<Curve>,
-    /// Its output in the rest pose.
-    pub rest: f64,
 }
 
 /// How a unit rate of one coordinate moves a bone: the point `p` goes at `linear + angular × p`.
@@ -101,106 +86,71 @@ pub(crate) struct Twist {
     pub linear: Vec3,
 }
 
-impl Unit {
-    /// From radians or metres to what files and people use.
-    pub fn to_file(self, value: f64) -> f64 {
-        if self == Unit::Angle { value.to_degrees() } else { value }
+impl Twist {
+    fn add_turn(&mut self, angular: Vec3, pivot: &Point) {
+        self.angular += angular;
+        self.linear += pivot.coords.cross(&angular);
     }
 
-    pub fn to_model(self, value: f64) -> f64 {
-        if self == Unit::Angle { value.to_radians() } else { value }
+    pub fn velocity(&self, point: &Vec3) -> Vec3 {
+        self.linear + self.angular.cross(point)
     }
-
-    /// `value` is in radians or metres.
-    pub fn show(self, value: f64) -> String {
-        let (decimals, symbol) = if self == Unit::Angle { (1, "°") } else { (3, " m") };
-        let scale = 10f64.powi(decimals as i32);
-        // Adding zero turns −0 into 0.
-        format!("{:.decimals$}{symbol}", (self.to_file(value) * scale).round() / scale + 0.0)
-    }
-}
-
-impl Coordinate {
-    pub fn clamp(&self, value: f64) -> f64 {
-        value.clamp(self.min, self.max)
-    }
-
-    pub fn show_range(&self) -> String {
-        if self.min.is_finite() {
-            format!("{} to {}", self.unit.show(self.min), self.unit.show(self.max))
-        } else {
-            "unlimited".to_owned()
-        }
-    }
-}
-
-impl Driver {
-    /// The change from rest, and its rate of change with the coordinate.
-    pub fn offset_and_slope(&self, coordinates: &[f64]) -> (f64, f64) {
-        let input = coordinates[self.coordinate.0];
-        let (output, slope) = self.curve.as_ref().map_or((input, 1.0), |curve| curve.value_and_slope(input));
-        (output - self.rest, slope)
-    }
-}
-
-impl Motion {
-    fn frame(&self, pivot: &Point, coordinates: &[f64]) -> Frame {
-        let turn = |rotation: Rotation| Frame::rotation_wrt_point(rotation, *pivot);
-        match self {
-            Motion::Turn { axis, driver } => {
-                turn(rotation_from_vector(&(axis * driver.offset_and_slope(coordinates).0)))
-            }
-            Motion::Slide { axis, driver } => Translation3::from(axis * driver.offset_and_slope(coordinates).0).into(),
-            Motion::Ball(first) => turn(rotation_from_vector(&rotation_vector(*first, coordinates))),
-        }
-    }
-}
-
-fn rotation_vector(first: CoordinateId, coordinates: &[f64]) -> Vec3 {
-    Vec3::from_column_slice(&coordinates[first.0..first.0 + 3])
 }
 
 impl Bone {
-    /// `frames` must hold its parent's.
-    pub fn frame(&self, frames: &[Frame], coordinates: &[f64]) -> Frame {
-        let parent = self.parent_frame(frames);
-        self.motions.iter().fold(parent, |frame, motion| frame * motion.frame(&self.start, coordinates))
+    /// Its frame, given its parent's. It also fills its part of the model's `twists`, if they are wanted.
+    #[inline]
+    pub fn place(&self, mut frame: Frame, coordinates: &[f64], mut twists: Option<&mut [Twist]>) -> Frame {
+        if let Some(twists) = &mut twists {
+            twists[self.twists.clone()].fill(Twist::default());
+        }
+        for Motion { kind, pivot, twist } in &self.motions {
+            let twists = twists.as_deref_mut().map(|twists| &mut twists[*twist..]);
+            let turn_by = |frame: &mut Frame, turn: Rotation| {
+                let centre = *frame * pivot;
+                frame.rotation *= turn;
+                frame.translation.vector = centre - frame.rotation * pivot;
+                centre
+            };
+            match kind {
+                MotionKind::Slide { axis, driver } => {
+                    let ((offset, slope), direction) = (driver.offset_and_slope(coordinates), frame.rotation * axis);
+                    frame.translation.vector += direction * offset;
+                    twists.into_iter().for_each(|twists| twists[0].linear += direction * slope);
+                }
+                MotionKind::Turn { axis, driver } => {
+                    let (angle, slope) = driver.offset_and_slope(coordinates);
+                    let (sine, cosine) = (0.5 * angle).sin_cos();
+                    let centre =
+                        turn_by(&mut frame, Rotation::new_unchecked(Quaternion::from_parts(cosine, axis * sine)));
+                    twists.into_iter().for_each(|twists| twists[0].add_turn(frame.rotation * (axis * slope), &centre));
+                }
+                MotionKind::Ball(first) => {
+                    let (vector, before) =
+                        (Vec3::from_column_slice(&coordinates[first.0..first.0 + 3]), frame.rotation);
+                    let centre = turn_by(&mut frame, rotation_from_vector(&vector));
+                    if let Some(twists) = twists {
+                        for (twist, axis) in twists.iter_mut().zip(rotation_vector_axes(&vector).column_iter()) {
+                            twist.add_turn(before * axis.into_owned(), &centre);
+                        }
+                    }
+                }
+            }
+        }
+        frame
     }
 
     pub fn parent_frame(&self, frames: &[Frame]) -> Frame {
         self.parent.map_or_else(Frame::identity, |parent| frames[parent.0])
     }
 
-    /// Fills its part of the model's `twists`.
-    pub fn write_twists(&self, frames: &[Frame], coordinates: &[f64], twists: &mut [Twist]) {
-        let mut frame = self.parent_frame(frames);
-        let mut next = self.twists.start;
-        for motion in &self.motions {
-            let pivot = frame * self.start;
-            let turn = |axis: Vec3| {
-                let angular = frame * axis;
-                Twist { angular, linear: pivot.coords.cross(&angular) }
-            };
-            let mut push = |twist| {
-                twists[next] = twist;
-                next += 1;
-            };
-            match motion {
-                Motion::Turn { axis, driver } => push(turn(axis * driver.offset_and_slope(coordinates).1)),
-                Motion::Slide { axis, driver } => {
-                    push(Twist {
-                        angular: Vec3::zeros(),
-                        linear: frame * (axis * driver.offset_and_slope(coordinates).1),
-                    });
-                }
-                Motion::Ball(first) => {
-                    let axes = rotation_vector_axes(&rotation_vector(*first, coordinates));
-                    axes.column_iter().for_each(|axis| push(turn(axis.into_owned())));
-                }
-            }
-            if next < self.twists.end {
-                frame *= motion.frame(&self.start, coordinates);
-            }
-        }
+    /// Where its joint is at rest.
+    pub fn pivot(&self) -> Point {
+        self.motions.last().map_or(self.start, |motion| motion.pivot)
+    }
+
+    /// Whether its start stays in one place on its parent.
+    pub fn only_turns(&self) -> bool {
+        self.motions.iter().all(|motion| motion.pivot == self.start && !matches!(motion.kind, MotionKind::Slide { .. }))
     }
 }

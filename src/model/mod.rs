@@ -1,9 +1,12 @@
 //! The compiled rig: immutable, in flat arrays with parents first. Metres and radians.
 
 mod bone;
+mod coordinate;
 mod dimensions;
 mod muscle;
 mod names;
+mod path;
+mod routing;
 mod things;
 mod travel;
 
@@ -11,10 +14,13 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::diagnostic::{Diagnostic, Source, Span};
-pub(crate) use bone::{Bone, BoneLook, Coordinate, Driver, Joint, Motion, Twist, Unit};
+use crate::diagnostic::{self, Diagnostic, Source};
+pub(crate) use bone::{Bone, BoneLook, Joint, Motion, MotionKind, Twist};
+pub(crate) use coordinate::{Coordinate, Driver, Unit};
 pub(crate) use dimensions::Dimensions;
-pub(crate) use muscle::{Belly, BellyShape, Crossing, Muscle, PathPoint, point_along};
+pub(crate) use muscle::{Belly, BellyShape, Muscle, point_along};
+pub(crate) use path::{Condition, Crossing, Detour, Path, PathPoint, Span, Wrap, WrapSurface};
+pub(crate) use routing::{ARC_STEP, Routes, Skeleton, Wrench};
 pub(crate) use things::{
     Anchor, Capsule, Embedding, Node, Prop, Rope, SoftBody, Spring, SpringKind, ThingId, Things, cell_edges,
 };
@@ -55,6 +61,11 @@ pub struct Model {
     pub(crate) muscles: Vec<Muscle>,
     /// Every muscle's path, end to end.
     pub(crate) points: Vec<PathPoint>,
+    pub(crate) surfaces: Vec<WrapSurface>,
+    /// Every muscle's wraps, in the order of its path.
+    pub(crate) wraps: Vec<Wrap>,
+    /// The room that all detours need for their stops.
+    pub(crate) stop_count: usize,
     /// The muscles, in their order, and then the groups.
     pub(crate) controls: Vec<Control>,
     pub(crate) things: Things,
@@ -70,7 +81,7 @@ pub struct Model {
 pub(crate) struct Label {
     pub name: String,
     pub description: Option<String>,
-    pub span: Span,
+    pub span: diagnostic::Span,
     /// Made by `mirror` from the element at `span`.
     pub is_twin: bool,
 }
@@ -97,6 +108,9 @@ impl Model {
             twist_coordinates: Vec::new(),
             muscles: Vec::new(),
             points: Vec::new(),
+            surfaces: Vec::new(),
+            wraps: Vec::new(),
+            stop_count: 0,
             controls: Vec::new(),
             things: Things::default(),
             bone_ids: HashMap::new(),
@@ -114,6 +128,22 @@ impl Model {
 
     pub(crate) fn muscle_label(&self, muscle: MuscleId) -> &Label {
         &self.controls[muscle.0].label
+    }
+
+    pub(crate) fn origin(&self, muscle: MuscleId) -> &PathPoint {
+        &self.points[self.muscles[muscle.0].path.points.start]
+    }
+
+    /// Whether it belongs to a root that both turns and slides, and so places the whole figure.
+    pub(crate) fn is_of_free_root(&self, id: CoordinateId) -> bool {
+        let joint = &self.joints[self.coordinates[id.0].joint.0];
+        let slides = self.coordinates[joint.coordinates.clone()].iter().filter(|own| own.unit == Unit::Length).count();
+        self.parent(joint.bone).is_none() && slides >= 2 && slides < joint.coordinates.len()
+    }
+
+    /// Whether it carries the whole figure along, which adds up in a loop.
+    pub(crate) fn is_travel(&self, id: CoordinateId) -> bool {
+        self.coordinates[id.0].unit == Unit::Length && self.is_of_free_root(id)
     }
 
     pub(crate) fn is_group(&self, control: ControlId) -> bool {

@@ -1,9 +1,7 @@
-//! A muscle's path, its moment arms and its belly.
+//! A muscle, and its belly.
 
-use std::ops::Range;
-
-use super::{BoneId, CoordinateId, Travel, Twist};
-use crate::geometry::{Frame, NO_LENGTH, Placement, Point, Vec3};
+use super::{Path, Travel};
+use crate::geometry::{Frame, NO_LENGTH, Placement, Point, Vec3, line_length};
 use crate::spec::Color;
 
 /// A belly is never drawn shorter than this part of its rest length, so at most twice as thick.
@@ -11,13 +9,8 @@ const SHORTEST_BELLY: f64 = 0.25;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Muscle {
-    /// Its part of the model's points, from the origin to the tendon's attachment.
-    pub points: Range<usize>,
+    pub path: Path,
     pub rest_length: f64,
-    /// The coordinates that change its length, in order.
-    pub crossed: Vec<CoordinateId>,
-    /// In the order of their spans.
-    pub crossings: Vec<Crossing>,
     pub strength: f64,
     pub max_contraction: f64,
     pub travel: Travel,
@@ -25,49 +18,11 @@ pub(crate) struct Muscle {
     pub color: Option<Color>,
 }
 
-/// A point that moves with a coordinate sits on a bone of no shape whose joint follows that coordinate.
-#[derive(Clone, Debug)]
-pub(crate) struct PathPoint {
-    pub bone: BoneId,
-    pub rest: Point,
-}
-
-/// A straight span whose ends a twist moves apart or together.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Crossing {
-    /// From this point of the path to the next.
-    pub span: usize,
-    pub twist: usize,
-    /// 1 if the twist moves the span's start, −1 if it moves its end.
-    pub sign: f64,
-    /// The twist's coordinate, as an index into [`Muscle::crossed`].
-    pub slot: usize,
-}
-
-impl Muscle {
-    pub fn path_length(path: &[Point]) -> f64 {
-        path.windows(2).map(|ends| (ends[1] - ends[0]).norm()).sum()
-    }
-
-    /// Writes −d(length)/d(coordinate) for each crossed coordinate.
-    pub fn write_moment_arms(&self, path: &[Point], twists: &[Twist], arms: &mut [f64]) {
-        arms.fill(0.0);
-        for crossings in self.crossings.chunk_by(|a, b| a.span == b.span) {
-            let (start, end) = (path[crossings[0].span], path[crossings[0].span + 1]);
-            let Some(direction) = (end - start).try_normalize(f64::MIN_POSITIVE) else { continue };
-            // The same for every point on the span's line, so either end will do.
-            let moment = start.coords.cross(&direction);
-            for crossing in crossings {
-                let twist = &twists[crossing.twist];
-                arms[crossing.slot] += crossing.sign * (direction.dot(&twist.linear) + moment.dot(&twist.angular));
-            }
-        }
-    }
-}
-
 /// The fleshy part of a path. The rest is tendon.
 #[derive(Clone, Debug)]
 pub(crate) struct Belly {
+    /// The line that it lies on at rest: the first branch of its path.
+    pub rest_line: Vec<Point>,
     /// Both tendons together, at rest.
     pub tendon_length: f64,
     /// The part of that which lies at the origin.
@@ -107,12 +62,13 @@ impl Belly {
         )
     }
 
-    pub fn shape(&self, path: &[Point], length: f64, rest_length: f64) -> BellyShape {
+    pub fn shape(&self, path: &[Point]) -> BellyShape {
+        let (length, rest_length) = (line_length(path), line_length(&self.rest_line));
         let shortest = SHORTEST_BELLY * (rest_length - self.tendon_length);
         let tendons = (self.tendon_length + self.stretch * (length - rest_length)).min(length - shortest).max(0.0);
         let stations = [self.origin_share * tendons, length - (1.0 - self.origin_share) * tendons];
         let [start, end] = stations.map(|station| point_along(path, station));
-        let chord = (end - start).norm().max(shortest);
+        let chord = (end - start).norm().max(shortest).max(f64::MIN_POSITIVE);
         BellyShape {
             center: nalgebra::center(&start, &end),
             direction: (end - start).try_normalize(NO_LENGTH).unwrap_or_else(Vec3::y),

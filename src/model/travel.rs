@@ -24,6 +24,9 @@ pub(crate) struct Pull {
     pub is_positive: bool,
     /// Metres of shortening per radian or metre.
     pub leverage: f64,
+    /// The offset at the end of its sweep, and the part of that which its full travel aims for.
+    pub sweep: f64,
+    pub share: f64,
 }
 
 #[derive(Clone, Debug)]
@@ -60,6 +63,8 @@ pub(crate) enum Rule {
         to: Vec3,
     },
     Table(LengthTable),
+    /// Where the path does not shorten steadily: as if it went evenly from one length to the other.
+    Proportional([f64; 2]),
 }
 
 impl Travel {
@@ -88,6 +93,7 @@ impl Rule {
         let progress = match self {
             Rule::Turn { circle, fixed, extent } => circle.turn_to(length - fixed) / extent,
             Rule::Slide { rail, fixed, extent } => rail.slide_to(length - fixed) / extent,
+            Rule::Proportional([from, to]) => (from - length) / (from - to),
             Rule::Table(table) => table.piece(length).parameter(length),
             Rule::Ball { table, fixed, moving, still, from, to } => {
                 let excess = |progress: f64| {

@@ -4,8 +4,8 @@ mod balance;
 mod results;
 
 use crate::diagnostic::Error;
-use crate::geometry::{Frame, Point};
-use crate::model::{ControlId, CoordinateId, Model, Muscle, MuscleId};
+use crate::geometry::{Frame, Placement};
+use crate::model::{ControlId, CoordinateId, Model, MuscleId, Routes, Skeleton, Twist, Wrench};
 pub use results::{BellyPose, BonePose, MusclePose, Pose};
 
 /// All that changes: the contractions, any coordinates that are set outright, and room for the pose.
@@ -19,8 +19,19 @@ pub struct State {
     tugs: Vec<balance::Tug>,
     pub(crate) coordinates: Vec<f64>,
     pub(crate) frames: Vec<Frame>,
-    pub(crate) points: Vec<Point>,
+    /// The frames again, in the form that moves many points faster.
+    placements: Vec<Placement>,
+    pub(crate) routes: Routes,
     pub(crate) lengths: Vec<f64>,
+}
+
+/// Room for what [`Model::measure`] finds.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Measures {
+    pub twists: Vec<Twist>,
+    wrenches: Vec<Wrench>,
+    /// For each muscle in turn, one for each coordinate that it crosses.
+    pub moment_arms: Vec<f64>,
 }
 
 impl State {
@@ -46,13 +57,16 @@ impl State {
 impl Model {
     /// A state with every muscle relaxed.
     pub fn state(&self) -> State {
+        let mut routes = Routes::default();
+        routes.fit(self);
         State {
             contractions: vec![0.0; self.muscles.len()],
             set_coordinates: vec![None; self.coordinates.len()],
             tugs: vec![balance::Tug::default(); self.coordinates.len()],
             coordinates: vec![0.0; self.coordinates.len()],
             frames: vec![Frame::identity(); self.bones.len()],
-            points: vec![Point::origin(); self.points.len()],
+            placements: vec![Placement::rigid(&Frame::identity()); self.bones.len()],
+            routes,
             lengths: vec![0.0; self.muscles.len()],
         }
     }
@@ -80,40 +94,52 @@ impl Model {
     ///
     /// If the state belongs to a model of another size.
     pub fn pose<'a>(&'a self, state: &'a mut State) -> Pose<'a> {
-        let sizes = [state.contractions.len(), state.coordinates.len(), state.frames.len(), state.points.len()];
+        let sizes = [state.contractions.len(), state.coordinates.len(), state.frames.len(), state.routes.points.len()];
         let own = [self.muscles.len(), self.coordinates.len(), self.bones.len(), self.points.len()];
         assert!(sizes == own, "this state was made by another model");
-        balance::balance(self, &state.contractions, &mut state.tugs, &mut state.coordinates);
-        self.apply_set_coordinates(state);
-        self.place_bones(state);
-        self.place_paths(state);
+        self.settle_coordinates(state);
+        self.place_bones(state, None);
+        let skeleton = Skeleton { model: self, placements: &state.placements, coordinates: &state.coordinates };
+        for (length, muscle) in state.lengths.iter_mut().zip(&self.muscles) {
+            *length = state.routes.lay(&muscle.path, skeleton);
+        }
         Pose { model: self, state }
     }
 
-    fn apply_set_coordinates(&self, state: &mut State) {
+    /// As [`Model::pose`], with every moment arm as well.
+    pub(crate) fn measure(&self, state: &mut State, measures: &mut Measures) {
+        let Measures { twists, wrenches, moment_arms } = measures;
+        twists.resize(self.twist_coordinates.len(), Twist::default());
+        moment_arms.resize(self.muscles.iter().map(|muscle| muscle.path.crossed.len()).sum(), 0.0);
+        self.settle_coordinates(state);
+        self.place_bones(state, Some(twists));
+        let skeleton = Skeleton { model: self, placements: &state.placements, coordinates: &state.coordinates };
+        let mut room = &mut moment_arms[..];
+        for (length, muscle) in state.lengths.iter_mut().zip(&self.muscles) {
+            let arms;
+            (arms, room) = room.split_at_mut(muscle.path.crossed.len());
+            *length = state.routes.lay_with_arms(&muscle.path, skeleton, twists, wrenches, arms);
+        }
+    }
+
+    pub(crate) fn settle_coordinates(&self, state: &mut State) {
+        balance::balance(self, &state.contractions, &mut state.tugs, &mut state.coordinates);
         for (index, coordinate) in self.coordinates.iter().enumerate() {
             state.coordinates[index] =
                 coordinate.clamp(state.set_coordinates[index].unwrap_or(state.coordinates[index]));
         }
         for (index, coordinate) in self.coordinates.iter().enumerate() {
             if let Some(leader) = &coordinate.follows {
-                state.coordinates[index] = leader.rest + leader.offset_and_slope(&state.coordinates).0;
+                state.coordinates[index] = leader.value_and_slope(&state.coordinates).0;
             }
         }
     }
 
-    fn place_bones(&self, state: &mut State) {
+    #[inline]
+    pub(crate) fn place_bones(&self, state: &mut State, mut twists: Option<&mut [Twist]>) {
         for (index, bone) in self.bones.iter().enumerate() {
-            state.frames[index] = bone.frame(&state.frames, &state.coordinates);
-        }
-    }
-
-    fn place_paths(&self, state: &mut State) {
-        for (placed, point) in state.points.iter_mut().zip(&self.points) {
-            *placed = state.frames[point.bone.0] * point.rest;
-        }
-        for (length, muscle) in state.lengths.iter_mut().zip(&self.muscles) {
-            *length = Muscle::path_length(&state.points[muscle.points.clone()]);
+            let frame = bone.place(bone.parent_frame(&state.frames), &state.coordinates, twists.as_deref_mut());
+            (state.frames[index], state.placements[index]) = (frame, Placement::rigid(&frame));
         }
     }
 }

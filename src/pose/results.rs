@@ -1,8 +1,8 @@
 //! Reading a pose.
 
-use super::State;
+use super::{Measures, State};
 use crate::geometry::{Placement, Point};
-use crate::model::{BellyShape, BoneId, CoordinateId, Model, MuscleId, Twist};
+use crate::model::{ARC_STEP, BellyShape, BoneId, CoordinateId, Model, MuscleId, Skeleton};
 
 /// A finished pose, in world coordinates: right-handed, Y up, in metres.
 ///
@@ -70,9 +70,10 @@ impl<'a> Pose<'a> {
         MusclePose { contraction: self.state.contractions[id.0], length: self.state.lengths[id.0] }
     }
 
-    /// The points of a muscle's path, from its origin to where its tendon attaches.
-    pub fn path(&self, id: MuscleId) -> impl Iterator<Item = [f64; 3]> + 'a {
-        self.points(id).iter().map(|&point| point.into())
+    /// The points of a muscle's path, from its origin to where its tendon attaches, with many along each
+    /// wrap. Of a path with pulleys, it is the first branch.
+    pub fn path(&self, id: MuscleId) -> Vec<[f64; 3]> {
+        self.line(id, 0, ARC_STEP).into_iter().map(Into::into).collect()
     }
 
     /// A muscle's belly.
@@ -84,30 +85,37 @@ impl<'a> Pose<'a> {
     /// −d(length)/d(coordinate) for every muscle and each coordinate that it crosses, in metres per
     /// radian, or per metre on a slide.
     pub fn moment_arms(&self) -> Vec<(MuscleId, CoordinateId, f64)> {
-        let mut twists = vec![Twist::default(); self.model.twist_coordinates.len()];
-        for bone in &self.model.bones {
-            bone.write_twists(&self.state.frames, &self.state.coordinates, &mut twists);
-        }
-        let (mut all, mut arms) = (Vec::new(), Vec::new());
-        for (index, muscle) in self.model.muscles.iter().enumerate() {
-            arms.resize(muscle.crossed.len(), 0.0);
-            muscle.write_moment_arms(self.points(MuscleId(index)), &twists, &mut arms);
-            all.extend(muscle.crossed.iter().zip(&arms).map(|(&coordinate, &arm)| (MuscleId(index), coordinate, arm)));
-        }
-        all
+        let mut measures = Measures::default();
+        self.model.measure(&mut self.state.clone(), &mut measures);
+        let muscles = self.model.muscles.iter().enumerate();
+        let pairs =
+            muscles.flat_map(|(index, muscle)| muscle.path.crossed.iter().map(move |&id| (MuscleId(index), id)));
+        pairs.zip(measures.moment_arms).map(|((muscle, coordinate), arm)| (muscle, coordinate, arm)).collect()
     }
 
+    /// One branch of a path, with a point every `turn` radians along its wraps.
+    pub(crate) fn line(&self, id: MuscleId, branch: usize, turn: f64) -> Vec<Point> {
+        self.carried_line(id, branch, turn).into_iter().map(|(point, _)| point).collect()
+    }
+
+    /// As [`Pose::line`], with the bone that each point lies on.
+    pub(crate) fn carried_line(&self, id: MuscleId, branch: usize, turn: f64) -> Vec<(Point, BoneId)> {
+        let skeleton =
+            Skeleton { model: self.model, placements: &self.state.placements, coordinates: &self.state.coordinates };
+        self.state.routes.trace(&self.model.muscles[id.0].path, branch, skeleton, turn)
+    }
+
+    /// The points that the file lists, whether or not they are part of the path now.
     pub(crate) fn points(&self, id: MuscleId) -> &'a [Point] {
-        &self.state.points[self.model.muscles[id.0].points.clone()]
+        &self.state.routes.points[self.model.muscles[id.0].path.points.clone()]
     }
 
     pub(crate) fn belly_placement(&self, id: MuscleId) -> Placement {
         let muscle = &self.model.muscles[id.0];
-        muscle.belly.placement(&self.belly_shape(id), &self.state.frames[self.model.points[muscle.points.start].bone.0])
+        muscle.belly.placement(&self.belly_shape(id), &self.state.frames[self.model.origin(id).bone.0])
     }
 
     pub(crate) fn belly_shape(&self, id: MuscleId) -> BellyShape {
-        let muscle = &self.model.muscles[id.0];
-        muscle.belly.shape(self.points(id), self.state.lengths[id.0], muscle.rest_length)
+        self.model.muscles[id.0].belly.shape(&self.line(id, 0, ARC_STEP))
     }
 }

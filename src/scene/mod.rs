@@ -4,10 +4,11 @@ mod bones;
 
 mod muscles;
 mod stage;
+mod surfaces;
 mod things;
 
 use crate::geometry::{Detail, Mesh, Placement, Vec3};
-use crate::model::{BoneId, Model, Motion, MuscleId, ThingId};
+use crate::model::{BoneId, Model, MotionKind, MuscleId, ThingId};
 use crate::physics::Particles;
 use crate::pose::Pose;
 use crate::spec::Color;
@@ -123,6 +124,9 @@ impl Scene {
             muscles::add_muscle(pose, id, layers, &mut scene.shapes);
         }
         things::add_things(pose, particles, first_prop_mesh, &mut scene);
+        for surface in pose.model.surfaces.iter().filter(|_| layers.axes) {
+            surfaces::add_surface(pose, surface, &mut scene);
+        }
         scene
     }
 
@@ -154,11 +158,11 @@ impl Scene {
 
 fn add_bone(pose: Pose<'_>, id: BoneId, layers: Layers, shapes: &mut Vec<Shape>) {
     let (bone, frames) = (&pose.model.bones[id.0], &pose.state.frames);
-    let pivot = (frames[id.0] * bone.start).coords;
+    let [start, pivot] = [bone.start, bone.pivot()].map(|point| (frames[id.0] * point).coords);
     let mut add =
         |mesh, placement, color, finish| shapes.push(Shape { mesh, placement, color, finish, part: Part::Bone(id) });
     if layers.bones {
-        let placement = Placement { origin: pivot, ..Placement::rigid(&frames[id.0]) };
+        let placement = Placement { origin: start, ..Placement::rigid(&frames[id.0]) };
         add(FIRST_BONE + id.0, placement, bone.look.color.unwrap_or(BONE), Finish::Matte);
     }
 
@@ -168,7 +172,9 @@ fn add_bone(pose: Pose<'_>, id: BoneId, layers: Layers, shapes: &mut Vec<Shape>)
         size.width.min(3.5 * size.depth)
     };
     let Some(girth) = bone.parent.map(|parent| girth(parent).max(0.25 * girth(id)).min(girth(id))) else { return };
-    if layers.bones && !bone.motions.is_empty() {
+    // A mesh shows its own joint.
+    let shows_joint = layers.bones && bone.look.meshes.is_empty();
+    if shows_joint && !bone.motions.is_empty() {
         add(
             BELLY,
             Placement::scaled(pivot, Vec3::repeat(0.34 * girth.min(1.1 * bone.dimensions().depth))),
@@ -177,9 +183,9 @@ fn add_bone(pose: Pose<'_>, id: BoneId, layers: Layers, shapes: &mut Vec<Shape>)
         );
     }
     for motion in &bone.motions {
-        let axes: Vec<(Vec3, Color)> = match motion {
-            Motion::Turn { axis, .. } | Motion::Slide { axis, .. } => vec![(*axis, AXES[axis.iamax()])],
-            Motion::Ball(_) => (0..3).map(|axis| (Vec3::ith(axis, 1.0), AXES[axis])).collect(),
+        let axes: Vec<(Vec3, Color)> = match &motion.kind {
+            MotionKind::Turn { axis, .. } | MotionKind::Slide { axis, .. } => vec![(*axis, AXES[axis.iamax()])],
+            MotionKind::Ball(_) => (0..3).map(|axis| (Vec3::ith(axis, 1.0), AXES[axis])).collect(),
         };
         for (axis, color) in axes {
             let axis = bone.parent_frame(frames) * axis * girth;
@@ -189,7 +195,7 @@ fn add_bone(pose: Pose<'_>, id: BoneId, layers: Layers, shapes: &mut Vec<Shape>)
             if layers.axes {
                 add(CYLINDER, rod(-1.5, 1.7, 0.045), color, Finish::Glossy);
                 add(CONE, rod(1.7, 2.15, 0.16), color, Finish::Glossy);
-            } else if layers.bones && !matches!(motion, Motion::Ball(_)) {
+            } else if shows_joint && bone.motions.len() == 1 && !matches!(motion.kind, MotionKind::Ball(_)) {
                 // A hinge shows its pin.
                 add(BELLY, rod(0.0, 0.58, 0.16), JOINT, Finish::Glossy);
             }

@@ -1,8 +1,8 @@
 //! A belly, and the tendons that run from it along the path to the bones.
 
 use super::{BEAD, BELLY, CONE, CYLINDER, Finish, Layers, Part, Shape};
-use crate::geometry::{NO_LENGTH, Placement, Vec3};
-use crate::model::{Belly, MuscleId, point_along};
+use crate::geometry::{NO_LENGTH, Placement, Vec3, nearest_on_segment};
+use crate::model::{ARC_STEP, Belly, MuscleId, point_along};
 use crate::pose::Pose;
 use crate::spec::Color;
 
@@ -33,11 +33,12 @@ pub(crate) fn tendon_radius(belly: &Belly) -> f64 {
 }
 
 pub(super) fn add_muscle(pose: Pose<'_>, id: MuscleId, layers: Layers, shapes: &mut Vec<Shape>) {
-    let (muscle, path, shape) = (&pose.model.muscles[id.0], pose.points(id), pose.belly_shape(id));
+    let (muscle, path) = (&pose.model.muscles[id.0], &pose.line(id, 0, ARC_STEP));
+    let shape = muscle.belly.shape(path);
     let mut add =
         |mesh, placement, color, finish| shapes.push(Shape { mesh, placement, color, finish, part: Part::Muscle(id) });
 
-    let belly = pose.belly_placement(id);
+    let belly = muscle.belly.placement(&shape, &pose.state.frames[pose.model.origin(id).bone.0]);
     let half = shape.direction * 0.5 * shape.length;
     if layers.muscles {
         add(BELLY, belly, flesh(muscle.color, pose.state.contractions[id.0]), Finish::Flesh);
@@ -47,6 +48,10 @@ pub(super) fn add_muscle(pose: Pose<'_>, id: MuscleId, layers: Layers, shapes: &
     }
 
     let radius = tendon_radius(&muscle.belly);
+    for branch in 1..muscle.path.branches.len() {
+        let line: Vec<Vec3> = pose.line(id, branch, ARC_STEP).iter().map(|point| point.coords).collect();
+        add_cord(line[0], line, radius, &mut add);
+    }
     let mut station = 0.0;
     let stations = path.iter().enumerate().map(|(index, point)| {
         station += (point - path[index.saturating_sub(1)]).norm();
@@ -71,15 +76,29 @@ pub(super) fn add_muscle(pose: Pose<'_>, id: MuscleId, layers: Layers, shapes: &
             add(CONE, taper, TENDON, Finish::Glossy);
         }
         // With the bellies hidden, the two tendons meet in the middle and show the whole line of pull.
-        let mut from = shape.center.coords;
-        for to in [tip].into_iter().chain(outward) {
-            if (to - from).norm() > NO_LENGTH {
-                add(CYLINDER, Placement::along(from, to - from, Vec3::z(), [radius; 2]), TENDON, Finish::Glossy);
-                if to != tip {
-                    add(BEAD, Placement::scaled(to, Vec3::repeat(radius)), TENDON, Finish::Glossy);
-                }
-            }
-            from = to;
+        add_cord(shape.center.coords, [tip].into_iter().chain(outward).collect(), radius, &mut add);
+    }
+}
+
+/// Rods through `points`, with a bead at each but the first. Points of an arc are passed over while the
+/// rod stays within a small part of its radius of them.
+fn add_cord(mut from: Vec3, points: Vec<Vec3>, radius: f64, add: &mut impl FnMut(usize, Placement, Color, Finish)) {
+    let mut passed = 1;
+    for (index, &to) in points.iter().enumerate() {
+        let is_near = |next: &Vec3| {
+            points[passed..=index]
+                .iter()
+                .all(|point| (nearest_on_segment(point, &[from, *next]) - point).norm() < 0.15 * radius)
+        };
+        if index > 0 && points.get(index + 1).is_some_and(is_near) {
+            continue;
         }
+        if (to - from).norm() > NO_LENGTH {
+            add(CYLINDER, Placement::along(from, to - from, Vec3::z(), [radius; 2]), TENDON, Finish::Glossy);
+            if index > 0 {
+                add(BEAD, Placement::scaled(to, Vec3::repeat(radius)), TENDON, Finish::Glossy);
+            }
+        }
+        (from, passed) = (to, index + 1);
     }
 }

@@ -90,11 +90,14 @@ fn enclosing_balls(pose: Pose<'_>) -> impl Iterator<Item = (Vec3, f64)> {
         let size = bone.dimensions();
         let girth = 0.5 * size.width.max(size.depth);
         let (start, end) = ((frame * bone.start).coords, (frame * bone.end).coords);
-        [(start, 0.8 * girth), (0.5 * (start + end), girth), (end, 0.25 * girth)]
+        if bone.look.meshes.is_empty() {
+            return vec![(start, 0.8 * girth), (0.5 * (start + end), girth), (end, 0.25 * girth)];
+        }
+        bone.look.outline.iter().map(|point| ((frame * point).coords, 0.0)).collect()
     });
     let bellies =
         pose.model.muscles().map(move |(id, _)| pose.belly_shape(id)).map(|belly| (belly.center.coords, belly.radius));
-    bones.chain(bellies).chain(pose.state.points.iter().map(|point| (point.coords, 0.0)))
+    bones.chain(bellies).chain(pose.state.routes.points.iter().map(|point| (point.coords, 0.0)))
 }
 
 /// Times all through a sequence, each with the root's drift.

@@ -1,7 +1,6 @@
 //! Checks a sequence's spec against a model, and resolves its names.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use super::clock::{Clock, Repeat};
 use super::ramps::{Ramp, Ramps};
@@ -11,25 +10,17 @@ use crate::compile::mirror::Side;
 use crate::diagnostic::{Error, Report, Span};
 use crate::geometry::{Curve, Ends};
 use crate::model::{Model, MuscleId, Unit};
+
 use crate::spec::sequence::{self as spec, Ease, Step, Track};
-use crate::spec::skeleton::{JointKind, Number};
+use crate::spec::skeleton::Number;
 use crate::spec::{Located, Name, Parsed};
 
 /// A contraction, or radians or metres. A smaller jump at a seam cannot be seen.
 const SEAM_TOLERANCE: f64 = 1e-6;
 
 pub(crate) fn compile(Parsed { spec, mut report }: Parsed<spec::Sequence>, model: &Model) -> Result<Sequence, Error> {
-    let name = Path::new(&report.source().name).file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let clock = clock(&spec, &mut report);
-    let sequence = Sequence {
-        name,
-        clock,
-        layers: Vec::new(),
-        tracks: Vec::new(),
-        events: Vec::new(),
-        is_in_place: false,
-        warnings: Vec::new(),
-    };
+    let sequence = Sequence::empty(report.source(), clock);
     let mut builder = Builder { sequence, spec: &spec, model, report: &mut report };
     builder.add_steps();
     spec.tracks.iter().for_each(|track| builder.add_track(track));
@@ -215,9 +206,7 @@ impl Builder<'_> {
     fn add_coordinate_track(&mut self, track: &Track, name: &Name, keys: &[[f64; 2]], side: Side, delay: f64) {
         let Some(id) = self.report.found(name.span, self.model.find_free_coordinate(&side.name(name))) else { return };
         let coordinate = &self.model.coordinates[id.0];
-        let joint = &self.model.joints[coordinate.joint.0];
-        let travels =
-            joint.kind == JointKind::Free && coordinate.unit == Unit::Length && self.model.parent(joint.bone).is_none();
+        let travels = self.model.is_travel(id);
         if self.sequence.tracks.iter().any(|other| other.coordinate == id) {
             self.report.error(
                 name.span,
@@ -227,7 +216,7 @@ impl Builder<'_> {
         } else if travels && delay > 0.0 {
             self.report.error(name.span, "a root's travel cannot be delayed", "remove `phase` from this track");
         }
-        let sign = side.axis_sign(id.0 - joint.coordinates.start);
+        let sign = side.axis_sign(coordinate.place.unwrap_or(0));
         let keys: Vec<_> = keys.iter().map(|&[time, value]| [time, coordinate.unit.to_model(sign * value)]).collect();
         if let Some((_, written)) =
             keys.iter().zip(track.keys.iter()).find(|(key, _)| coordinate.clamp(key[1]) != key[1])

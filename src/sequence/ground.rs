@@ -9,8 +9,9 @@ use crate::diagnostic::Report;
 use crate::geometry::{Curve, Point, Rotation, Vec3};
 use crate::model::{BoneId, CoordinateId, Model};
 use crate::spec::Located;
+use crate::spec::joint::JointKind;
 use crate::spec::sequence::Ground;
-use crate::spec::skeleton::{BoneShape, JointKind};
+use crate::spec::skeleton::BoneShape;
 
 /// Between samples a foot strays by well under a millimetre.
 const SAMPLES_PER_SECOND: f64 = 120.0;

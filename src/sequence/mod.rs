@@ -5,17 +5,20 @@ mod compile;
 mod events;
 mod ground;
 mod ramps;
+mod recorded;
 
 use std::fmt;
+use std::path::Path;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Source};
 use crate::geometry::{Curve, Vec3};
-use crate::model::{CoordinateId, Model, MuscleId};
+use crate::model::{CoordinateId, Model, MotionKind, MuscleId};
 use crate::pose::State;
 use clock::Clock;
 pub(crate) use compile::compile;
 pub(crate) use events::Event;
 use ramps::Ramps;
+pub(crate) use recorded::Motion;
 
 /// A motion, compiled for one model.
 #[derive(Clone)]
@@ -66,6 +69,18 @@ impl Signal {
 }
 
 impl Sequence {
+    fn empty(source: &Source, clock: Clock) -> Sequence {
+        Sequence {
+            name: Path::new(&source.name).file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            clock,
+            layers: Vec::new(),
+            tracks: Vec::new(),
+            events: Vec::new(),
+            is_in_place: false,
+            warnings: Vec::new(),
+        }
+    }
+
     /// Seconds until it ends, or starts again.
     pub fn duration(&self) -> f64 {
         self.clock.duration()
@@ -110,13 +125,13 @@ impl Sequence {
 
     /// How far the first root has come by `time` at its mean velocity: what a camera should follow.
     pub(crate) fn drift(&self, model: &Model, time: f64) -> Vec3 {
-        let Some(joint) = model.bones.first().and_then(|root| root.joint).filter(|_| !self.is_in_place) else {
-            return Vec3::zeros();
-        };
-        let first_slide = model.joints[joint.0].coordinates.start + 3;
-        let along =
-            |axis: usize| self.tracks.iter().find(|track| track.travels && track.coordinate.0 == first_slide + axis);
-        Vec3::from_fn(|axis, _| along(axis).map_or(0.0, |track| self.steady_travel(track, self.clock.bounded(time))))
+        let motions = model.bones.first().filter(|_| !self.is_in_place).into_iter().flat_map(|root| &root.motions);
+        let slides = motions.filter_map(|motion| {
+            let MotionKind::Slide { axis, driver } = &motion.kind else { return None };
+            let track = self.tracks.iter().find(|track| track.travels && track.coordinate == driver.coordinate)?;
+            Some(axis * self.steady_travel(track, self.clock.bounded(time)))
+        });
+        slides.sum()
     }
 
     fn steady_travel(&self, track: &CoordinateTrack, time: f64) -> f64 {

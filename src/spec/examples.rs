@@ -6,13 +6,14 @@ pub(super) fn example(key: &str) -> String {
             return format!("[[{key}]] on a line of its own, then its keys");
         }
         "bone" => return r#"[[bone]] to start a bone, or bone = "forearm" to name one"#.to_owned(),
+        "wrap" => return r#"[[wrap]] to start a surface, or { wrap = "elbow" } in `via` to use one"#.to_owned(),
         "muscle" => return r#"[[muscle]] to start a muscle, or muscle = "biceps" to name one"#.to_owned(),
         "at" => return "at = [0, 0.3, 0] in a point, or at = 1.5 (seconds) in a step".to_owned(),
         "name" | "parent" => r#""upper_arm""#,
         "description" => r#""Any text""#,
         "extras" => "{ anything = 1 }",
-        "start" | "end" | "offset" => "[0, 0.3, 0]",
-        "axis" | "facing" => "[1, 0, 0]",
+        "start" | "end" | "offset" | "pivot" => "[0, 0.3, 0]",
+        "axis" | "facing" | "turn" | "slide" | "side" => "[1, 0, 0]",
         "size" => "0.2, or a list: [width, depth] on a bone, and [x, y, z] elsewhere",
         "from" | "to" => r#"[0, 1, 0] or { bone = "hand", along = 1 } on a rope, or seconds in a repeat"#,
         "physics" => "{ gravity = [0, -9.81, 0] }",
@@ -22,7 +23,14 @@ pub(super) fn example(key: &str) -> String {
         "springs" => "{ stiffness = 5000 }",
         "poke" => r#"{ name = "jelly", push = [0, -2, 0] } in a step, or { falloff = "linear" } in a soft body"#,
         "text" => r#"["Name", "Role"]"#,
-        "mesh" => r#""shape.obj""#,
+        "mesh" | "file" => r#""shape.obj""#,
+        "radii" => "[0.03, 0.02, 0.02]",
+        "rotation" => "[0, 90, 0]",
+        "rule" => r#""continuous""#,
+        "when" => r#"{ coordinate = "knee", range = [30, 120] }"#,
+        "polynomial" => "[0, 0.5, 0.01]",
+        "coordinates" => r#"[{ name = "knee", range = [0, 120] }]"#,
+        "motions" => r#"[{ turn = [1, 0, 0], coordinate = "knee" }]"#,
         "texture" => r#""picture.png""#,
         "style" => r#""links""#,
         "falloff" => r#""linear""#,
@@ -40,15 +48,17 @@ pub(super) fn example(key: &str) -> String {
         "belly" => "[0.1, 0.7]",
         "color" | "ink" => r##""#b5332e", or color = [0.7, 0.2, 0.2]"##,
         "key" | "mirror_key" => r#""Q", or a digit in quotes: "1""#,
-        "mirror" | "loop" | "flat" | "clip" | "detachable" | "draggable" => "true",
+        "mirror" | "loop" | "flat" | "clip" | "detachable" | "draggable" | "locked" | "inside" | "proportional" => {
+            "true"
+        }
         "muscles" | "contract" | "release" => r#"["biceps", "deltoid"]"#,
         "weights" => "[1, 0.5]",
         "skeleton" => r#""../skeletons/arm.toml""#,
         "ease" => r#""smooth""#,
-        "keys" | "curve" => "[[0, 0], [1, 0.5]]",
+        "keys" | "curve" | "spline" | "lines" => "[[0, 0], [1, 0.5]]",
         "ground" => r#"{ feet = ["foot_l", "foot_r"] } in a sequence, or a height or false in [physics]"#,
         "feet" => r#"["foot_l", "foot_r"]"#,
-        "times" | "links" | "substeps" | "resolution" => "3",
+        "times" | "spans" | "pulley" | "links" | "substeps" | "resolution" => "3",
         _ => "0.5",
     };
     format!("{key} = {value}")

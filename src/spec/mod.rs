@@ -1,13 +1,18 @@
 //! What a file says: names, degrees and options, each with its place in the text.
 
 mod examples;
+pub(crate) mod joint;
+pub(crate) mod mesh;
 mod mistake;
-pub(crate) mod obj;
+pub(crate) mod path;
 mod reader;
+pub(crate) mod recording;
 pub(crate) mod sequence;
 pub(crate) mod skeleton;
+pub(crate) mod text;
 pub(crate) mod things;
 mod value;
+pub(crate) mod xml;
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -16,12 +21,13 @@ use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 
 use crate::diagnostic::{Error, Report, Source, Span, nearest};
+pub(crate) use reader::LARGEST_NUMBER;
 pub(crate) use value::{Color, Located, Name, OneOr, TableOr};
 
 /// The newest version of the file formats.
 pub(crate) const FORMAT: i64 = 1;
 
-const SKELETON_KEYS: [&str; 7] = ["bone", "muscle", "group", "rope", "prop", "soft_body", "physics"];
+const SKELETON_KEYS: [&str; 8] = ["bone", "muscle", "group", "wrap", "rope", "prop", "soft_body", "physics"];
 const SEQUENCE_KEYS: [&str; 7] = ["step", "track", "skeleton", "duration", "loop", "repeat", "ground"];
 
 /// A file that had the right shape. Its report may hold errors already, such as misspelt keys, which

@@ -14,7 +14,7 @@ use super::value::WITH_PLACE;
 use crate::diagnostic::{Report, Span, nearest, suggestion};
 
 /// Products and squares of numbers this large are still far from overflow.
-const LARGEST_NUMBER: f64 = 1e9;
+pub(crate) const LARGEST_NUMBER: f64 = 1e9;
 /// Takes the place of a number that is none. Most keys accept it.
 const STAND_IN: f64 = 0.5;
 

@@ -6,6 +6,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::joint::Joint;
+use super::path::{Stop, Wrap};
 use super::things::{Physics, Prop, Rope, SoftBody};
 use super::value::{Color, Extras, Located, Name, OneOr, TableOr, every_element};
 
@@ -21,6 +23,8 @@ pub(crate) struct Skeleton {
     pub muscles: Vec<Muscle>,
     #[serde(rename = "group", deserialize_with = "every_element")]
     pub groups: Vec<Group>,
+    #[serde(rename = "wrap", deserialize_with = "every_element")]
+    pub wraps: Vec<Wrap>,
     #[serde(rename = "rope", deserialize_with = "every_element")]
     pub ropes: Vec<Rope>,
     #[serde(rename = "prop", deserialize_with = "every_element")]
@@ -45,6 +49,7 @@ pub(crate) struct Bone {
     pub joint: Option<Located<Joint>>,
     #[serde(default)]
     pub shape: BoneShape,
+    pub mesh: Option<Meshes>,
     pub size: Option<Located<OneOr<2>>>,
     pub collision_radius: Option<Number>,
     pub facing: Option<Triple>,
@@ -75,59 +80,34 @@ pub(crate) enum BoneShape {
     None,
 }
 
-#[derive(Debug, Deserialize)]
-pub(crate) struct Joint {
-    pub name: Option<Name>,
-    #[serde(rename = "type")]
-    pub kind: JointKind,
-    pub axis: Option<Triple>,
-    pub range: Option<Located<TableOr<[f64; 2], AxisRanges>>>,
-    pub rest: Option<Number>,
-    pub follows: Option<Located<Follows>>,
-    pub draggable: Option<Located<bool>>,
-    #[serde(rename = "description")]
-    _description: Option<String>,
-    #[serde(rename = "extras")]
-    _extras: Option<Extras>,
-}
+/// One file, one table, or a list of either.
+pub(crate) type Meshes = TableOr<Vec<TableOr<Name, BoneMesh>>, BoneMesh>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum JointKind {
-    Hinge,
-    Slide,
-    Ball,
-    Free,
-}
-
-#[derive(Debug, Deserialize)]
-pub(crate) struct AxisRanges {
-    pub x: Option<Located<[f64; 2]>>,
-    pub y: Option<Located<[f64; 2]>>,
-    pub z: Option<Located<[f64; 2]>>,
-    pub tx: Option<Located<[f64; 2]>>,
-    pub ty: Option<Located<[f64; 2]>>,
-    pub tz: Option<Located<[f64; 2]>>,
-}
-
-/// Ties a joint's coordinate to another one, by a ratio or through a curve.
-#[derive(Debug, Deserialize)]
-pub(crate) struct Follows {
-    pub coordinate: Name,
-    pub ratio: Option<Number>,
-    pub curve: Option<Located<Vec<Located<[f64; 2]>>>>,
+/// A mesh is scaled, then turned about the world's origin, and then moved.
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct BoneMesh {
+    /// An OBJ, STL or VTP file, relative to this one.
+    pub file: Name,
+    pub scale: Option<OneOr<3>>,
+    /// A rotation vector, in degrees.
+    pub rotation: Option<Triple>,
+    /// Where the mesh's origin goes.
+    pub at: Option<Triple>,
 }
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct Muscle {
     pub name: Name,
-    pub origin: Located<TableOr<Name, Point>>,
+    pub origin: Located<TableOr<Name, Stop>>,
     #[serde(default)]
-    pub via: Vec<Located<TableOr<Name, Point>>>,
-    pub tendon: Located<TableOr<Name, Tendon>>,
+    pub via: Vec<Located<TableOr<Name, Stop>>>,
+    pub tendon: Located<TableOr<Name, Stop>>,
     pub max_contraction: Option<Number>,
     pub strength: Option<Number>,
     pub moves: Option<Located<Moves>>,
+    /// Moves its joints in proportion to the contraction, whatever length that gives its path.
+    #[serde(default)]
+    pub proportional: bool,
     pub radius: Option<Number>,
     pub belly: Option<Located<[f64; 2]>>,
     pub flatten: Option<Number>,
@@ -145,33 +125,6 @@ pub(crate) struct Muscle {
 
 /// Joints or coordinates, or a share for each. TOML reads an unquoted `shoulder.x = 1` as a table.
 pub(crate) type Moves = TableOr<Vec<Name>, BTreeMap<Name, TableOr<Number, BTreeMap<Name, Number>>>>;
-
-#[derive(Clone, Debug, Deserialize)]
-pub(crate) struct Point {
-    pub bone: Name,
-    pub along: Option<Number>,
-    pub offset: Option<Triple>,
-    pub at: Option<Triple>,
-    #[serde(rename = "description")]
-    _description: Option<String>,
-    #[serde(rename = "extras")]
-    _extras: Option<Extras>,
-}
-
-/// A [`Point`], and the tendon that ends there.
-#[derive(Debug, Deserialize)]
-pub(crate) struct Tendon {
-    bone: Name,
-    along: Option<Number>,
-    offset: Option<Triple>,
-    at: Option<Triple>,
-    pub length: Option<Number>,
-    pub stretch: Option<Number>,
-    #[serde(rename = "description")]
-    _description: Option<String>,
-    #[serde(rename = "extras")]
-    _extras: Option<Extras>,
-}
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct Group {
@@ -191,34 +144,28 @@ pub(crate) struct Group {
 /// One for each member in order, or some by name.
 pub(crate) type Weights = TableOr<Vec<Number>, BTreeMap<Name, Number>>;
 
-impl Point {
-    pub fn new(bone: &Name, along: &Option<Number>, offset: &Option<Triple>, at: &Option<Triple>) -> Point {
-        Point {
-            bone: bone.clone(),
-            along: along.clone(),
-            offset: offset.clone(),
-            at: at.clone(),
-            _description: None,
-            _extras: None,
+impl Bone {
+    pub fn meshes(&self) -> Vec<BoneMesh> {
+        let whole = |mesh: &TableOr<Name, BoneMesh>| match mesh {
+            TableOr::Short(file) => BoneMesh { file: file.clone(), scale: None, rotation: None, at: None },
+            TableOr::Table(mesh) => mesh.clone(),
+        };
+        match &self.mesh {
+            None => Vec::new(),
+            Some(TableOr::Short(list)) => list.iter().map(whole).collect(),
+            Some(TableOr::Table(mesh)) => vec![mesh.clone()],
         }
-    }
-
-    pub fn midpoint(bone: &Name) -> Point {
-        Point::new(bone, &None, &None, &None)
     }
 }
 
 impl Muscle {
-    /// The origin, the via points and the tendon's attachment.
-    pub fn path(&self) -> Vec<Point> {
-        let before_tendon = [&self.origin].into_iter().chain(&self.via).map(|point| match &point.value {
-            TableOr::Short(bone) => Point::midpoint(bone),
-            TableOr::Table(point) => point.clone(),
-        });
-        let tendon = match &self.tendon.value {
-            TableOr::Short(bone) => Point::midpoint(bone),
-            TableOr::Table(Tendon { bone, along, offset, at, .. }) => Point::new(bone, along, offset, at),
-        };
-        before_tendon.chain([tendon]).collect()
+    /// The origin, the `via` list and the tendon's attachment.
+    pub fn path(&self) -> Vec<Located<Stop>> {
+        [&self.origin].into_iter().chain(&self.via).chain([&self.tendon]).map(Stop::of).collect()
+    }
+
+    /// With `moves = []`, it only stretches along.
+    pub fn is_passive(&self) -> bool {
+        matches!(&self.moves, Some(Located { value: TableOr::Short(joints), .. }) if joints.is_empty())
     }
 }

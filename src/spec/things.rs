@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use super::skeleton::{Number, Point, Triple};
+use super::path::Point;
+use super::skeleton::{Number, Triple};
 use super::value::{Color, Extras, Located, Name, OneOr, TableOr};
 
 #[derive(Debug, Default, Deserialize)]

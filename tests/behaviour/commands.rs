@@ -90,11 +90,11 @@ fn awkward_names_survive_in_the_csv_and_stay_text() {
 #[test]
 fn a_failed_export_leaves_earlier_files_whole() {
     let sandbox = sandbox();
-    sandbox.write("earlier.csv", "kept").write("arm.csv", ARM);
+    sandbox.write("earlier.csv", "kept").write("arm.csv", "time,elbow\n0,0");
     sandbox.run("export motions/curl.toml --fps 1e9 -o earlier.csv").failed(1, "over the limit");
-    sandbox.run("export arm.csv -o ./arm.csv").failed(1, "one of the inputs");
+    sandbox.run("export arm.toml arm.csv -o ./arm.csv").failed(1, "one of the inputs");
     sandbox.run("export arm.toml -o nowhere/arm.csv").failed(1, "the folder nowhere does not exist");
-    assert_eq!([sandbox.read("earlier.csv"), sandbox.read("arm.csv")], ["kept", ARM]);
+    assert_eq!([sandbox.read("earlier.csv"), sandbox.read("arm.csv")], ["kept", "time,elbow\n0,0"]);
 }
 
 #[test]

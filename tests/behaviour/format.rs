@@ -31,7 +31,7 @@ fn knuckles(text: &str, contraction: f64) -> [f64; 2] {
 }
 
 fn rest_path(model: &Model, muscle: &str) -> Vec<Vec3> {
-    model.pose(&mut model.state()).path(model.muscle(muscle).unwrap()).map(Vec3::from).collect()
+    model.pose(&mut model.state()).path(model.muscle(muscle).unwrap()).into_iter().map(Vec3::from).collect()
 }
 
 #[test]

@@ -57,6 +57,24 @@ pub fn shipped(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// The text of one of the small models written for these tests.
+pub fn test_model(name: &str) -> String {
+    std::fs::read_to_string(shipped("tests/models").join(name)).unwrap()
+}
+
+/// A state with these coordinates set outright.
+#[track_caller]
+pub fn set(model: &Model, values: &[(&str, f64)]) -> State {
+    let mut state = model.state();
+    values.iter().for_each(|&(name, value)| model.set_coordinate(&mut state, model.coordinate(name).unwrap(), value));
+    state
+}
+
+#[track_caller]
+pub fn length(model: &Model, muscle: &str, values: &[(&str, f64)]) -> f64 {
+    model.pose(&mut set(model, values)).muscle(model.muscle(muscle).unwrap()).length
+}
+
 /// Every TOML file in a folder of the project.
 pub fn shipped_in(folder: &str) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(shipped(folder)).unwrap().map(|entry| entry.unwrap().path());

@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-const STAGES: [&str; 13] = [
+const STAGES: [&str; 15] = [
     "diagnostic",
     "geometry",
     "spec",
     "model",
     "compile",
     "pose",
+    "inverse",
     "sequence",
+    "import",
     "load",
     "physics",
     "scene",

@@ -7,8 +7,10 @@ mod determinism;
 mod exports;
 mod format;
 mod harness;
+mod import;
 mod laws;
 mod layering;
+mod motions;
 mod one_joint;
 mod physics;
 #[cfg(feature = "viewer")]
@@ -19,3 +21,4 @@ mod shipped;
 mod soft_bodies;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;
+mod wrapping;

@@ -3,12 +3,12 @@
 use super::has_room;
 use crate::compile::limits;
 use crate::compile::mirror::Side;
-use crate::compile::muscles::path_point;
+use crate::compile::paths::place_on_bone;
 use crate::diagnostic::{Report, Span};
-use crate::geometry::{Frame, NO_LENGTH, Placement, Point, Vec3, nearest_on_segment};
+use crate::geometry::{Frame, NO_LENGTH, Placement, Vec3, nearest_on_segment};
 use crate::model::{Anchor, Model, MuscleId, Rope, ThingId};
 use crate::spec::things::{self as spec, Attachment, End, Place, RopeStyle};
-use crate::spec::{Located, Name, TableOr, skeleton};
+use crate::spec::{Located, Name, TableOr, path};
 
 const LINKS: usize = 16;
 const MAX_LINKS: usize = 20_000;
@@ -74,13 +74,12 @@ pub(super) fn compile(
 }
 
 fn anchor(end: &Located<End>, side: Side, model: &Model, has_every_body: bool, report: &mut Report) -> Option<Anchor> {
-    let mut on_bone = |point: skeleton::Point| {
-        path_point(&point, side, model, report).map(|point| Anchor::Bone(point.bone, point.rest))
-    };
+    let mut on_bone =
+        |point: path::Point| place_on_bone(&point, side, model, report).map(|(bone, rest)| Anchor::Bone(bone, rest));
     let table = match &end.value {
         TableOr::Short(Place::World(at)) => return Some(Anchor::World(side.vector((*at).into()))),
         TableOr::Short(Place::Bone(name)) => {
-            return on_bone(skeleton::Point::midpoint(&Name { value: name.clone(), span: end.span }));
+            return on_bone(path::Point::new(&Name { value: name.clone(), span: end.span }, &None, &None, &None));
         }
         TableOr::Table(table) => table,
     };
@@ -140,8 +139,7 @@ fn spot(table: &Attachment, span: Span, side: Side, report: &mut Report) -> Opti
 
 fn rest_belly(id: MuscleId, model: &Model) -> Placement {
     let muscle = &model.muscles[id.0];
-    let path: Vec<Point> = model.points[muscle.points.clone()].iter().map(|point| point.rest).collect();
-    muscle.belly.placement(&muscle.belly.shape(&path, muscle.rest_length, muscle.rest_length), &Frame::identity())
+    muscle.belly.placement(&muscle.belly.shape(&muscle.belly.rest_line), &Frame::identity())
 }
 
 pub(super) fn rest_position(anchor: &Anchor, model: &Model) -> Vec3 {

@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Report, Source};
 use crate::geometry::{NO_LENGTH, Surface, Vec3, nearest_on_segment};
 use crate::model::{Model, Node, SoftBody, Spring, SpringKind};
 use crate::spec::things::{self as spec, Falloff, Sensitivity, SoftShape, Springs};
-use crate::spec::{Color, Name, obj};
+use crate::spec::{Color, Name, mesh};
 
 const RESOLUTION: usize = 6;
 const MAX_RESOLUTION: usize = 50;
@@ -163,7 +163,7 @@ fn read_mesh(name: &Name, files: &mut Vec<PathBuf>, report: &mut Report) -> Opti
         other => other,
     });
     let closed = source.and_then(|source| {
-        let (surface, spans) = obj::parse(&source)?;
+        let (surface, spans) = mesh::obj::parse(&source)?;
         let [low, high] = surface.bounds();
         let (span, message) = match surface.open_triangle() {
             Some(open) => (spans[open], "this mesh has a hole: no face meets this one along one of its edges"),

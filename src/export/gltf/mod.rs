@@ -94,7 +94,7 @@ fn anatomy(pose: Pose<'_>, at_rest: &[Frame], muscles: usize) -> Vec<Placement> 
     let bellies = model.muscles[..muscles].iter().enumerate().map(|(index, muscle)| {
         let (belly, into_joint) = (
             pose.belly_placement(MuscleId(index)),
-            Placement::rigid(&joints[model.points[muscle.points.start].bone.0].inverse()),
+            Placement::rigid(&joints[model.points[muscle.path.points.start].bone.0].inverse()),
         );
         Placement { axes: into_joint.axes * belly.axes, origin: into_joint.point(&belly.origin) }
     });
@@ -109,7 +109,7 @@ fn add_anatomy(rigging: &mut Rigging, model: &Model, rest: &[Placement]) {
     let depth = depths.into_iter().max().unwrap_or(0) + 1;
     // A limb can straighten, and muscles stand out from it.
     let mut reaches: Vec<f64> = model.bones.iter().map(|bone| (bone.end - bone.start).norm()).collect();
-    model.muscles.iter().map(|muscle| (&model.points[muscle.points.start], muscle.rest_length)).for_each(
+    model.muscles.iter().map(|muscle| (&model.points[muscle.path.points.start], muscle.rest_length)).for_each(
         |(origin, length)| {
             reaches[origin.bone.0] =
                 reaches[origin.bone.0].max((origin.rest - model.bones[origin.bone.0].start).norm() + length);
@@ -141,8 +141,13 @@ fn add_anatomy(rigging: &mut Rigging, model: &Model, rest: &[Placement]) {
             meshes.push((color, document.add("meshes", mesh)));
             meshes[meshes.len() - 1].1
         });
-        let node =
-            rigging.add_moving(name, Some(model.points[muscle.points.start].bone.0), rest, 0.5 * muscle.rest_length, 3);
+        let node = rigging.add_moving(
+            name,
+            Some(model.points[muscle.path.points.start].bone.0),
+            rest,
+            0.5 * muscle.rest_length,
+            3,
+        );
         rigging.document.node(node)["mesh"] = mesh.into();
         rigging.add_weights(node, 1, 5e-4);
     }

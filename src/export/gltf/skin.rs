@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::document::{Document, Use};
 use crate::geometry::{Detail, Frame, Mesh, NO_LENGTH, Placement, Rotation, Vec3};
-use crate::model::{Bone, Model};
+use crate::model::{Bone, Model, MuscleId};
 use crate::scene::{self, Finish};
 use crate::spec::Color;
 
@@ -74,19 +74,21 @@ fn primitive(document: &mut Document, piece: &Piece) -> Value {
 /// that an engine gives the skeleton.
 fn tendons(model: &Model) -> Piece {
     const SIDES: usize = 5;
+    const ARC_TURN: f64 = 0.5;
     let mut piece = Piece { name: "tendon", color: scene::TENDON, mesh: Mesh::default(), joints: Vec::new() };
     let tube = Mesh::lathe(&[[1.0, 0.0], [1.0, 1.0]], SIDES);
-    for muscle in &model.muscles {
-        for ends in model.points[muscle.points.clone()]
-            .windows(2)
-            .filter(|ends| (ends[1].rest - ends[0].rest).norm() > NO_LENGTH)
+    let mut state = model.state();
+    let pose = model.pose(&mut state);
+    for (index, muscle) in model.muscles.iter().enumerate() {
+        let lines: Vec<_> = (0..muscle.path.branches.len())
+            .map(|branch| pose.carried_line(MuscleId(index), branch, ARC_TURN))
+            .collect();
+        for ends in
+            lines.iter().flat_map(|line| line.windows(2)).filter(|ends| (ends[1].0 - ends[0].0).norm() > NO_LENGTH)
         {
             let radii = [scene::tendon_radius(&muscle.belly); 2];
-            piece.mesh.add_placed(
-                &tube,
-                &Placement::along(ends[0].rest.coords, ends[1].rest - ends[0].rest, Vec3::z(), radii),
-            );
-            piece.joints.extend(ends.iter().flat_map(|end| [end.bone.0 as u32; SIDES]));
+            piece.mesh.add_placed(&tube, &Placement::along(ends[0].0.coords, ends[1].0 - ends[0].0, Vec3::z(), radii));
+            piece.joints.extend(ends.iter().flat_map(|end| [end.1.0 as u32; SIDES]));
         }
     }
     piece

@@ -8,8 +8,7 @@ mod limbs;
 mod sculpted;
 mod trunk;
 
-use crate::geometry::NO_LENGTH;
-use crate::geometry::{Detail, Mesh};
+use crate::geometry::{Detail, Mesh, NO_LENGTH, Placement};
 use crate::model::Bone;
 use crate::spec::skeleton::BoneShape;
 
@@ -17,7 +16,10 @@ use crate::spec::skeleton::BoneShape;
 pub(crate) fn mesh(bone: &Bone, detail: Detail) -> Mesh {
     let size = bone.dimensions();
     let mut placed = Mesh::default();
-    if size.length < NO_LENGTH {
+    for (surface, placement) in &bone.look.meshes {
+        placed.add_placed(&surface.mesh(), &Placement { origin: placement.origin - bone.start.coords, ..*placement });
+    }
+    if size.length < NO_LENGTH || !bone.look.meshes.is_empty() {
         return placed;
     }
     let own = match bone.look.shape {

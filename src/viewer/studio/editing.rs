@@ -7,6 +7,7 @@ use super::editor::Editor;
 use super::rewrite::with_point_moved;
 use crate::diagnostic::{Error, Source};
 use crate::geometry::{Frame, Point, Vec3};
+use crate::import::is_model;
 use crate::model::{Model, MuscleId};
 
 #[derive(Default)]
@@ -29,6 +30,9 @@ impl Studio {
         if self.project.skeleton_path.is_none() {
             return self.tell(Err(Error::new("the built-in demo has no file to edit", "open one with `sinew view`")));
         }
+        if self.project.skeleton_path.as_deref().is_some_and(is_model) {
+            return self.tell(Err(Error::new("only a skeleton file can be edited", "convert this model with `sinew import`")));
+        }
         self.editing.is_on ^= true;
         if self.editing.is_on {
             self.playhead.is_playing = false;
@@ -38,7 +42,7 @@ impl Studio {
     /// Takes hold of point `index` of a muscle's path. Outside edit mode, nothing happens.
     pub fn begin_drag(&mut self, muscle: MuscleId, index: usize) {
         if self.editing.is_on {
-            let bone = self.model().points[self.model().muscles[muscle.0].points.start + index].bone;
+            let bone = self.model().points[self.model().muscles[muscle.0].path.points.start + index].bone;
             let frame = self.state.frames[bone.0];
             self.editing.drag = Some(Box::new(Drag { original: self.model().clone(), muscle, index, frame }));
         }

@@ -12,14 +12,21 @@ use crate::model::{Model, MuscleId};
 /// The model's text with point `index` of the muscle's path at `rest`, a position in the rest pose.
 /// A twin's point is written as its mirror image, so both sides move.
 pub fn with_point_moved(model: &Model, muscle: MuscleId, index: usize, rest: Vec3) -> Option<String> {
-    let (text, label, points) = (&model.source.text, model.muscle_label(muscle), &model.muscles[muscle.0].points);
+    let (text, label, points) = (&model.source.text, model.muscle_label(muscle), &model.muscles[muscle.0].path.points);
     let document = Document::parse(text.as_str()).ok()?;
     let is_this = |table: &&Item| table.get("name").and_then(Item::span).map(Span::from) == Some(label.span);
     let table = (0..).map_while(|place: usize| document.get("muscle")?.get(place)).find(is_this)?;
     let point = match index {
         0 => table.get("origin")?,
         _ if index + 1 == points.len() => table.get("tendon")?,
-        _ => table.get("via").map(|via| via.get(index - 1).unwrap_or(via))?,
+        _ => {
+            let via = table.get("via")?;
+            (0..)
+                .map_while(|place: usize| via.get(place))
+                .filter(|stop| stop.get("wrap").is_none())
+                .nth(index - 1)
+                .unwrap_or(via)
+        }
     };
 
     let position = if label.is_twin { Side::Twin } else { Side::Written }.vector(rest);

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use crate::model::{BoneId, CoordinateId, Model, Motion};
+use crate::model::{BoneId, CoordinateId, Model, Motion, MotionKind};
 use crate::pose::State;
 
 const IDLE_SECONDS: f64 = 5.0;
@@ -34,7 +34,7 @@ impl Spin {
     pub fn of(model: &Model, bone: BoneId) -> Option<Spin> {
         std::iter::successors(Some(bone), |&bone| model.parent(bone)).map(|bone| &model.bones[bone.0]).find_map(
             |bone| {
-                let ([Motion::Turn { axis, driver }], true) =
+                let ([Motion { kind: MotionKind::Turn { axis, driver }, .. }], true) =
                     (&bone.motions[..], model.joints[bone.joint?.0].is_draggable)
                 else {
                     return None;

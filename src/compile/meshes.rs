@@ -1,0 +1,69 @@
+//! Reads the meshes that bones show.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use nalgebra::Matrix3;
+
+use super::bones::SidedBone;
+use crate::diagnostic::{Error, Report};
+use crate::geometry::{Placement, Point, Surface, Vec3, rotation_from_vector};
+use crate::model::Model;
+use crate::spec::mesh;
+use crate::spec::skeleton::{BoneMesh, Triple};
+
+/// Of all bones together. A whole skeleton from a scan has some 300,000.
+const MAX_TRIANGLES: usize = 5_000_000;
+
+/// `files` gains each one that is read or looked for. A bone whose meshes cannot be read keeps its plain shape.
+pub(super) fn add_meshes(bones: &[SidedBone<'_>], model: &mut Model, files: &mut Vec<PathBuf>, report: &mut Report) {
+    let mut known: HashMap<PathBuf, Result<Arc<Surface>, Error>> = HashMap::new();
+    let mut triangles = 0;
+    for (bone, &(spec, side)) in model.bones.iter_mut().zip(bones) {
+        for written in spec.meshes() {
+            let path = report.source().beside(&written.file);
+            let surface = known.entry(path.clone()).or_insert_with(|| {
+                files.push(path.clone());
+                mesh::read(&path).map(Arc::new)
+            });
+            match surface {
+                Ok(surface) => {
+                    triangles += surface.triangles.len();
+                    if triangles > MAX_TRIANGLES {
+                        let message = format!("the bones' meshes are past the limit of {MAX_TRIANGLES} triangles");
+                        return report.error(written.file.span, message, "use coarser meshes");
+                    }
+                    let mirror = Placement::scaled(Vec3::zeros(), side.vector(Vec3::repeat(1.0)));
+                    let placement = mirror.after(&placement(&written));
+                    bone.look.outline.extend(outermost(surface).map(|point| Point::from(placement.point(&point))));
+                    bone.look.meshes.push((surface.clone(), placement));
+                }
+                Err(error) => {
+                    let cause = &error.diagnostics()[0];
+                    let (place, help) = match cause.location() {
+                        Some((file, line)) => (format!("{file}:{line}: "), cause.help()),
+                        None if path.exists() => (String::new(), cause.help()),
+                        None => (String::new(), "give its path relative to this file"),
+                    };
+                    report.warn(written.file.span, format!("this mesh is left out: {place}{}", cause.message()), help);
+                }
+            }
+        }
+    }
+}
+
+fn placement(mesh: &BoneMesh) -> Placement {
+    let vector = |written: &Option<Triple>| written.as_ref().map_or(Vec3::zeros(), |triple| triple.value.into());
+    let turn = rotation_from_vector(&vector(&mesh.rotation).map(f64::to_radians)).to_rotation_matrix();
+    let scale = mesh.scale.map_or(Vec3::repeat(1.0), |scale| scale.0.into());
+    Placement { axes: turn * Matrix3::from_diagonal(&scale), origin: vector(&mesh.at) }
+}
+
+/// The farthest vertex each way along each axis.
+fn outermost(surface: &Surface) -> impl Iterator<Item = Vec3> {
+    let farthest = |(axis, sign): (usize, f64)| {
+        surface.positions.iter().copied().max_by(|a, b| (sign * a[axis]).total_cmp(&(sign * b[axis])))
+    };
+    (0..3).flat_map(|axis| [(axis, -1.0), (axis, 1.0)]).filter_map(farthest)
+}

@@ -1,0 +1,209 @@
+//! Reads a muscle's stops into the model's points and wraps.
+
+use super::joints::span;
+use super::mirror::Side;
+use super::surfaces::Surfaces;
+use super::{drives, limits};
+use crate::diagnostic::{Report, Span, suggestion};
+use crate::geometry::{Passage, Point, Solid, Vec3};
+use crate::model::{BoneId, Condition, Model, PathPoint, Wrap};
+use crate::spec::path::{self as spec, Stop, When};
+use crate::spec::{Located, Name, TableOr};
+
+/// Each is settled against all the others.
+const MAX_WRAPS: usize = 32;
+
+/// One path, with its points counted from 0.
+#[derive(Default)]
+pub(super) struct Stops {
+    pub points: Vec<PathPoint>,
+    pub wraps: Vec<Wrap>,
+    /// Each branch's first point, and the part of its length that counts.
+    pub branches: Vec<(usize, f64)>,
+}
+
+pub(crate) fn place_on_bone(
+    spec: &spec::Point,
+    side: Side,
+    model: &Model,
+    report: &mut Report,
+) -> Option<(BoneId, Point)> {
+    let along = limits::fraction("along", spec.along.as_ref(), report).unwrap_or(0.5);
+    let [written, bone] =
+        [Side::Written, side].map(|side| report.found(spec.bone.span, model.find_bone(&side.name(&spec.bone))));
+    let written = &model.bones[written?.0];
+    let position = match &spec.at {
+        Some(at) if spec.along.is_some() || spec.offset.is_some() => {
+            let help = "keep `at`, a world position, or else `along` and `offset`";
+            report.error(at.span, "this point is placed in two ways", help);
+            return None;
+        }
+        Some(at) => Vec3::from(at.value),
+        None => {
+            let offset = spec.offset.as_ref().map_or(Vec3::zeros(), |offset| offset.value.into());
+            written.start.coords.lerp(&written.end.coords, along) + offset
+        }
+    };
+    Some((bone?, side.vector(position).into()))
+}
+
+/// `None` if any stop has an error.
+pub(super) fn read(
+    written: &[Located<Stop>],
+    side: Side,
+    surfaces: &Surfaces<'_>,
+    model: &Model,
+    report: &mut Report,
+) -> Option<Stops> {
+    let (mut stops, mut is_whole) = (Stops::default(), true);
+    let mut branch_start = 0;
+    for (index, stop) in written.iter().enumerate() {
+        let is_last = index + 1 == written.len();
+        check_keys(stop, index == 0 || is_last, is_last, report);
+        if let Some(name) = &stop.wrap {
+            let later = written[index..].iter().filter(|stop| stop.wrap.is_none());
+            let spans_left = later.take_while(|stop| stop.pulley.is_none()).count();
+            let after = stops.points.len().saturating_sub(1);
+            let wraps = wraps(stop, name, [after, spans_left], side, surfaces, model, report);
+            is_whole &= wraps.is_some();
+            stops.wraps.extend(wraps.into_iter().flatten());
+            if stops.wraps.len() > MAX_WRAPS {
+                report.error(
+                    stop.span,
+                    format!("this path is past the limit of {MAX_WRAPS} wraps"),
+                    "split the muscle",
+                );
+                return None;
+            }
+            continue;
+        }
+        if index == 0 || stop.pulley.is_some() {
+            if index > 0 && (is_last || index == branch_start + 1) {
+                report.error(
+                    stop.span,
+                    "this pulley leaves a branch with only one point",
+                    "give each branch two points or more",
+                );
+            }
+            branch_start = index;
+            stops.branches.push((
+                stops.points.len(),
+                limits::positive("pulley", stop.pulley.as_ref(), report).map_or(1.0, f64::recip),
+            ));
+        }
+        let when = stop.when.as_ref().and_then(|when| condition(when, side, model, report)).map(Box::new);
+        let place = stop.point().and_then(|point| place_on_bone(&point, side, model, report));
+        is_whole &= place.is_some();
+        stops.points.extend(place.map(|(bone, rest)| PathPoint { bone, rest, link: 0, when }));
+    }
+    let has_point_ends = [written.first(), written.last()].into_iter().flatten().all(|end| end.wrap.is_none());
+    (is_whole && has_point_ends).then_some(stops)
+}
+
+fn check_keys(stop: &Located<Stop>, is_end: bool, is_tendon: bool, report: &mut Report) {
+    let mut refuse = |spans: &[Option<Span>], message: &str, help: &str| {
+        spans.iter().flatten().for_each(|&span| report.error(span, message, help));
+    };
+    if !is_tendon {
+        refuse(&[span(&stop.length), span(&stop.stretch)], "this key belongs to the `tendon`", "move it there");
+    }
+    if stop.wrap.is_some() && is_end {
+        refuse(&[span(&stop.wrap)], "a path starts and ends at a point", "list the wrap in `via`");
+    } else if stop.wrap.is_some() {
+        let of_points = [
+            span(&stop.bone),
+            span(&stop.along),
+            span(&stop.offset),
+            span(&stop.at),
+            span(&stop.when),
+            span(&stop.pulley),
+        ];
+        refuse(
+            &of_points,
+            "this key belongs to a point, and this is a wrap",
+            "give the point an entry of its own; the [[wrap]] says where the surface is",
+        );
+    } else if stop.bone.is_none() {
+        refuse(
+            &[Some(stop.span)],
+            "this point has no `bone`",
+            "add it, like this: bone = \"forearm\"; or in `via`, name a surface: wrap = \"elbow\"",
+        );
+    } else {
+        refuse(
+            &[span(&stop.side), span(&stop.inside), span(&stop.spans)],
+            "this key belongs to a wrap, and this is a point",
+            "remove it, or add an entry such as { wrap = \"elbow\" }",
+        );
+    }
+}
+
+fn condition(when: &When, side: Side, model: &Model, report: &mut Report) -> Option<Condition> {
+    let id = drives::lone_coordinate(&when.coordinate, side, model, report)?;
+    if when.range[0] > when.range[1] {
+        report.error(when.range.span, "this range is reversed", "put the least value first");
+    }
+    Some(Condition {
+        value: model.driver(id),
+        range: when.range.map(|limit| model.coordinates[id.0].unit.to_model(limit)),
+    })
+}
+
+/// `after` is the point before it, and `spans_left` counts those of its branch from there on.
+fn wraps(
+    stop: &Stop,
+    name: &Name,
+    [after, spans_left]: [usize; 2],
+    side: Side,
+    surfaces: &Surfaces<'_>,
+    model: &Model,
+    report: &mut Report,
+) -> Option<Vec<Wrap>> {
+    let Some(&(spec, surface_side, index)) = surfaces.get(&*side.name(name)) else {
+        let mut known: Vec<&str> = surfaces.keys().map(String::as_str).collect();
+        known.sort_unstable();
+        report.error(
+            name.span,
+            format!("there is no [[wrap]] named `{}`", side.name(name)),
+            suggestion(&side.name(name), known, "wraps"),
+        );
+        return None;
+    };
+    if spans_left == 0 {
+        report.error(name.span, "a branch cannot end at a wrap", "put a point between it and the pulley");
+        return None;
+    }
+    let surface = &model.surfaces[index?];
+    let until = limits::count("spans", stop.spans.as_ref(), spans_left, report).map(|spans| after + spans);
+    let mut wrap = Wrap { surface: index?, link: 0, passage: Passage::Shortest, side_point: None, after, until };
+    let inside = stop.inside.as_ref().filter(|inside| inside.value);
+    let is_torus = matches!(surface.solid, Solid::Torus { .. });
+    if let Some(side) = stop.side.as_ref().filter(|_| is_torus || inside.is_some()) {
+        report.error(side.span, "a path that goes through a surface has no `side`", "remove `side`");
+    }
+    let written_side = stop.side.as_ref().map(|own| (own, side)).or(spec.side.as_ref().map(|own| (own, surface_side)));
+    match (inside, written_side) {
+        (Some(inside), _) if matches!(surface.solid, Solid::Ellipsoid { .. }) => {
+            report.error(
+                inside.span,
+                "a path cannot be held inside an ellipsoid",
+                "use a sphere, a cylinder or a torus",
+            );
+        }
+        (Some(_), _) => wrap.passage = Passage::Inside,
+        (None, Some((Located { value: TableOr::Short(value), span }, side))) => {
+            let direction = limits::direction("side", Some(&Located { value: *value, span: *span }), report)?;
+            let direction = surface.placement.axes.tr_mul(&side.vector(direction));
+            if matches!(surface.solid, Solid::Cylinder { .. }) && direction.xy().norm() < 1e-9 {
+                report.error(*span, "this `side` lies along the cylinder's axis", "give a direction across the axis");
+            }
+            wrap.passage = Passage::Side(direction);
+        }
+        (None, Some((Located { value: TableOr::Table(point), .. }, side))) => {
+            wrap.side_point = Some(place_on_bone(point, side, model, report)?);
+        }
+        (None, None) => {}
+    }
+    // A slanting path may touch a torus on both rims of its hole.
+    Some(vec![wrap; if is_torus { 2 } else { 1 }])
+}

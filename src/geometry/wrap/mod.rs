@@ -1,0 +1,189 @@
+//! The taut string between two points, over one solid. Everything is in the solid's own frame, with its
+//! centre at the origin and its axis along Z.
+
+mod disc;
+mod ellipsoid;
+mod geodesic;
+mod torus;
+
+use nalgebra::Vector2;
+
+use super::{Vec3, nearest_on_segment};
+use geodesic::Skin;
+
+type Vec2 = Vector2<f64>;
+
+/// A solid gives way this much more than it must, so that a tangent from an end inside it has a direction.
+const CLEARANCE: f64 = 1.0 - 1e-9;
+/// An end nearer to the skin than this part of the solid's size lies on it, as a neighbouring contact does.
+const SKIN_DEEP: f64 = 1e-6;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Solid {
+    Sphere {
+        radius: f64,
+    },
+    /// Only OpenSim's rule lets a string slip off its ends.
+    Cylinder {
+        radius: f64,
+        length: f64,
+    },
+    Ellipsoid {
+        radii: Vec3,
+    },
+    /// `radius` is that of the tube's centre line. The string goes through the hole.
+    Torus {
+        radius: f64,
+        tube: f64,
+    },
+}
+
+/// Which way round a string goes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Passage {
+    Shortest,
+    /// On the side that this direction points to.
+    Side(Vec3),
+    /// Through a sphere or a cylinder, which holds it like a ring.
+    Inside,
+}
+
+/// Programs agree on a path's shape, and differ on when it wraps and which way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Convention {
+    /// The string never crosses the ray from the centre away from its side, and the solid shrinks to
+    /// let in an end.
+    #[default]
+    Continuous,
+    OpenSim,
+    MuJoCo,
+}
+
+/// Where a string lies on a solid.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Touch {
+    pub entry: Vec3,
+    pub exit: Vec3,
+    /// Along the skin.
+    pub length: f64,
+    /// The solid's size, below 1 where it gave way to an end inside it.
+    pub shrink: f64,
+    /// Whether the straight line goes through the solid, and not merely by it on the wrong side.
+    pub cuts: bool,
+}
+
+impl Solid {
+    /// `None` where the string runs straight.
+    #[inline]
+    pub fn touch(&self, ends: &[Vec3; 2], passage: Passage, convention: Convention) -> Option<Touch> {
+        let gives_way = convention == Convention::Continuous && !matches!(passage, Passage::Inside);
+        let shrink =
+            if gives_way { (CLEARANCE * self.depth(&ends[0]).min(self.depth(&ends[1]))).min(1.0) } else { 1.0 };
+        if shrink < SKIN_DEEP {
+            return None;
+        }
+        let touch = match self.shrunk(shrink) {
+            Solid::Cylinder { radius, length } => {
+                let is_off = |point: &Vec3| convention == Convention::OpenSim && point.z.abs() > 0.5 * length;
+                over_cylinder(radius, ends, passage, convention).filter(|on| !(is_off(&on.entry) && is_off(&on.exit)))
+            }
+            Solid::Sphere { radius } => over_sphere(radius, ends, passage, convention),
+            _ if ends.iter().any(|end| self.depth(end) < shrink - SKIN_DEEP) => None,
+            Solid::Ellipsoid { radii } => ellipsoid::touch(&radii, ends, passage, convention),
+            Solid::Torus { radius, tube } => torus::touch(radius, tube, ends),
+        };
+        touch.map(|touch| Touch { shrink, ..touch })
+    }
+
+    /// The size at which its skin would pass through `point`.
+    fn depth(&self, point: &Vec3) -> f64 {
+        match *self {
+            Solid::Sphere { radius } => point.norm() / radius,
+            Solid::Cylinder { radius, .. } => point.xy().norm() / radius,
+            Solid::Ellipsoid { radii } => point.component_div(&radii).norm(),
+            Solid::Torus { radius, tube } => Vec2::new(point.xy().norm() - radius, point.z).norm() / tube,
+        }
+    }
+
+    fn shrunk(&self, size: f64) -> Solid {
+        match *self {
+            Solid::Sphere { radius } => Solid::Sphere { radius: radius * size },
+            Solid::Cylinder { radius, length } => Solid::Cylinder { radius: radius * size, length },
+            Solid::Ellipsoid { radii } => Solid::Ellipsoid { radii: radii * size },
+            Solid::Torus { radius, tube } => Solid::Torus { radius, tube: tube * size },
+        }
+    }
+
+    /// An end inside the solid sets its size, so moving it changes the length in that way too. Returns
+    /// which end, and that part of −d(length)/d(end).
+    pub fn press(&self, ends: &[Vec3; 2], touch: &Touch) -> Option<(usize, Vec3)> {
+        if touch.shrink > 1.0 - SKIN_DEEP {
+            return None;
+        }
+        let inner = usize::from(self.depth(&ends[1]) < self.depth(&ends[0]));
+        let (arriving, leaving) =
+            ((touch.entry - ends[0]).try_normalize(0.0)?, (ends[1] - touch.exit).try_normalize(0.0)?);
+        let normal = Skin::of(&self.shrunk(touch.shrink)).normal(&ends[inner]);
+        let growth = match self {
+            Solid::Torus { .. } => arriving.angle(&leaving),
+            // The length scales with the ends and the solid together, which gives its rate with the solid alone.
+            _ => (touch.length + touch.entry.dot(&arriving) - touch.exit.dot(&leaving)) / normal.dot(&ends[inner]),
+        };
+        Some((inner, normal * -growth))
+    }
+
+    /// The points between a touch's entry and its exit, about `turn` radians apart.
+    pub fn trace(&self, from: &Vec3, touch: &Touch, turn: f64) -> Vec<Vec3> {
+        let Some(heading) = (touch.entry - from).try_normalize(0.0) else { return Vec::new() };
+        Skin::of(&self.shrunk(touch.shrink)).trace(touch.entry, heading, touch.length, turn)
+    }
+}
+
+/// Unrolled, the whole string is straight, so it climbs the axis at one rate.
+#[inline]
+fn over_cylinder(radius: f64, ends: &[Vec3; 2], passage: Passage, convention: Convention) -> Option<Touch> {
+    let flat = disc::Ends::new(radius, ends[0].xy(), ends[1].xy())?;
+    let arc = match (passage, convention) {
+        (Passage::Inside, _) => flat.through(),
+        (Passage::Shortest, _) => flat.shortest(),
+        (Passage::Side(side), Convention::Continuous) => flat.on_side(&side.xy()),
+        (Passage::Side(side), Convention::OpenSim) => flat.on_opensim_cylinder(&side.xy()),
+        (Passage::Side(side), Convention::MuJoCo) => flat.on_mujoco_side(&side.xy()),
+    }?;
+    let climb = (ends[1].z - ends[0].z) / (arc.tangents[0] + arc.length + arc.tangents[1]).max(f64::MIN_POSITIVE);
+    Some(Touch {
+        entry: arc.entry.push(ends[0].z + climb * arc.tangents[0]),
+        exit: arc.exit.push(ends[1].z - climb * arc.tangents[1]),
+        length: arc.length * (1.0 + climb * climb).sqrt(),
+        shrink: 1.0,
+        cuts: flat.cuts,
+    })
+}
+
+/// The string stays in the plane through the centre and both ends.
+fn over_sphere(radius: f64, ends: &[Vec3; 2], passage: Passage, convention: Convention) -> Option<Touch> {
+    let nearest = nearest_on_segment(&Vec3::zeros(), ends);
+    let cuts = nearest.norm_squared() < radius * radius;
+    let side = match passage {
+        Passage::Inside if cuts => return None,
+        Passage::Shortest if !cuts => return None,
+        Passage::Side(side) if !cuts && convention == Convention::MuJoCo && side.dot(&nearest) >= 0.0 => return None,
+        Passage::Side(side) => side,
+        _ => Vec3::zeros(),
+    };
+    let x = ends[0].try_normalize(0.0)?;
+    let across = |vector: &Vec3| (vector - x * x.dot(vector)).try_normalize(1e-9 * vector.amax());
+    // With the centre in line, any plane is as short.
+    let y = across(&ends[1]).or_else(|| across(&side)).or_else(|| across(&Vec3::ith(x.iamin(), 1.0)))?;
+    let flatten = |vector: &Vec3| Vec2::new(x.dot(vector), y.dot(vector));
+    let flat = disc::Ends::new(radius, flatten(&ends[0]), flatten(&ends[1]))?;
+    let arc = match (passage, convention) {
+        (Passage::Inside, _) => flat.through(),
+        (Passage::Shortest, _) => flat.shortest(),
+        (Passage::Side(_), Convention::Continuous) => flat.on_side(&flatten(&side)),
+        (Passage::Side(_), Convention::OpenSim) => flat.on_opensim_sphere(&flatten(&side)),
+        (Passage::Side(_), Convention::MuJoCo) => flat.on_mujoco_side(&flatten(&side)),
+    }?;
+    let [entry, exit] = [arc.entry, arc.exit].map(|point| x * point.x + y * point.y);
+    Some(Touch { entry, exit, length: arc.length, shrink: 1.0, cuts })
+}

@@ -1,0 +1,193 @@
+//! The tree of bodies, with their joints, sites and geoms.
+
+use super::settings::{MAIN, Styled};
+use super::{Reader, find, held};
+use crate::diagnostic::Diagnostic;
+use crate::geometry::{Frame, Point, Vec3};
+use crate::import::anatomy::{Body, Coordinate, Drive, GROUND, Joint, Kind, Mesh, Origin, Shape, Step};
+use crate::model::Unit;
+use crate::spec::xml::Element;
+
+/// MuJoCo shows the groups up to this one. Authors hide collision shapes in the others.
+const LAST_SHOWN_GROUP: f64 = 2.0;
+
+/// Where an element stands in the tree.
+#[derive(Clone, Copy)]
+struct Within {
+    body: usize,
+    /// Of the <frame> elements around it.
+    frame: Frame,
+    class: usize,
+}
+
+impl<'a> Reader<'a> {
+    /// Body `n` gets joint `n − 1`, which holds all of its <joint> elements.
+    pub(super) fn add_bodies(&mut self, model: &'a Element) -> Result<(), Diagnostic> {
+        self.anatomy.bodies.push(Body {
+            origin: Origin::named(model, "world"),
+            centre: Vec3::zeros(),
+            meshes: Vec::new(),
+        });
+        let world = Within { body: GROUND, frame: Frame::identity(), class: MAIN };
+        let mut waiting: Vec<(&Element, Within)> = held(model, "worldbody").map(|child| (child, world)).collect();
+        waiting.reverse();
+        while let Some((element, within)) = waiting.pop() {
+            let styled = self.settings.styled(element, within.class)?;
+            let frame = within.frame * styled.frame()?;
+            match element.tag.as_str() {
+                "body" | "frame" => {
+                    let class = self.settings.class(element, "childclass", within.class)?;
+                    let inner = if element.tag == "frame" {
+                        Within { frame, class, ..within }
+                    } else {
+                        Within { body: self.add_body(element, within.body, frame), frame: Frame::identity(), class }
+                    };
+                    waiting.extend(element.children.iter().rev().map(|child| (child, inner)));
+                }
+                "joint" | "freejoint" => self.add_joint(styled, within, frame)?,
+                "site" => {
+                    self.sites.insert(element.name(), (within.body, frame * Point::origin()));
+                    self.reach_towards(within.body, 0.5 * frame.translation.vector);
+                }
+                "geom" => {
+                    self.geoms.insert(element.name(), (styled, within.body, frame));
+                    self.add_look(styled, within.body, frame)?;
+                }
+                "inertial" => self.reach_towards(within.body, frame.translation.vector),
+                tag @ ("camera" | "light") => self.anatomy.leave_out(tag, element.name()),
+                tag => self.anatomy.warn(
+                    &Origin::of(element),
+                    format!("this <{tag}> is left out, with all that it holds"),
+                    "save the model from MuJoCo, which writes it out as plain bodies",
+                ),
+            }
+        }
+        Ok(())
+    }
+
+    fn add_body(&mut self, element: &Element, parent: usize, frame: Frame) -> usize {
+        let child = self.anatomy.bodies.len();
+        let origin = Origin::named(element, element.attribute("name").unwrap_or(&format!("body_{child}")));
+        self.anatomy.bodies.push(Body { origin: origin.clone(), centre: Vec3::zeros(), meshes: Vec::new() });
+        self.anatomy.joints.push(Joint {
+            origin,
+            parent,
+            child,
+            steps: vec![Step::Fixed(frame)],
+            coordinates: Vec::new(),
+        });
+        child
+    }
+
+    fn reach_towards(&mut self, body: usize, centre: Vec3) {
+        let own = &mut self.anatomy.bodies[body].centre;
+        if centre.norm() > own.norm() {
+            *own = centre;
+        }
+    }
+
+    fn add_joint(&mut self, joint: Styled<'a>, within: Within, frame: Frame) -> Result<(), Diagnostic> {
+        let (element, index) = (joint.element, self.anatomy.coordinates.len());
+        if within.body == GROUND {
+            return Err(element.error("the world cannot have a joint", "move it into a <body>"));
+        }
+        let (kind, scale) =
+            match if element.tag == "freejoint" { "free" } else { joint.word("type").unwrap_or("hinge") } {
+                "hinge" => (Kind::Lone(Unit::Angle), self.settings.angle_unit),
+                "slide" => (Kind::Lone(Unit::Length), 1.0),
+                "ball" => (Kind::Ball, self.settings.angle_unit),
+                "free" => (Kind::Free, 1.0),
+                other => {
+                    return Err(
+                        element.error(format!("`{other}` is not a type of joint"), "write hinge, slide, ball or free")
+                    );
+                }
+            };
+        let is_limited = |range: &[f64; 2]| joint.word("limited") != Some("false") && range[0] != range[1];
+        let range = joint.values("range")?.filter(is_limited).map(|range| range.map(|limit| limit * scale));
+        // The body stands as written when its joint is at `ref`.
+        let rest = joint.item("ref", 0)?.filter(|_| matches!(kind, Kind::Lone(_))).unwrap_or(0.0) * scale;
+        let drive = Drive { coordinate: index, shape: Shape::Polynomial(vec![-rest, 1.0]) };
+        let axis = || Ok(within.frame * joint.direction("axis", joint.values("axis")?.map_or(Vec3::z(), Vec3::from))?);
+        let (step, range, pivot) = match kind {
+            Kind::Lone(Unit::Angle) => (Step::Turn(axis()?, drive), range, frame.translation.vector),
+            Kind::Lone(Unit::Length) => (Step::Slide(axis()?, drive), range, Vec3::zeros()),
+            Kind::Ball => (Step::Ball(index), range.map(|[_, most]| [-most, most]), frame.translation.vector),
+            Kind::Free => (Step::Ball(index), None, Vec3::zeros()),
+        };
+        let own = &mut self.anatomy.joints[within.body - 1];
+        let unnamed = if own.coordinates.is_empty() { own.origin.name.clone() } else { format!("joint_{index}") };
+        own.steps.extend([Step::shift(pivot), step, Step::shift(-pivot)]);
+        own.coordinates.push(index);
+        self.coordinates.insert(element.name(), index);
+        let origin = Origin::named(element, element.attribute("name").unwrap_or(&unnamed));
+        self.anatomy.coordinates.push(Coordinate { origin, kind, range, rest, is_locked: false, follows: None });
+        Ok(())
+    }
+
+    fn add_look(&mut self, geom: Styled<'a>, body: usize, frame: Frame) -> Result<(), Diagnostic> {
+        self.reach_towards(body, frame.translation.vector);
+        let is_shown = geom.item("group", 0)?.unwrap_or(0.0) <= LAST_SHOWN_GROUP && geom.item("rgba", 3)? != Some(0.0);
+        let Some(naming) = geom.layers().find(|layer| layer.attribute("mesh").is_some()) else {
+            return Ok(());
+        };
+        let mesh = self.settings.styled(find(&self.meshes, "mesh", naming, "mesh")?, MAIN)?;
+        let Some(mut file) = mesh.word("file").filter(|_| is_shown && body != GROUND) else {
+            self.anatomy.leave_out(
+                "mesh that is hidden, has no file, or is scenery",
+                naming.attribute("mesh").unwrap_or_default(),
+            );
+            return Ok(());
+        };
+        if self.settings.strips_paths {
+            file = file.rsplit(['/', '\\']).next().unwrap_or(file);
+        }
+        let scale = mesh.values("scale")?.map_or(Vec3::repeat(1.0), Vec3::from);
+        let turn = mesh.quaternion("refquat")?.inverse();
+        let shift = -(turn * mesh.values("refpos")?.map_or(Vec3::zeros(), Vec3::from)).component_mul(&scale);
+        let beside = [&self.anatomy.bodies[GROUND].origin.source, &mesh.element.source];
+        let named = beside.into_iter().flat_map(|source| [source.beside(self.settings.mesh_folder), source.beside("")]);
+        let mesh = Mesh {
+            origin: Origin::of(mesh.element),
+            file: file.to_owned(),
+            folders: self.folders.iter().cloned().chain(named).collect(),
+            frame: frame * Frame::from_parts(shift.into(), turn),
+            scale,
+        };
+        self.anatomy.bodies[body].meshes.push(mesh);
+        Ok(())
+    }
+
+    /// MuJoCo's polynomial takes and gives offsets from `ref`.
+    pub(super) fn add_equality(&mut self, element: &'a Element) -> Result<(), Diagnostic> {
+        let equality = self.settings.styled(element, MAIN)?;
+        if equality.word("active") == Some("false") {
+            self.anatomy.leave_out("inactive equality", element.name());
+            return Ok(());
+        }
+        let follower = element.attribute("joint1").map(|_| find(&self.coordinates, "joint", element, "joint1"));
+        let Some(follower) = follower.transpose()?.filter(|&own| self.anatomy.coordinates[own].follows.is_none())
+        else {
+            let message = format!("the <{}> equality `{}` is left out", element.tag, element.name());
+            self.anatomy.warn(&Origin::of(element), message, "a joint can follow one other joint, and nothing else");
+            return Ok(());
+        };
+        let leader =
+            element.attribute("joint2").map(|_| find(&self.coordinates, "joint", element, "joint2")).transpose()?;
+        let leader_rest = leader.map_or(0.0, |leader| self.anatomy.coordinates[leader].rest);
+        let mut terms = [0.0; 5];
+        for power in (0..terms.len()).rev() {
+            let coefficient = equality.item("polycoef", power)?.unwrap_or(if power == 1 { 1.0 } else { 0.0 });
+            terms = std::array::from_fn(
+                |own| if own == 0 { coefficient } else { terms[own - 1] } - leader_rest * terms[own],
+            );
+        }
+        let own = &mut self.anatomy.coordinates[follower];
+        terms[0] += own.rest;
+        match leader {
+            Some(coordinate) => own.follows = Some(Drive { coordinate, shape: Shape::Polynomial(terms.to_vec()) }),
+            None => (own.rest, own.is_locked) = (terms[0], true),
+        }
+        Ok(())
+    }
+}

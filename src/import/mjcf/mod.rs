@@ -1,0 +1,105 @@
+//! Reads a MuJoCo model.
+
+mod bodies;
+mod includes;
+mod settings;
+mod tendons;
+
+use std::collections::HashMap;
+use std::f64::consts::FRAC_PI_2;
+use std::path::PathBuf;
+
+use super::anatomy::Anatomy;
+use crate::diagnostic::{Diagnostic, Error, suggestion};
+use crate::geometry::{Frame, Point, Rotation, Vec3};
+use crate::spec::xml::Element;
+use settings::{Settings, Styled};
+
+/// Sections that are read, or that only say how MuJoCo should simulate and draw.
+const ACCOUNTED_FOR: [&str; 11] = [
+    "compiler",
+    "default",
+    "asset",
+    "worldbody",
+    "tendon",
+    "actuator",
+    "equality",
+    "option",
+    "size",
+    "visual",
+    "statistic",
+];
+
+struct Reader<'a> {
+    anatomy: Anatomy,
+    settings: &'a Settings<'a>,
+    /// Where meshes may be, before the folders that the model names.
+    folders: &'a [PathBuf],
+    meshes: HashMap<&'a str, &'a Element>,
+    /// Each on its body.
+    sites: HashMap<&'a str, (usize, Point)>,
+    geoms: HashMap<&'a str, (Styled<'a>, usize, Frame)>,
+    coordinates: HashMap<&'a str, usize>,
+    /// The geoms that tendons have wrapped so far.
+    surfaces: HashMap<&'a str, usize>,
+}
+
+/// `touched` gains the files that it includes.
+pub(super) fn read(mut model: Element, folders: &[PathBuf], touched: &mut Vec<PathBuf>) -> Result<Anatomy, Error> {
+    includes::expand(&mut model, touched)?;
+    let settings = Settings::read(&model)?;
+    let anatomy = Anatomy {
+        credits: credits(&model),
+        // MuJoCo has Z up.
+        upright: Rotation::new(Vec3::x() * -FRAC_PI_2),
+        may_face_anywhere: true,
+        rule: "mujoco",
+        ..Anatomy::default()
+    };
+    let meshes = held(&model, "asset").filter(|asset| asset.tag == "mesh").map(|mesh| {
+        let file = mesh.attribute("file").unwrap_or_default().rsplit(['/', '\\']).next().unwrap_or_default();
+        (mesh.attribute("name").unwrap_or(file.rsplit_once('.').map_or(file, |(stem, _)| stem)), mesh)
+    });
+    let mut reader = Reader {
+        anatomy,
+        settings: &settings,
+        folders,
+        meshes: meshes.collect(),
+        sites: HashMap::new(),
+        geoms: HashMap::new(),
+        coordinates: HashMap::new(),
+        surfaces: HashMap::new(),
+    };
+    reader.add_bodies(&model)?;
+    held(&model, "equality").try_for_each(|equality| reader.add_equality(equality))?;
+    reader.add_muscles(&model)?;
+    for section in model.children.iter().filter(|section| !ACCOUNTED_FOR.contains(&section.tag.as_str())) {
+        for child in &section.children {
+            reader.anatomy.leave_out(&format!("{} entry", section.tag), child.name());
+        }
+    }
+    Ok(reader.anatomy)
+}
+
+/// What all the sections of one kind hold.
+fn held<'a>(model: &'a Element, section: &'a str) -> impl Iterator<Item = &'a Element> {
+    model.all(section).flat_map(|section| &section.children)
+}
+
+/// MJCF has no place for credits, so authors put them in an early comment.
+fn credits(model: &Element) -> String {
+    let comments = model.source.text.split("<!--").skip(1).take(3).filter_map(|rest| Some(rest.split_once("-->")?.0));
+    let is_credit =
+        |text: &&str| ["copyright", "licen", "author"].iter().any(|word| text.to_lowercase().contains(word));
+    comments.filter(is_credit).collect::<Vec<_>>().join("\n\n")
+}
+
+/// What `element` refers to by the name in its `key`, among the things of this `kind`.
+fn find<T: Copy>(known: &HashMap<&str, T>, kind: &str, element: &Element, key: &str) -> Result<T, Diagnostic> {
+    let name = element.attribute(key).unwrap_or_default();
+    known.get(name).copied().ok_or_else(|| {
+        let mut names: Vec<&str> = known.keys().copied().collect();
+        names.sort_unstable();
+        element.error(format!("there is no {kind} named `{name}`"), suggestion(name, names, &format!("{kind}s")))
+    })
+}

@@ -1,0 +1,172 @@
+//! Joints, their coordinates, and the constraints that couple those.
+
+use super::{Part, Reader};
+use crate::diagnostic::Diagnostic;
+use crate::geometry::{Frame, NO_LENGTH, Vec3};
+use crate::import::anatomy::{Coordinate, Drive, Joint, Kind, Origin, Shape, Step, reversed};
+use crate::model::Unit;
+use crate::spec::xml::Element;
+
+/// Radians or metres.
+const DEFAULT_RANGE: [f64; 2] = [-10.0, 10.0];
+const UNLIMITED: [f64; 2] = [-1000.0, 1000.0];
+
+pub(super) fn is_joint(tag: &str) -> bool {
+    tag.ends_with("Joint")
+}
+
+/// The axes that a joint's first coordinates turn about, and those that the rest slide along.
+fn axes(tag: &str) -> Option<(&'static [usize], &'static [usize])> {
+    Some(match tag {
+        "WeldJoint" => (&[], &[]),
+        "PinJoint" => (&[2], &[]),
+        "SliderJoint" => (&[], &[0]),
+        "UniversalJoint" => (&[0, 1], &[]),
+        "BallJoint" | "GimbalJoint" => (&[0, 1, 2], &[]),
+        "PlanarJoint" => (&[2], &[0, 1]),
+        "FreeJoint" => (&[0, 1, 2], &[0, 1, 2]),
+        _ => return None,
+    })
+}
+
+impl Reader<'_> {
+    pub(super) fn add_joints(&mut self) -> Result<(), Diagnostic> {
+        for part in self.parts.iter().filter(|part| is_joint(&part.element.tag)) {
+            let (element, origin) = (part.element, Origin::of(part.element));
+            let ((parent, in_parent), (child, in_child)) = self.ends(part)?;
+            let coordinates = self.add_coordinates(element)?;
+            let mut steps = match axes(&element.tag) {
+                Some((turns, slides)) => {
+                    let (turning, sliding) = coordinates.split_at(turns.len());
+                    let along = |(&axis, &coordinate)| (Vec3::ith(axis, 1.0), Drive::direct(coordinate));
+                    let slides = slides.iter().zip(sliding).map(along).map(|(axis, drive)| Step::Slide(axis, drive));
+                    let turns = turns.iter().zip(turning).map(along).map(|(axis, drive)| Step::Turn(axis, drive));
+                    slides.chain(turns).collect()
+                }
+                None if element.tag == "CustomJoint" => self.custom_steps(element)?,
+                None => {
+                    let message = format!("`{}` is welded: {} is not supported", origin.name, element.tag);
+                    self.anatomy.warn(&origin, message, "make it a CustomJoint, or give the bone a joint by hand");
+                    Vec::new()
+                }
+            };
+            for &index in &coordinates {
+                self.anatomy.coordinates[index].kind = Kind::Lone(unit(index, &steps));
+            }
+            if element.flag("reverse")? == Some(true) {
+                steps = reversed(&steps);
+            }
+            steps.insert(0, Step::Fixed(in_parent));
+            steps.push(Step::Fixed(in_child.inverse()));
+            self.anatomy.joints.push(Joint { origin, parent, child, steps, coordinates });
+        }
+        Ok(())
+    }
+
+    /// The parent's body and the joint's frame on it, and the same for the child.
+    #[expect(clippy::type_complexity)]
+    fn ends(&self, Part { element, path, owner }: &Part<'_>) -> Result<((usize, Frame), (usize, Frame)), Diagnostic> {
+        if let (Some(parent), Some(child)) = (element.socket("parent_frame"), element.socket("child_frame")) {
+            return Ok((self.frame(element, path, parent)?, self.frame(element, path, child)?));
+        }
+        match (element.word("parent_body"), owner.and_then(|owner| self.bodies.get(&owner))) {
+            (Some(parent), Some(&child)) => Ok((
+                (self.frame(element, "", parent)?.0, element.offset("location_in_parent", "orientation_in_parent")?),
+                (child, element.offset("location", "orientation")?),
+            )),
+            _ => Err(element.error(
+                format!("the joint `{}` does not say which frames it joins", element.name()),
+                "give it a <socket_parent_frame> and a <socket_child_frame>",
+            )),
+        }
+    }
+
+    fn add_coordinates(&mut self, joint: &Element) -> Result<Vec<usize>, Diagnostic> {
+        let listed = joint.child("coordinates").map_or(joint.set("CoordinateSet"), |list| &list.children);
+        let count = axes(&joint.tag).map_or(listed.len(), |(turns, slides)| turns.len() + slides.len());
+        let first = self.anatomy.coordinates.len();
+        for place in 0..count {
+            let own = listed.get(place).unwrap_or(joint);
+            let unnamed = || Origin::named(joint, &format!("{}_coord_{place}", joint.name()));
+            let origin = if place < listed.len() { Origin::of(own) } else { unnamed() };
+            if own.flag("prescribed")? == Some(true) {
+                self.anatomy.leave_out("prescribed function", &origin.name);
+            }
+
+            let is_unlimited = own.word("range").is_some_and(|range| range.to_lowercase().contains("inf"));
+            self.coordinates.insert(origin.name.clone(), first + place);
+            self.anatomy.coordinates.push(Coordinate {
+                origin,
+                kind: Kind::Lone(Unit::Angle),
+                range: Some(if is_unlimited { UNLIMITED } else { own.values("range")?.unwrap_or(DEFAULT_RANGE) }),
+                rest: own.value("default_value")?.unwrap_or(0.0),
+                is_locked: own.flag("locked")?.unwrap_or(false),
+                follows: None,
+            });
+        }
+        Ok((first..first + count).collect())
+    }
+
+    /// Three slides in the parent's frame, and then three turns.
+    fn custom_steps(&mut self, joint: &Element) -> Result<Vec<Step>, Diagnostic> {
+        let (mut slides, mut turns) = (Vec::new(), Vec::new());
+        let listed = joint.child("SpatialTransform").into_iter().flat_map(|transform| transform.all("TransformAxis"));
+        for (place, own) in listed.enumerate() {
+            let is_turn = own.name().starts_with("rotation") || (place < 3 && !own.name().starts_with("translation"));
+            let axis = own.values("axis")?.map_or(Vec3::ith(place % 3, 1.0), Vec3::from).try_normalize(NO_LENGTH);
+            let axis = axis.ok_or_else(|| own.error("this axis is zero", "give it a direction, such as 0 0 1"))?;
+            let name = own.word("coordinates").and_then(|names| names.split_whitespace().next());
+            let coordinate = name.map(|name| self.coordinate(own, name)).transpose()?;
+            let step = match (coordinate, self.function(own)?) {
+                (Some(coordinate), shape) if !shape.as_ref().is_some_and(Shape::is_constant) => {
+                    let drive = shape.map_or(Drive::direct(coordinate), |shape| Drive { coordinate, shape });
+                    if is_turn { Step::Turn(axis, drive) } else { Step::Slide(axis, drive) }
+                }
+                (_, shape) => {
+                    let by = axis * shape.map_or(0.0, |shape| shape.value(0.0));
+                    if is_turn { Step::Fixed(Frame::rotation(by)) } else { Step::shift(by) }
+                }
+            };
+            if is_turn { &mut turns } else { &mut slides }.push((own.name(), step));
+        }
+        turns.sort_by_key(|&(name, _)| name);
+        Ok(slides.into_iter().chain(turns).map(|(_, step)| step).collect())
+    }
+
+    pub(super) fn add_coupler(&mut self, coupler: &Element) -> Result<(), Diagnostic> {
+        if coupler.flag("isEnforced")? == Some(false) || coupler.flag("isDisabled")? == Some(true) {
+            self.anatomy.leave_out("disabled constraint", coupler.name());
+            return Ok(());
+        }
+        let follower = self.coordinate(coupler, coupler.word("dependent_coordinate_name").unwrap_or_default())?;
+        let leaders: Vec<&str> =
+            coupler.word("independent_coordinate_names").unwrap_or_default().split_whitespace().collect();
+        let holder = coupler.child("coupled_coordinates_function").filter(|_| leaders.len() == 1);
+        match holder.map(|holder| self.function(holder)).transpose()?.flatten() {
+            Some(shape) if self.anatomy.coordinates[follower].follows.is_none() => {
+                let shape = shape.scaled(coupler.value("scale_factor")?.unwrap_or(1.0));
+                let coordinate = self.coordinate(coupler, leaders[0])?;
+                self.anatomy.coordinates[follower].follows = Some(Drive { coordinate, shape });
+            }
+            _ => self.anatomy.warn(
+                &Origin::of(coupler),
+                format!("the constraint `{}` is left out", coupler.name()),
+                "a coordinate can follow one function of one other coordinate",
+            ),
+        }
+        Ok(())
+    }
+}
+
+/// A coordinate is a length if it only slides, or if it slides directly and turns only through curves.
+fn unit(coordinate: usize, steps: &[Step]) -> Unit {
+    let claims = steps.iter().filter_map(|step| match step {
+        Step::Turn(_, drive) => Some((drive, Unit::Angle)),
+        Step::Slide(_, drive) => Some((drive, Unit::Length)),
+        _ => None,
+    });
+    let is_direct =
+        |drive: &Drive| matches!(drive.shape, Shape::Polynomial(ref terms) if matches!(terms[..], [_, 1.0 | -1.0]));
+    let own = claims.filter(|(drive, _)| drive.coordinate == coordinate);
+    own.max_by_key(|&(drive, unit)| (is_direct(drive), unit == Unit::Angle)).map_or(Unit::Angle, |(_, unit)| unit)
+}

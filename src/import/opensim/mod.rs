@@ -1,0 +1,194 @@
+//! Reads an OpenSim model. Up to format 30000 a body holds its joint, and elements name bodies. From
+//! 40000 on, joints stand apart, and sockets hold paths to frames.
+
+mod frames;
+mod functions;
+mod joints;
+mod muscles;
+
+use std::collections::HashMap;
+use std::f64::consts::FRAC_PI_2;
+use std::path::PathBuf;
+
+use super::anatomy::Anatomy;
+use crate::diagnostic::{Diagnostic, suggestion};
+use crate::geometry::{Frame, Rotation, Vec3};
+use crate::spec::xml::Element;
+
+/// Elements that hold a model's parts. What they hold and nothing reads is listed as left out.
+const HOLDERS: [&str; 10] = [
+    "BodySet",
+    "JointSet",
+    "ForceSet",
+    "ConstraintSet",
+    "MarkerSet",
+    "ContactGeometrySet",
+    "ControllerSet",
+    "ProbeSet",
+    "ComponentSet",
+    "components",
+];
+
+struct Reader<'a> {
+    anatomy: Anatomy,
+    parts: &'a [Part<'a>],
+    /// The parts that are frames, by their full paths and by their bare names.
+    frames: HashMap<&'a str, usize>,
+    /// Of each part that is a body or the ground.
+    bodies: HashMap<usize, usize>,
+    coordinates: HashMap<String, usize>,
+    /// `None` for one that is switched off or not understood.
+    surfaces: HashMap<String, Option<usize>>,
+}
+
+struct Part<'a> {
+    element: &'a Element,
+    /// Such as `/jointset/knee/femur_offset`.
+    path: String,
+    /// The part that holds it.
+    owner: Option<usize>,
+}
+
+/// `folders` are where its meshes may be.
+pub(super) fn read(document: &Element, folders: &[PathBuf]) -> Result<Anatomy, Diagnostic> {
+    let model = if document.tag == "Model" { Some(document) } else { document.child("Model") };
+    let model = model.ok_or_else(|| document.error("this OpenSim file holds no <Model>", "name the .osim file"))?;
+    if let Some(engine) = model.child("DynamicsEngine").filter(|_| model.child("BodySet").is_none()) {
+        return Err(engine.error("this model is from before OpenSim 2", "open it in OpenSim, and save it again"));
+    }
+    let credits = ["credits", "publications"].into_iter().filter_map(|tag| model.word(tag));
+    let anatomy = Anatomy {
+        credits: credits.filter(|text| *text != "Unassigned").collect::<Vec<_>>().join("\n\n"),
+        // OpenSim's figures face +X.
+        upright: Rotation::new(Vec3::y() * -FRAC_PI_2),
+        rule: "opensim",
+        ..Anatomy::default()
+    };
+    let parts = parts(model)?;
+    let mut reader = Reader {
+        anatomy,
+        parts: &parts,
+        frames: HashMap::new(),
+        bodies: HashMap::new(),
+        coordinates: HashMap::new(),
+        surfaces: HashMap::new(),
+    };
+    reader.add_bodies(model)?;
+    reader.add_attachments(folders)?;
+    reader.add_joints()?;
+    for part in &parts {
+        match part.element.tag.as_str() {
+            "CoordinateCouplerConstraint" => reader.add_coupler(part.element)?,
+            tag if frames::is_frame(part.element) || joints::is_joint(tag) || tag == "Mesh" => {}
+            _ if muscles::is_muscle(part.element) => reader.add_muscle(part)?,
+            tag => reader.anatomy.leave_out(tag, part.element.name()),
+        }
+    }
+    reader.add_groups(model);
+    Ok(reader.anatomy)
+}
+
+/// Every part, with owners before what they hold.
+fn parts(model: &Element) -> Result<Vec<Part<'_>>, Diagnostic> {
+    /// Each part holds its whole path.
+    const LONGEST_PATH: usize = 1000;
+    let mut parts: Vec<Part<'_>> = Vec::new();
+    for owner in std::iter::once(None).chain((0..).map(Some)) {
+        let (element, path) = match owner.map(|index: usize| parts.get(index)) {
+            None => (model, String::new()),
+            Some(Some(part)) => (part.element, part.path.clone()),
+            Some(None) => break,
+        };
+        for holder in &element.children {
+            let (held, folder) = match holder.tag.as_str() {
+                "Ground" => (std::slice::from_ref(holder), String::new()),
+                "components" | "ground" | "frames" | "attached_geometry" | "Joint" => {
+                    (&holder.children[..], String::new())
+                }
+                tag if HOLDERS.contains(&tag) => (holder.objects(), format!("/{}", tag.to_lowercase())),
+                _ => continue,
+            };
+            for element in held {
+                if path.len() + element.name().len() > LONGEST_PATH {
+                    let message = format!("this part's path is past the limit of {LONGEST_PATH} letters");
+                    return Err(element.error(message, "shorten its name, or those of the parts that hold it"));
+                }
+                parts.push(Part { element, path: format!("{path}{folder}/{}", element.name()), owner });
+            }
+        }
+    }
+    Ok(parts)
+}
+
+impl Reader<'_> {
+    /// The coordinate that `element` names, by a path or a bare name.
+    fn coordinate(&self, element: &Element, path: &str) -> Result<usize, Diagnostic> {
+        let name = last_name(path);
+        self.coordinates.get(name).copied().ok_or_else(|| {
+            let known = self.anatomy.coordinates.iter().map(|each| each.origin.name.as_str());
+            element.error(format!("there is no coordinate named `{name}`"), suggestion(name, known, "coordinates"))
+        })
+    }
+}
+
+fn last_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// OpenSim writes each property as a child element.
+impl Element {
+    fn word(&self, tag: &str) -> Option<&str> {
+        self.child(tag).map(|child| child.text.trim()).filter(|text| !text.is_empty())
+    }
+
+    fn socket(&self, name: &str) -> Option<&str> {
+        self.word(&format!("socket_{name}")).or_else(|| self.word(&format!("socket_{name}_connectee_name")))
+    }
+
+    fn flag(&self, tag: &str) -> Result<Option<bool>, Diagnostic> {
+        match self.word(tag).map(str::to_lowercase).as_deref() {
+            None => Ok(None),
+            Some("true" | "1") => Ok(Some(true)),
+            Some("false" | "0") => Ok(Some(false)),
+            Some(_) => {
+                Err(self.child(tag).unwrap_or(self).error(format!("`{tag}` is not a flag"), "write true or false"))
+            }
+        }
+    }
+
+    fn values<const N: usize>(&self, tag: &str) -> Result<Option<[f64; N]>, Diagnostic> {
+        let written = self.child(tag).filter(|child| !child.text.trim().is_empty());
+        written.map(|child| child.array(tag, &child.text)).transpose()
+    }
+
+    fn list(&self, tag: &str) -> Result<Vec<f64>, Diagnostic> {
+        self.child(tag).map_or(Ok(Vec::new()), |child| child.numbers(tag, &child.text))
+    }
+
+    fn value(&self, tag: &str) -> Result<Option<f64>, Diagnostic> {
+        Ok(self.values(tag)?.map(|[value]| value))
+    }
+
+    fn vector(&self, tag: &str) -> Result<Vec3, Diagnostic> {
+        Ok(self.values(tag)?.map_or(Vec3::zeros(), Vec3::from))
+    }
+
+    fn offset(&self, translation: &str, orientation: &str) -> Result<Frame, Diagnostic> {
+        Ok(offset(self.vector(translation)?, self.vector(orientation)?))
+    }
+
+    /// What a set holds.
+    fn objects(&self) -> &[Element] {
+        self.child("objects").map_or(&[], |objects| &objects.children)
+    }
+
+    fn set(&self, tag: &str) -> &[Element] {
+        self.child(tag).map_or(&[], Element::objects)
+    }
+}
+
+/// The angles are about X, the new Y and the new Z.
+fn offset(translation: Vec3, angles: Vec3) -> Frame {
+    let turn = |axis: usize| Rotation::new(Vec3::ith(axis, angles[axis]));
+    Frame::from_parts(translation.into(), turn(0) * turn(1) * turn(2))
+}

@@ -1,0 +1,125 @@
+//! How a bone moves on its parent.
+
+use serde::Deserialize;
+
+use super::skeleton::{Number, Triple};
+use super::value::{Extras, Located, Name, TableOr};
+
+pub(crate) type Keys = Located<Vec<Located<[f64; 2]>>>;
+pub(crate) type Range = Located<TableOr<[f64; 2], AxisRanges>>;
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct Joint {
+    /// The bone's name, if left out.
+    pub name: Option<Name>,
+    #[serde(rename = "type")]
+    pub kind: JointKind,
+    /// What a hinge turns about, or a slide goes along.
+    pub axis: Option<Triple>,
+    /// `[least, greatest]` in degrees or metres, or one for each of a ball's x, y and z.
+    pub range: Option<Range>,
+    /// The coordinate's value in the pose as written.
+    pub rest: Option<Number>,
+    /// Holds the coordinate at its rest value.
+    pub locked: Option<Located<bool>>,
+    pub follows: Option<Located<Drive>>,
+    /// Lets the pointer spin a hinge in the viewer.
+    pub draggable: Option<Located<bool>>,
+    /// The coordinates that a custom joint adds to the skeleton.
+    pub coordinates: Option<Located<Vec<Located<Coordinate>>>>,
+    /// A custom joint's turns and slides, from the parent outwards.
+    pub motions: Option<Located<Vec<Located<Motion>>>>,
+    #[serde(rename = "description")]
+    _description: Option<String>,
+    #[serde(rename = "extras")]
+    _extras: Option<Extras>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum JointKind {
+    Hinge,
+    Slide,
+    Ball,
+    Free,
+    Custom,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct AxisRanges {
+    pub x: Option<Located<[f64; 2]>>,
+    pub y: Option<Located<[f64; 2]>>,
+    pub z: Option<Located<[f64; 2]>>,
+    pub tx: Option<Located<[f64; 2]>>,
+    pub ty: Option<Located<[f64; 2]>>,
+    pub tz: Option<Located<[f64; 2]>>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct Coordinate {
+    pub name: Name,
+    #[serde(rename = "type", default)]
+    pub kind: CoordinateKind,
+    pub range: Option<Range>,
+    pub rest: Option<Number>,
+    pub locked: Option<Located<bool>>,
+    pub follows: Option<Located<Drive>>,
+    #[serde(rename = "description")]
+    _description: Option<String>,
+    #[serde(rename = "extras")]
+    _extras: Option<Extras>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum CoordinateKind {
+    #[default]
+    Angle,
+    Length,
+    Ball,
+}
+
+/// A value that a coordinate sets: the same, or through one function of it.
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct Drive {
+    pub coordinate: Name,
+    pub ratio: Option<Number>,
+    /// `[input, output]` keys of a smooth curve that never overshoots them.
+    pub curve: Option<Keys>,
+    /// Keys of a cubic spline, as OpenSim's SimmSpline.
+    pub spline: Option<Keys>,
+    /// Keys joined by straight lines.
+    pub lines: Option<Keys>,
+    /// Coefficients, from the constant one up.
+    pub polynomial: Option<Located<Vec<f64>>>,
+}
+
+/// A turn or a slide that a coordinate drives. With neither, it is the turn of a ball's three coordinates.
+#[derive(Debug, Deserialize)]
+pub(crate) struct Motion {
+    /// The axis to turn about.
+    pub turn: Option<Triple>,
+    /// The direction to slide in.
+    pub slide: Option<Triple>,
+    /// A point on the axis; the bone's start, if left out.
+    pub pivot: Option<Triple>,
+    coordinate: Name,
+    ratio: Option<Number>,
+    curve: Option<Keys>,
+    spline: Option<Keys>,
+    lines: Option<Keys>,
+    polynomial: Option<Located<Vec<f64>>>,
+}
+
+impl Motion {
+    pub fn drive(&self) -> Drive {
+        Drive {
+            coordinate: self.coordinate.clone(),
+            ratio: self.ratio.clone(),
+            curve: self.curve.clone(),
+            spline: self.spline.clone(),
+            lines: self.lines.clone(),
+            polynomial: self.polynomial.clone(),
+        }
+    }
+}

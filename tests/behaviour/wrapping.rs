@@ -1,0 +1,87 @@
+//! Paths over surfaces, and bones that show meshes.
+
+use sinew::Model;
+
+use crate::harness::{ARM, Sandbox, Vec3, assert_near, edited, length, model, set, test_model};
+
+const SURFACES: [&str; 5] = [
+    "type = 'cylinder'\nradius = 0.03\naxis = [1, 0, 0]\nside = [0, -1, -1]",
+    "type = 'sphere'\nradius = 0.03\nside = [0, -1, -1]",
+    "type = 'ellipsoid'\nradii = [0.05, 0.03, 0.03]\nside = [0, -1, -1]",
+    "type = 'ellipsoid'\nradii = [0.06, 0.025, 0.035]\nside = [0, -1, -1]",
+    "type = 'torus'\nradius = 0.02\ntube = 0.008\naxis = [0, 1, 0]",
+];
+
+/// The design's arm, with a triceps from 0.2 m above the elbow to 0.1 m below it, over a surface there.
+fn arm(surface: &str, aside: f64) -> Model {
+    model(&format!(
+        "{ARM}[[wrap]]\nname = 'w'\nbone = 'upper_arm'\nalong = 1\n{surface}
+        [[muscle]]\nname = 'triceps'\nproportional = true\nvia = [{{ wrap = 'w' }}]
+        origin = {{ bone = 'upper_arm', at = [0, 0.2, -0.03] }}
+        tendon = {{ bone = 'forearm', at = [{aside}, -0.1, -0.03] }}"
+    ))
+}
+
+#[test]
+fn a_tendon_over_a_round_joint_gains_the_arc() {
+    for surface in &SURFACES[..3] {
+        let model = arm(surface, 0.0);
+        for angle in [0.0, 1.0, 60.0, 145.0_f64] {
+            assert_near(length(&model, "triceps", &[("elbow", angle)]), 0.3 + 0.03 * angle.to_radians(), 1e-6);
+        }
+    }
+    let unrolled = (0.3 + 0.03 * 2.0_f64).hypot(0.04);
+    assert_near(length(&arm(SURFACES[0], 0.04), "triceps", &[("elbow", 2f64.to_degrees())]), unrolled, 1e-9);
+}
+
+#[test]
+fn lengths_are_continuous_match_the_drawn_path_and_give_the_moment_arms() {
+    // The last two take in the tendon's end, and let it choose its side.
+    let more = [&SURFACES[0].replace("0.03", "0.12"), "type = 'sphere'\nradius = 0.035"];
+    for surface in SURFACES.into_iter().chain(more) {
+        let model = arm(surface, 0.002);
+        let (triceps, measured) =
+            (model.muscle("triceps").unwrap(), |angle| length(&model, "triceps", &[("elbow", angle)]));
+        for angle in (1..=200).map(|step| f64::from(step) * 0.5 - 0.23) {
+            assert_near(measured(angle + 0.5), measured(angle), 0.13 * 0.5f64.to_radians());
+            let mut state = set(&model, &[("elbow", angle)]);
+            let pose = model.pose(&mut state);
+            let drawn: f64 =
+                pose.path(triceps).windows(2).map(|ends| (Vec3::from(ends[1]) - Vec3::from(ends[0])).norm()).sum();
+            assert_near(drawn, measured(angle), 1e-4);
+            let (.., arm) = pose.moment_arms().into_iter().find(|&(muscle, ..)| muscle == triceps).unwrap();
+            assert_near(arm, (measured(angle - 0.01) - measured(angle + 0.01)) / 0.02f64.to_radians(), 2e-5);
+        }
+    }
+}
+
+#[test]
+fn a_path_settles_over_two_surfaces_with_no_point_between() {
+    let roller = |name: &str, y: f64| {
+        format!(
+            "[[wrap]]\nname = '{name}'\nbone = 'upper_arm'\nat = [0, {y}, 0]\n{}\n",
+            SURFACES[0].replace("-1, -1", "0, -1")
+        )
+    };
+    let model = model(&format!(
+        "{ARM}{}{}[[muscle]]\nname = 'belt'\nvia = [{{ wrap = 'a' }}, {{ wrap = 'b' }}]
+        origin = {{ bone = 'upper_arm', at = [0, 0.23, 0.1] }}\ntendon = {{ bone = 'forearm', at = [0, 0.07, 0.1] }}\nmoves = []",
+        roller("a", 0.2),
+        roller("b", 0.1)
+    ));
+    assert_near(length(&model, "belt", &[]), 0.3 + 0.03 * std::f64::consts::PI, 1e-9);
+}
+
+#[test]
+fn a_bone_shows_each_kind_of_mesh_and_a_missing_one_is_a_warning() {
+    let stl = "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\nendsolid a\n";
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("a.vtp", test_model("shin.vtp"))
+        .write("a.stl", stl)
+        .write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
+    for (file, warnings) in [("a.vtp", 0), ("a.stl", 0), ("a.obj", 0), ("b.obj", 1)] {
+        sandbox.write("arm.toml", edited(ARM, "end = [0, 0, 0]", &format!("end = [0, 0, 0]\nmesh = '{file}'")));
+        assert_eq!(Model::load(sandbox.path("arm.toml")).unwrap().warnings().len(), warnings, "{file}");
+    }
+}

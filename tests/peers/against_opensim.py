@@ -1,0 +1,98 @@
+"""Compares Sinew with OpenSim on one model."""
+
+from collections import defaultdict
+
+import numpy as np
+import opensim as osim
+import sinew_command as sinew
+
+osim.Logger.removeFileSink()
+osim.Logger.setLevelString("error")
+
+STEP = 1e-6
+# From OpenSim's axes to Sinew's.
+UPRIGHT = np.array([[0, 0, -1], [0, 1, 0], [1, 0, 0]])
+# For each kind of path: the limit in metres, and the part of the samples that must meet it.
+GOALS = {
+    "unwrapped lengths": (1e-6, 1),
+    "one cylinder or sphere": (5e-4, 1),
+    "several cylinders": (2e-3, 0.95),
+    "skewed cylinders: gap to OpenSim": (2e-3, 0),
+    "skewed cylinders: along OpenSim's points": (2e-3, 0.95),
+    "ellipsoid or torus: gap to OpenSim": (2e-3, 0),
+}
+
+
+class Peer:
+    def __init__(self, path):
+        self.model = osim.Model(str(path))
+        self.state = self.model.initSystem()
+        self.coordinates = self.model.getCoordinateSet()
+        couplers = map(osim.CoordinateCouplerConstraint.safeDownCast, self.model.getConstraintSet())
+        self.couplers = [coupler for coupler in couplers if coupler]
+        followers = {coupler.getDependentCoordinateName() for coupler in self.couplers}
+        self.free = [own for own in self.coordinates if own.getName() not in followers and not own.get_locked()]
+        self.muscles = list(self.model.getMuscles())
+
+    def random_poses(self):
+        ranges = np.array([[own.getRangeMin(), own.getRangeMax()] for own in self.free]).T
+        return np.random.default_rng(1).uniform(*ranges, (sinew.POSES, len(self.free)))
+
+    def lengths(self, values):
+        for coordinate, value in zip(self.free, values, strict=True):
+            coordinate.setValue(self.state, float(value), False)
+        # Setting a coordinate leaves those that follow it stale.
+        for coupler in self.couplers:
+            leader = self.coordinates.get(coupler.getIndependentCoordinateNames().get(0)).getValue(self.state)
+            scale = osim.PropertyHelper.getValueDouble(coupler.getPropertyByName("scale_factor"))
+            value = scale * coupler.getFunction().calcValue(osim.Vector(1, leader))
+            self.coordinates.get(coupler.getDependentCoordinateName()).setValue(self.state, value, False)
+        self.model.realizePosition(self.state)
+        return np.array([muscle.getGeometryPath().getLength(self.state) for muscle in self.muscles])
+
+    def in_file_units(self, values):
+        is_length = [own.getMotionType() == osim.Coordinate.Translational for own in self.free]
+        scaled = np.where(is_length, values, np.degrees(values))
+        return {own.getName(): float(value) for own, value in zip(self.free, scaled, strict=True)}
+
+
+def drawn_length(muscle, state):
+    """Along OpenSim's own points. Over skewed cylinders, the arcs that it reports are shorter than their chords."""
+    route = muscle.getGeometryPath().getCurrentPath(state)
+    points = [route.get(index) for index in range(route.getSize())]
+    chords = np.linalg.norm(np.diff([point.getLocationInGround(state).to_numpy() for point in points], axis=0), axis=1)
+    arcs = [wrap.getWrapLength(state) if (wrap := osim.PathWrapPoint.safeDownCast(point)) else 0 for point in points[1:]]
+    return np.maximum(chords, arcs).sum()
+
+
+def kind_of(muscle):
+    wraps = [wrap.getWrapObject() for wrap in muscle.getGeometryPath().getWrapSet()]
+    if any(wrap.getName().startswith("skewed") for wrap in wraps):
+        return "skewed cylinders: gap to OpenSim"
+    if {"WrapEllipsoid", "WrapTorus"} & {wrap.getConcreteClassName() for wrap in wraps}:
+        return "ellipsoid or torus: gap to OpenSim"
+    return list(GOALS)[min(len(wraps), 2)]
+
+
+def compare(path, folder, results):
+    peer, skeleton = Peer(path), sinew.convert(path, folder)
+    kinds, gaps = [kind_of(muscle) for muscle in peer.muscles], defaultdict(list)
+    plain = [index for index, kind in enumerate(kinds) if kind == "unwrapped lengths"]
+    for values in peer.random_poses():
+        ours, theirs = sinew.pose(skeleton, peer.in_file_units(values)), peer.lengths(values)
+        muscles = [ours["muscles"][muscle.getName()] for muscle in peer.muscles]
+        for body in peer.model.getBodySet():
+            there = UPRIGHT @ body.getPositionInGround(peer.state).to_numpy()
+            gaps["bodies"].append(np.linalg.norm(there - ours["bones"][body.getName()]["start"]))
+        for kind, muscle, length in zip(kinds, muscles, theirs, strict=True):
+            gaps[kind].append(muscle["length"] - length)
+        for kind, muscle, own in zip(kinds, muscles, peer.muscles, strict=True):
+            if kind.startswith("skewed"):
+                gaps["skewed cylinders: along OpenSim's points"].append(muscle["length"] - drawn_length(own, peer.state))
+        for coordinate, step in zip(peer.free if plain else [], np.eye(len(values)) * STEP, strict=False):
+            arms = (peer.lengths(values - step) - peer.lengths(values + step)) / (2 * STEP)
+            gaps["arms"] += [muscles[index]["moment_arms"].get(coordinate.getName(), 0) - arms[index] for index in plain]
+    results.add(path.stem, "body positions", gaps["bodies"], 1e-6)
+    results.add(path.stem, "moment arms", gaps["arms"], 1e-5)
+    for kind, (limit, needed) in GOALS.items():
+        results.add(path.stem, kind, gaps[kind], limit, needed)
