@@ -30,6 +30,7 @@ mod diagnostic;
 mod export;
 mod geometry;
 mod import;
+mod inverse;
 mod load;
 mod model;
 mod physics;
@@ -43,6 +44,7 @@ mod viewer;
 #[doc(hidden)]
 pub use cli::main as run_command_line;
 pub use diagnostic::{Diagnostic, Error};
+pub use inverse::Goal;
 pub use model::{BoneId, CoordinateId, Model, MuscleId};
 pub use physics::Simulation;
 pub use pose::{BellyPose, BonePose, MusclePose, Pose, State};

@@ -62,7 +62,8 @@ Hold a muscle's key to contract it. F1 lists the other keys.")]
     /// Print one pose, as a table or as JSON
     #[command(after_help = "Examples:
   sinew pose skeletons/arm.toml --contract biceps=0.5 --contract triceps=0.1
-  sinew pose sequences/arm_curl.toml --time 1.2 --json")]
+  sinew pose sequences/arm_curl.toml --time 1.2 --json
+  sinew pose skeletons/humanoid.toml --pose knee_l=60 --reach hand_l=0.3,1.5,0.3")]
     Pose {
         #[command(flatten)]
         input: Input,
@@ -93,6 +94,24 @@ Hold a muscle's key to contract it. F1 lists the other keys.")]
 
 The other commands also take such a model directly.")]
     Import(Import),
+
+    /// Find the contractions that play a recorded motion
+    #[command(after_help = "Example:
+  sinew fit legs.toml walk.mot -o walk.toml
+
+They pose a kinematic model, and are no estimate of a real person's muscle activity.")]
+    Fit(Fit),
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Fit {
+    /// A skeleton file, or an OpenSim or a MuJoCo model
+    pub skeleton: PathBuf,
+    /// Recorded joint angles: .mot, .sto, or .csv in degrees and metres
+    pub motion: PathBuf,
+    /// The sequence file to write
+    #[arg(short, long, value_name = "SEQUENCE.toml", value_parser = |text: &str| output_path(text, &["toml"]))]
+    pub output: PathBuf,
 }
 
 #[derive(Debug, Args)]
@@ -146,6 +165,12 @@ pub(super) struct Posing {
     /// Set a coordinate outright, in degrees or metres
     #[arg(long, value_name = "NAME=V", value_parser = named_number)]
     pub coordinate: Vec<(String, f64)>,
+    /// Find the contractions that take a coordinate to this value, in degrees or metres
+    #[arg(long, visible_alias = "goal", value_name = "NAME=V", value_parser = named_number)]
+    pub pose: Vec<(String, f64)>,
+    /// Find the contractions that take a bone's middle to this position; BONE@1 means its end
+    #[arg(long, value_name = "BONE=X,Y,Z", value_parser = named_position)]
+    pub reach: Vec<(String, [f64; 3])>,
 }
 
 #[derive(Debug, Args)]
@@ -213,6 +238,13 @@ fn named_number(text: &str) -> Result<(String, f64), String> {
     // A name may hold `=` too.
     let (name, value) = text.rsplit_once('=').ok_or("write a name, `=` and a number, such as biceps=0.5")?;
     Ok((name.to_owned(), number(value)?))
+}
+
+fn named_position(text: &str) -> Result<(String, [f64; 3]), String> {
+    let form = "write a bone, `=` and three numbers, such as hand_l=0.3,1.5,0.3";
+    let (name, position) = text.rsplit_once('=').ok_or(form)?;
+    let numbers: Vec<f64> = position.trim_matches(['[', ']']).split(',').map(number).collect::<Result<_, _>>()?;
+    Ok((name.to_owned(), numbers.try_into().map_err(|_| form)?))
 }
 
 fn picture_size(text: &str) -> Result<[u32; 2], String> {

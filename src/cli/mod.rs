@@ -3,10 +3,12 @@
 mod arguments;
 mod check;
 mod demo;
+mod fit;
 mod graphics;
 mod import;
 mod new;
 mod pose;
+mod posing;
 mod terminal;
 
 use std::path::{Path, PathBuf};
@@ -33,6 +35,7 @@ pub fn main() -> ExitCode {
         Some(Command::Render(render)) => graphics::render(&render),
         Some(Command::Export(arguments)) => export(&arguments),
         Some(Command::Import(arguments)) => import::run(&arguments),
+        Some(Command::Fit(arguments)) => fit::run(&arguments),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

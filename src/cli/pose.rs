@@ -1,71 +1,26 @@
-//! `sinew pose`, and the flags that it shares with `render`.
+//! `sinew pose`.
 
 use serde_json::{Map, Value, json};
 
 use super::arguments::{Input, Posing};
 use super::terminal::{self, table};
-use crate::diagnostic::{Diagnostic, Error};
-use crate::model::{ARC_STEP, Model};
+use crate::diagnostic::Error;
+use crate::model::ARC_STEP;
 use crate::physics::{Particles, Script, Timeline, check_time};
-use crate::pose::{Pose, State};
-use crate::sequence::{Sequence, play};
+use crate::pose::Pose;
 
 pub(super) fn run(input: &Input, posing: &Posing, as_json: bool) -> Result<(), Error> {
     let (project, _) = super::load(input, None)?;
     let model = &project.model;
-    posing.check(model)?;
+
     check_time(model, posing.time)?;
     let sequence = super::first_sequence(&project);
-    let fill = |time, state: &mut _| posing.apply(model, sequence, time, state);
+    let fill = posing.prepare(model, sequence)?;
     let particles = Timeline::default().particles(&Script { model, sequence, posing: &fill }, posing.time);
     let mut state = model.state();
     fill(posing.time, &mut state);
     let pose = model.pose(&mut state);
     terminal::print(&if as_json { format!("{:#}\n", to_json(pose, &particles)) } else { to_tables(pose, &particles) })
-}
-
-impl Posing {
-    /// Fails on an unknown name or an impossible contraction, and warns of a value that will be clamped.
-    pub(super) fn check(&self, model: &Model) -> Result<(), Error> {
-        let mut errors: Vec<Error> = Vec::new();
-        for (name, contraction) in &self.contract {
-            errors.extend(model.find_control(name).err().map(Error::from));
-            if !(0.0..=1.0).contains(contraction) {
-                let message = format!("a contraction must be between 0 and 1, and `{name}` was given {contraction}");
-                errors.push(Error::new(message, "0 is relaxed, and 1 is a full contraction"));
-            }
-        }
-        for (name, value) in &self.coordinate {
-            match model.find_free_coordinate(name).map(|id| &model.coordinates[id.0]) {
-                Err(unknown) => errors.push(unknown.into()),
-                Ok(coordinate) => {
-                    let wanted = coordinate.unit.to_model(*value);
-                    if coordinate.clamp(wanted) != wanted {
-                        let clamped = coordinate.unit.show(coordinate.clamp(wanted));
-                        let message = format!("{value} is outside the range of `{name}`, and is clamped to {clamped}");
-                        terminal::report(&[Diagnostic::warning(
-                            message,
-                            format!("its range is {}", coordinate.show_range()),
-                        )]);
-                    }
-                }
-            }
-        }
-        Error::gather(errors)
-    }
-
-    /// The sequence at `time`, with the flags on top in their order. Names that [`Posing::check`] refuses are skipped.
-    pub(super) fn apply(&self, model: &Model, sequence: Option<&Sequence>, time: f64, state: &mut State) {
-        play(sequence, time, state);
-        for (name, level) in &self.contract {
-            let _ = model.contract(state, name, *level);
-        }
-        for (name, value) in &self.coordinate {
-            if let Ok(id) = model.find_free_coordinate(name) {
-                model.set_coordinate(state, id, *value);
-            }
-        }
-    }
 }
 
 fn to_json(pose: Pose<'_>, particles: &Particles) -> Value {

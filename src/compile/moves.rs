@@ -4,7 +4,7 @@ use super::limits;
 use super::mirror::Side;
 use crate::diagnostic::{Report, Span, suggestion};
 use crate::model::{CoordinateId, Model};
-use crate::spec::skeleton::Moves;
+use crate::spec::skeleton::{self, Moves};
 use crate::spec::{Located, TableOr};
 
 /// Both lists have an entry for each crossed coordinate.
@@ -25,18 +25,9 @@ pub(super) fn shares(
     let mut entries: Vec<(String, Span, f64)> = Vec::new();
     match &moves.value {
         TableOr::Short(names) => entries.extend(names.iter().map(|name| (name.value.clone(), name.span, 1.0))),
-        TableOr::Table(table) => {
-            let mut checked = |share| limits::fraction("moves", Some(share), report).unwrap_or(1.0);
-            for (name, entry) in table {
-                match entry {
-                    TableOr::Short(share) => entries.push((name.value.clone(), name.span, checked(share))),
-                    TableOr::Table(axes) => entries
-                        .extend(axes.iter().map(|(axis, share)| {
-                            (format!("{}.{}", name.value, axis.value), axis.span, checked(share))
-                        })),
-                }
-            }
-        }
+        TableOr::Table(table) => entries.extend(skeleton::entries(table).into_iter().map(|(name, share)| {
+            (name.value, name.span, limits::fraction("moves", Some(share), report).unwrap_or(1.0))
+        })),
     }
     // The narrower entry has the last word.
     let coordinate = |name: &str| crossed.binary_search(model.coordinate_ids.get(&*side.name(name))?).ok();

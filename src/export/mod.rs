@@ -2,6 +2,7 @@
 
 mod bvh;
 mod csv;
+pub(crate) mod fit;
 mod frames;
 mod gltf;
 mod mot;
@@ -9,6 +10,7 @@ mod names;
 pub(crate) mod obj;
 pub(crate) mod output;
 mod things;
+pub(crate) mod tracks;
 
 use std::io;
 use std::path::Path;

@@ -34,6 +34,14 @@ impl Circle {
         self.opening - 2.0 * sine.atan2(cosine)
     }
 
+    /// The span after a turn, and its rate of change with that.
+    pub fn span_after(&self, turn: f64) -> (f64, f64) {
+        let ((sine, cosine), spread) =
+            ((0.5 * (self.opening - turn)).sin_cos(), self.longest_squared - self.shortest_squared);
+        let span = (self.shortest_squared + spread * sine * sine).sqrt();
+        (span, -0.5 * spread * sine * cosine / span.max(f64::MIN_POSITIVE))
+    }
+
     /// How much a whole turn changes the span.
     pub fn swing(&self) -> f64 {
         self.longest_squared.sqrt() - self.shortest_squared.sqrt()
@@ -51,6 +59,12 @@ impl Rail {
     /// `span` runs between the ends, and `axis` has unit length.
     pub fn new(axis: &Vec3, span: &Vec3) -> Self {
         Rail { along: axis.dot(span).abs(), across_squared: axis.cross(span).norm_squared() }
+    }
+
+    /// The span after a slide, and its rate of change with that.
+    pub fn span_after(&self, slide: f64) -> (f64, f64) {
+        let span = (self.across_squared + (self.along - slide).powi(2)).sqrt();
+        (span, (slide - self.along) / span.max(f64::MIN_POSITIVE))
     }
 
     /// How far the ends slide towards each other until the span has this length.

@@ -60,6 +60,14 @@ impl LengthTable {
         })
     }
 
+    /// The length at a parameter, and its slope.
+    pub fn length(&self, parameter: f64) -> (f64, f64) {
+        let piece =
+            &self.pieces[self.pieces.partition_point(|piece| piece.end.0 < parameter).min(self.pieces.len() - 1)];
+        let (width, t) = (piece.end.0 - piece.start.0, (parameter - piece.start.0) / (piece.end.0 - piece.start.0));
+        (piece.length(t), (piece.slope() + 2.0 * t * piece.bend) / width)
+    }
+
     /// The piece in which the length falls to `length`.
     pub fn piece(&self, length: f64) -> &Piece {
         let index = self.pieces.partition_point(|piece| piece.end.1 > length);

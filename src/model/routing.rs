@@ -150,11 +150,14 @@ impl Routes {
             let Stop::Wrap(wrap) = pair[1] else { continue };
             let touch = &self.contacts[wrap].touch;
             length += weight * touch.length;
-            if P::ARE_WANTED && touch.shrink < 1.0 {
+            if P::ARE_WANTED && (touch.shrink < 1.0 || touch.is_guided) {
                 let (neighbours, frame) = ([pair[0], stops[index + 2]], skeleton.surface_frame(&model.wraps[wrap]));
                 let ends = [self.end(neighbours[0], 1), self.end(neighbours[1], 0)];
                 let solid = &model.surfaces[model.wraps[wrap].surface].solid;
-                if let Some((end, force)) = solid.press(&ends.map(|end| frame.undo_rigid(&end.coords)), touch) {
+                let passage = skeleton.passage(&model.wraps[wrap], &frame);
+                for (end, force) in
+                    solid.press(&ends.map(|end| frame.undo_rigid(&end.coords)), passage, touch).iter().enumerate()
+                {
                     pulls.add([link(neighbours[end]), link(pair[1])], ends[end], frame.axes * force * weight);
                 }
             }
@@ -263,13 +266,15 @@ impl Routes {
         let mut next = points.start;
         for detour in path.detours.iter().filter(|detour| points.contains(detour.points.start())) {
             line.extend((next..*detour.points.start()).map(fixed));
-            for &stop in &self.stops[detour.stops.clone()] {
+            let stops = &self.stops[detour.stops.clone()];
+            for (index, &stop) in stops.iter().enumerate() {
                 match (stop, line.last()) {
                     (Stop::Point(point), _) if point >= next => line.push(fixed(point)),
                     (Stop::Wrap(wrap), Some((from, _))) => {
                         let (Contact { ends, touch }, wrap) = (&self.contacts[wrap], &model.wraps[wrap]);
                         let (frame, surface) = (skeleton.surface_frame(wrap), &model.surfaces[wrap.surface]);
-                        let between = surface.solid.trace(&frame.undo_rigid(&from.coords), touch, turn);
+                        let outer = [from, self.end(stops[index + 1], 0)].map(|end| frame.undo_rigid(&end.coords));
+                        let between = surface.solid.trace(&outer, skeleton.passage(wrap, &frame), touch, turn);
                         let between = between.iter().map(|point| Point::from(frame.point(point)));
                         let arc = [ends[0]].into_iter().chain(between).chain((touch.length > 0.0).then_some(ends[1]));
                         line.extend(arc.map(|point| (point, surface.bone)));
@@ -305,11 +310,16 @@ impl Skeleton<'_> {
     }
 
     #[inline]
+    fn passage(&self, wrap: &Wrap, frame: &Placement) -> Passage {
+        wrap.side_point.map_or(wrap.passage, |(bone, point)| {
+            Passage::Side(frame.undo_rigid(&self.placements[bone.0].point(&point.coords)))
+        })
+    }
+
+    #[inline]
     fn contact(&self, wrap: &Wrap, ends: [&Point; 2]) -> Option<Contact> {
         let (surface, frame) = (&self.model.surfaces[wrap.surface], self.surface_frame(wrap));
-        let passage = wrap.side_point.map_or(wrap.passage, |(bone, point)| {
-            Passage::Side(frame.undo_rigid(&self.placements[bone.0].point(&point.coords)))
-        });
+        let passage = self.passage(wrap, &frame);
         let ends = [frame.undo_rigid(&ends[0].coords), frame.undo_rigid(&ends[1].coords)];
         let touch = surface.solid.touch(&ends, passage, surface.convention).filter(|touch| touch.length.is_finite())?;
         Some(Contact { ends: [frame.point(&touch.entry).into(), frame.point(&touch.exit).into()], touch })

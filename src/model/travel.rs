@@ -88,8 +88,19 @@ impl Travel {
 }
 
 impl Rule {
+    /// The inverse of [`Rule::progress`], and its slope.
+    pub fn length(&self, progress: f64) -> (f64, f64) {
+        let whole = |(span, slope): (f64, f64), fixed: f64, extent: f64| (fixed + span, slope * extent);
+        match self {
+            Rule::Turn { circle, fixed, extent } => whole(circle.span_after(progress * extent), *fixed, *extent),
+            Rule::Slide { rail, fixed, extent } => whole(rail.span_after(progress * extent), *fixed, *extent),
+            Rule::Proportional([from, to]) => (from + (to - from) * progress, to - from),
+            Rule::Table(table) | Rule::Ball { table, .. } => table.length(progress),
+        }
+    }
+
     /// From 0 at the leg's start to 1 at its end.
-    fn progress(&self, length: f64) -> f64 {
+    pub fn progress(&self, length: f64) -> f64 {
         let progress = match self {
             Rule::Turn { circle, fixed, extent } => circle.turn_to(length - fixed) / extent,
             Rule::Slide { rail, fixed, extent } => rail.slide_to(length - fixed) / extent,

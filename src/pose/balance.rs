@@ -4,12 +4,21 @@ use crate::model::Model;
 
 /// What the muscles ask of one coordinate. Index 0 is the negative side, and 1 the positive.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Tug {
+pub(crate) struct Tug {
     /// The largest offset, as a size: the other tendons on that side go slack.
-    goals: [f64; 2],
-    forces: [f64; 2],
+    pub goals: [f64; 2],
+    pub forces: [f64; 2],
     /// On a ball's first coordinate: the square of the largest turn that any one muscle asks for.
-    farthest_squared: f64,
+    pub farthest_squared: f64,
+}
+
+impl Tug {
+    #[inline]
+    pub fn offset(&self) -> f64 {
+        let total = self.forces[0] + self.forces[1];
+        // The forces are divided first, so that a lone muscle gets its goal to the last bit.
+        if total > 0.0 { self.forces[1] / total * self.goals[1] - self.forces[0] / total * self.goals[0] } else { 0.0 }
+    }
 }
 
 pub(super) fn balance(model: &Model, contractions: &[f64], tugs: &mut [Tug], coordinates: &mut [f64]) {
@@ -31,11 +40,7 @@ pub(super) fn balance(model: &Model, contractions: &[f64], tugs: &mut [Tug], coo
         }
     }
     for ((value, tug), coordinate) in coordinates.iter_mut().zip(&*tugs).zip(&model.coordinates) {
-        let total = tug.forces[0] + tug.forces[1];
-        // The forces are divided first, so that a lone muscle gets its goal to the last bit.
-        let offset =
-            if total > 0.0 { tug.forces[1] / total * tug.goals[1] - tug.forces[0] / total * tug.goals[0] } else { 0.0 };
-        *value = coordinate.rest + offset;
+        *value = coordinate.rest + tug.offset();
     }
     // Otherwise a flexor and an abductor would add up to a turn that neither can make.
     for (first, tug) in tugs.iter().enumerate().filter(|(_, tug)| tug.farthest_squared > 0.0) {

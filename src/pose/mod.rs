@@ -16,7 +16,7 @@ pub struct State {
     pub(crate) contractions: Vec<f64>,
     /// Radians or metres.
     pub(crate) set_coordinates: Vec<Option<f64>>,
-    tugs: Vec<balance::Tug>,
+    pub(crate) tugs: Vec<balance::Tug>,
     pub(crate) coordinates: Vec<f64>,
     pub(crate) frames: Vec<Frame>,
     /// The frames again, in the form that moves many points faster.

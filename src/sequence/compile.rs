@@ -3,30 +3,29 @@
 use std::collections::BTreeMap;
 
 use super::clock::{Clock, Repeat};
+use super::goals::{self, Aiming};
 use super::ramps::{Ramp, Ramps};
-use super::{CoordinateTrack, Layer, Sequence, Signal, events, ground};
+use super::seams::SEAM_TOLERANCE;
+use super::{CoordinateTrack, Layer, Sequence, Signal, events, ground, seams};
 use crate::compile::limits;
 use crate::compile::mirror::Side;
-use crate::diagnostic::{Error, Report, Span};
+use crate::diagnostic::{Error, Report};
 use crate::geometry::{Curve, Ends};
-use crate::model::{Model, MuscleId, Unit};
+use crate::model::{Model, MuscleId};
 
 use crate::spec::sequence::{self as spec, Ease, Step, Track};
 use crate::spec::skeleton::Number;
 use crate::spec::{Located, Name, Parsed};
 
-/// A contraction, or radians or metres. A smaller jump at a seam cannot be seen.
-const SEAM_TOLERANCE: f64 = 1e-6;
-
 pub(crate) fn compile(Parsed { spec, mut report }: Parsed<spec::Sequence>, model: &Model) -> Result<Sequence, Error> {
     let clock = clock(&spec, &mut report);
     let sequence = Sequence::empty(report.source(), clock);
     let mut builder = Builder { sequence, spec: &spec, model, report: &mut report };
-    builder.add_steps();
     spec.tracks.iter().for_each(|track| builder.add_track(track));
+    builder.add_steps();
     // With errors about, a seam would be judged on what is left.
     if builder.report.error_count() == 0 {
-        builder.check_seams();
+        seams::check(&builder.sequence, &spec, model, builder.report);
     }
     let mut sequence = builder.sequence;
     if let Some(ground) = &spec.ground {
@@ -117,7 +116,7 @@ impl Builder<'_> {
 
     fn add_steps(&mut self) {
         // Steps with one delay continue from each other; the bits of a positive float are a fair key.
-        let mut ramps: BTreeMap<(MuscleId, u64), Vec<Ramp>> = BTreeMap::new();
+        let mut by_delay: BTreeMap<u64, (BTreeMap<MuscleId, Vec<Ramp>>, Vec<_>)> = BTreeMap::new();
         for step in &self.spec.steps {
             let ramp = self.ramp(step);
             for (side, delay) in self.sides(&step.mirror, &step.phase, &step.mirror_phase) {
@@ -129,34 +128,50 @@ impl Builder<'_> {
                 {
                     self.sequence.events.extend(events::played_times(clock, written).map(|time| (time, event)));
                 }
+                let (ramps, aimings) = by_delay.entry(delay.to_bits()).or_default();
                 for (names, amount) in [(&step.contract, ramp.to), (&step.release, 0.0)] {
                     for (muscle, weight) in self.members(names, side) {
-                        ramps.entry((muscle, delay.to_bits())).or_default().push(Ramp { to: amount * weight, ..ramp });
+                        ramps.entry(muscle).or_default().push(Ramp { to: amount * weight, ..ramp.clone() });
                     }
                 }
+                let goals = goals::goals_of(step, side, self.model, self.report);
+                aimings.extend((!goals.is_empty()).then(|| Aiming { ramp: ramp.clone(), goals }));
             }
         }
-        self.sequence.layers.extend(ramps.into_iter().map(|((muscle, delay), ramps)| Layer {
-            members: vec![(muscle, 1.0)],
-            delay: f64::from_bits(delay),
-            signal: Signal::Steps(Ramps::new(ramps)),
-        }));
+        let mut layers = Vec::new();
+        for (delay, (mut ramps, aimings)) in by_delay {
+            let delay = f64::from_bits(delay);
+            if !aimings.is_empty() && self.report.error_count() == 0 {
+                let mut tracks = self.sequence.clone();
+                tracks.clock.repeats.clear();
+                goals::add_ramps(aimings, &mut ramps, (&tracks, delay), self.model, self.report);
+            }
+            let layer = |(muscle, ramps)| Layer {
+                members: vec![(muscle, 1.0)],
+                delay,
+                signal: Signal::Steps(Ramps::new(ramps)),
+            };
+            layers.extend(ramps.into_iter().map(layer));
+        }
+        self.sequence.layers.extend(layers);
     }
 
     fn ramp(&mut self, step: &Located<Step>) -> Ramp {
         let report = &mut *self.report;
         if [&step.contract, &step.release, &step.cut, &step.attach].iter().all(|names| names.is_empty())
             && step.poke.is_none()
+            && step.pose.is_empty()
+            && step.reaches().is_empty()
         {
             report.error(
                 step.span,
                 "this step does nothing",
-                "name a muscle or a group in `contract` or `release`, or something to `cut`, `attach` or `poke`",
+                "name a muscle or a group in `contract` or `release`, a goal in `pose` or `reach`, or something to `cut`, `attach` or `poke`",
             );
         } else if let (Some(amount), true) = (&step.amount, step.contract.is_empty()) {
             report.error(
                 amount.span,
-                "a release goes to 0, so it has no `amount`",
+                "a release goes to 0 and a goal finds its own level, so this step has no `amount`",
                 "to ease off in part, `contract` to the lower amount",
             );
         }
@@ -172,6 +187,7 @@ impl Builder<'_> {
             over: limits::not_negative("over", step.over.as_ref(), report).unwrap_or(0.0),
             to: limits::fraction("amount", step.amount.as_ref(), report).unwrap_or(1.0),
             ease: step.ease,
+            bends: Vec::new(),
         }
     }
 
@@ -239,47 +255,6 @@ impl Builder<'_> {
             Ease::Linear => Curve::linear(keys),
             Ease::Smooth if fills_loop && (travels || first[1] == last[1]) => Curve::smooth(keys, Ends::Cyclic),
             Ease::Smooth => Curve::smooth(keys, Ends::Level),
-        }
-    }
-
-    fn check_seams(&mut self) {
-        if let Some(looping) = self.spec.looping.as_ref().filter(|looping| looping.value) {
-            self.check_seam("loop", [0.0, self.sequence.clock.written], looping.span);
-        }
-        for repeat in &self.spec.repeats {
-            self.check_seam("repeat", [repeat.from.value, repeat.to.value], repeat.to.span);
-        }
-    }
-
-    fn check_seam(&mut self, what: &str, times: [f64; 2], span: Span) {
-        let Sequence { layers, tracks, clock, .. } = &self.sequence;
-        // A delayed part of a loop has its seam in mid-cycle, so each delay is compared by itself.
-        let time_of = |time: f64, delay: f64| if what == "loop" { time } else { clock.delayed(time, delay) };
-        let mut levels: BTreeMap<(MuscleId, u64), [f64; 2]> = BTreeMap::new();
-        for layer in layers {
-            for &(muscle, weight) in &layer.members {
-                let highest = levels.entry((muscle, layer.delay.to_bits())).or_default();
-                *highest =
-                    [0, 1].map(|end| highest[end].max(weight * layer.signal.value(time_of(times[end], layer.delay))));
-            }
-        }
-        let muscles = levels.iter().map(|(&(muscle, _), &ends)| (&self.model.muscle_label(muscle).name, ends, None));
-        let coordinates = tracks.iter().filter(|track| !track.travels).map(|track| {
-            let coordinate = &self.model.coordinates[track.coordinate.0];
-            (&coordinate.name, times.map(|time| track.curve.value(time_of(time, track.delay))), Some(coordinate.unit))
-        });
-        // A whole turn ends where it began.
-        let jump = |[start, end]: [f64; 2], unit| match unit {
-            Some(Unit::Angle) => (0.5 * (end - start)).sin() * 2.0,
-            _ => end - start,
-        };
-        if let Some((name, ends, unit)) =
-            muscles.chain(coordinates).find(|&(_, ends, unit)| jump(ends, unit).abs() > SEAM_TOLERANCE)
-        {
-            let [start, end] = ends.map(|value| unit.map_or_else(|| format!("{value:.3}"), |unit| unit.show(value)));
-            let message =
-                format!("this {what} does not close: `{name}` starts at {start} and ends at {end}, so it will jump");
-            self.report.warn(span, message, format!("bring it back to {start} by {} s", times[1]));
         }
     }
 }

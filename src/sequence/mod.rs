@@ -3,9 +3,11 @@
 mod clock;
 mod compile;
 mod events;
+mod goals;
 mod ground;
 mod ramps;
 mod recorded;
+mod seams;
 
 use std::fmt;
 use std::path::Path;

@@ -3,12 +3,14 @@
 use crate::geometry::smoothstep;
 use crate::spec::sequence::Ease;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Ramp {
     pub at: f64,
     pub over: f64,
     pub to: f64,
     pub ease: Ease,
+    /// How far it leaves the straight way, at even steps from its start to its end. Empty for not at all.
+    pub bends: Vec<f64>,
 }
 
 /// In order of time, each with the value that it starts from.
@@ -23,7 +25,10 @@ impl Ramp {
         }
         let t = (time - self.at) / self.over;
         let eased = if self.ease == Ease::Smooth { smoothstep(t) } else { t };
-        from + (self.to - from) * eased
+        let place = eased * self.bends.len().saturating_sub(1) as f64;
+        let bend =
+            self.bends.windows(2).nth(place as usize).map_or(0.0, |pair| pair[0] + (pair[1] - pair[0]) * place.fract());
+        from + (self.to - from) * eased + bend
     }
 }
 
@@ -36,7 +41,8 @@ impl Ramps {
         });
         let mut chained = Ramps(Vec::with_capacity(ramps.len()));
         for ramp in ramps {
-            chained.0.push((ramp, chained.value(ramp.at)));
+            let from = chained.value(ramp.at);
+            chained.0.push((ramp, from));
         }
         chained
     }

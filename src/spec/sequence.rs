@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use super::skeleton::Number;
-use super::value::{Extras, Located, Name, every_element};
+use super::skeleton::{ByCoordinate, Number, Triple, entries};
+use super::value::{Extras, Located, Name, TableOr, every_element};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -48,6 +48,11 @@ pub(crate) struct Step {
     #[serde(default)]
     pub attach: Vec<Name>,
     pub poke: Option<Poke>,
+    /// Values for muscles to take coordinates to.
+    #[serde(default)]
+    pub pose: ByCoordinate,
+    /// Positions for muscles to take bones to.
+    pub reach: Option<TableOr<Vec<Reach>, Reach>>,
     pub amount: Option<Number>,
     pub over: Option<Number>,
     #[serde(default)]
@@ -76,6 +81,16 @@ pub(crate) struct Track {
     _description: Option<String>,
     #[serde(rename = "extras")]
     _extras: Option<Extras>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct Reach {
+    pub bone: Name,
+    /// Which point of the bone: from 0 at its start to 1 at its end; 0.5 if left out.
+    pub along: Option<Number>,
+    pub offset: Option<Triple>,
+    /// Where that point should go, in the world.
+    pub at: Triple,
 }
 
 #[derive(Debug, Deserialize)]
@@ -108,4 +123,18 @@ pub(crate) struct Ground {
     _description: Option<String>,
     #[serde(rename = "extras")]
     _extras: Option<Extras>,
+}
+
+impl Step {
+    pub fn poses(&self) -> Vec<(Name, &Number)> {
+        entries(&self.pose)
+    }
+
+    pub fn reaches(&self) -> &[Reach] {
+        match &self.reach {
+            None => &[],
+            Some(TableOr::Short(list)) => list,
+            Some(TableOr::Table(one)) => std::slice::from_ref(one),
+        }
+    }
 }

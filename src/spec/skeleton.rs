@@ -123,8 +123,25 @@ pub(crate) struct Muscle {
     _extras: Option<Extras>,
 }
 
-/// Joints or coordinates, or a share for each. TOML reads an unquoted `shoulder.x = 1` as a table.
-pub(crate) type Moves = TableOr<Vec<Name>, BTreeMap<Name, TableOr<Number, BTreeMap<Name, Number>>>>;
+/// Joints or coordinates, or a share for each.
+pub(crate) type Moves = TableOr<Vec<Name>, ByCoordinate>;
+
+/// TOML reads an unquoted `shoulder.x = 1` as a table.
+pub(crate) type ByCoordinate = BTreeMap<Name, TableOr<Number, BTreeMap<Name, Number>>>;
+
+/// Each number, with its full name.
+pub(crate) fn entries(table: &ByCoordinate) -> Vec<(Name, &Number)> {
+    let mut all = Vec::new();
+    for (name, entry) in table {
+        match entry {
+            TableOr::Short(number) => all.push((name.clone(), number)),
+            TableOr::Table(axes) => all.extend(axes.iter().map(|(axis, number)| {
+                (Name { value: format!("{}.{}", name.value, axis.value), span: axis.span }, number)
+            })),
+        }
+    }
+    all
+}
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct Group {

@@ -25,6 +25,8 @@ pub(super) enum Command {
     Help,
     Panels,
     Record,
+    StorePose,
+    SavePoses,
     Edit,
     Undo,
     Redo,
@@ -36,17 +38,20 @@ pub(super) enum Command {
 }
 
 /// The keys and what they do, as the help lists them.
-pub(super) const SHORTCUTS: [(&str, &str); 22] = [
+pub(super) const SHORTCUTS: [(&str, &str); 25] = [
     ("Letters and digits", "Hold to contract a muscle or a group"),
     ("Space", "Play or pause"),
-    ("Home", "Restart, and let go of the sliders"),
+    ("Home", "Restart, and let go of the sliders, the pose and the pins"),
     (",  and  .", "Step a frame back or on"),
     ("-  and  =", "Slower or faster"),
     ("PageUp, PageDown", "Switch sequences; the rest pose follows the last"),
-    ("Arrows, or drag", "Orbit"),
+    ("Arrows, or drag the room", "Orbit"),
     ("Right drag; wheel", "Pan; zoom"),
     ("End", "Frame the rig"),
     ("Click; Escape", "Select a muscle or a bone; clear or cancel"),
+    ("Drag a limb", "Pose it; the muscles do the work"),
+    ("Ctrl+click", "Pin a point while you drag another, or free it"),
+    ("Ctrl+K, Ctrl+Shift+K", "Store the pose on the timeline; save the poses"),
     ("Drag or click a thing", "Hold a prop or spin a panel; poke, cut or hang back"),
     ("Shift+arrows; Backspace", "Tug or nudge the things"),
     ("Ctrl+F", "Search the list"),
@@ -111,6 +116,8 @@ fn command(key: Key, symbol: Option<char>, modifiers: Modifiers) -> Option<Comma
     if modifiers.intersects(Modifiers::Control | Modifiers::Super) {
         return Some(match symbol? {
             'R' => Command::Record,
+            'K' if modifiers.contains(Modifiers::Shift) => Command::SavePoses,
+            'K' => Command::StorePose,
             'E' => Command::Edit,
             'Z' if modifiers.contains(Modifiers::Shift) => Command::Redo,
             'Z' => Command::Undo,

@@ -6,6 +6,7 @@ mod commands;
 mod determinism;
 mod exports;
 mod format;
+mod goals;
 mod harness;
 mod import;
 mod laws;

@@ -192,3 +192,23 @@ fn the_pointer_drags_a_prop_while_paused_and_a_take_is_saved_by_enter() {
     assert!(sandbox.read("take_1.toml").contains("muscle = \"biceps\""));
     sandbox.run("check take_1.toml").succeeded();
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, ImageMagick and a graphics driver"]
+fn the_pointer_pulls_a_hand_and_the_pose_is_stored_and_saved() {
+    let sandbox = Sandbox::new();
+    let hand =
+        "[[bone]]\nname = 'hand'\nparent = 'forearm'\nend = [0, -0.3, 0]\nshape = 'ellipsoid'\ncolor = '#00ff00'\n";
+    let desktop = Desktop::open(sandbox.write("arm.toml", format!("{ARM}{hand}")));
+    let (x, y) = desktop.wait_for("the hand", Screen::green);
+    desktop.xdotool(&format!("mousemove {x} {y} sleep 0.5 mousedown 1 sleep 0.5 mousemove {} {}", x - 150, y - 200));
+    desktop.wait_until("the hand rise by its muscle", |screen| {
+        screen.green().is_some_and(|(_, now)| now < y - 100) && screen.has_contracted_muscle()
+    });
+    desktop.xdotool("mouseup 1 sleep 0.5 key ctrl+k sleep 0.5 key ctrl+shift+k");
+    desktop.wait_until("the poses saved", |_| {
+        desktop.xdotool("sleep 0.5 key Return");
+        sandbox.path("poses_1.toml").exists()
+    });
+    assert!(sandbox.run("pose poses_1.toml --json").json()["coordinates"]["elbow"].as_f64().unwrap() > 45.0);
+}

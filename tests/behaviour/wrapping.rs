@@ -39,9 +39,10 @@ fn lengths_are_continuous_match_the_drawn_path_and_give_the_moment_arms() {
     // The last two take in the tendon's end, and let it choose its side.
     let more = [&SURFACES[0].replace("0.03", "0.12"), "type = 'sphere'\nradius = 0.035"];
     for surface in SURFACES.into_iter().chain(more) {
-        let model = arm(surface, 0.002);
+        let model = arm(surface, 0.01);
         let (triceps, measured) =
             (model.muscle("triceps").unwrap(), |angle| length(&model, "triceps", &[("elbow", angle)]));
+        // A torus holds the path only while its ends are on opposite sides.
         for angle in (1..=200).map(|step| f64::from(step) * 0.5 - 0.23) {
             assert_near(measured(angle + 0.5), measured(angle), 0.13 * 0.5f64.to_radians());
             let mut state = set(&model, &[("elbow", angle)]);

@@ -27,7 +27,7 @@ pub fn view_demo(project: Project) -> Result<(), Error> {
 pub fn render(Render { input, output, posing, size, view, fps }: &Render) -> Result<(), Error> {
     let (project, _) = load(input, Some(output))?;
     let (model, sequence) = (&project.model, first_sequence(&project));
-    posing.check(model)?;
+    let fill = posing.prepare(model, sequence)?;
     let viewpoint = match view {
         View::Free => Viewpoint::Free,
         View::Front => Viewpoint::Front,
@@ -38,7 +38,7 @@ pub fn render(Render { input, output, posing, size, view, fps }: &Render) -> Res
     };
     let is_gif = has_extension(output, "gif");
     let size = size.unwrap_or(if is_gif { GIF_SIZE } else { PICTURE_SIZE });
-    let fill = |time, state: &mut _| posing.apply(model, sequence, time, state);
+
     let film = Film::new(Script { model, sequence, posing: &fill }, viewpoint, size)?;
     if is_gif {
         film.save_gif(posing.time, *fps, output, terminal::progress())?;

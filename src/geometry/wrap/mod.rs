@@ -4,6 +4,7 @@
 mod disc;
 mod ellipsoid;
 mod geodesic;
+mod swing;
 mod torus;
 
 use nalgebra::Vector2;
@@ -70,6 +71,8 @@ pub(crate) struct Touch {
     pub shrink: f64,
     /// Whether the straight line goes through the solid, and not merely by it on the wrong side.
     pub cuts: bool,
+    /// Whether it is led through a point, and so is not taut.
+    pub is_guided: bool,
 }
 
 impl Solid {
@@ -86,6 +89,13 @@ impl Solid {
             Solid::Cylinder { radius, length } => {
                 let is_off = |point: &Vec3| convention == Convention::OpenSim && point.z.abs() > 0.5 * length;
                 over_cylinder(radius, ends, passage, convention).filter(|on| !(is_off(&on.entry) && is_off(&on.exit)))
+            }
+            Solid::Sphere { radius }
+                if gives_way
+                    && let Passage::Side(side) = passage
+                    && let Some(guide) = swing::guide(radius, ends, &side) =>
+            {
+                Some(swing::touch(radius, ends, guide))
             }
             Solid::Sphere { radius } => over_sphere(radius, ends, passage, convention),
             _ if ends.iter().any(|end| self.depth(end) < shrink - SKIN_DEEP) => None,
@@ -114,9 +124,30 @@ impl Solid {
         }
     }
 
-    /// An end inside the solid sets its size, so moving it changes the length in that way too. Returns
-    /// which end, and that part of −d(length)/d(end).
-    pub fn press(&self, ends: &[Vec3; 2], touch: &Touch) -> Option<(usize, Vec3)> {
+    /// The part of −d(length)/d(end) that the string's own pull leaves out, for each end. An end inside the
+    /// solid sets its size, and both ends move a guide.
+    pub fn press(&self, ends: &[Vec3; 2], passage: Passage, touch: &Touch) -> [Vec3; 2] {
+        if !touch.is_guided {
+            let pressing = self.press_inside(ends, touch);
+            return [0, 1]
+                .map(|end| pressing.filter(|&(inner, _)| inner == end).map_or(Vec3::zeros(), |(_, force)| force));
+        }
+        let step = 1e-6 * touch.entry.norm();
+        let excess = |end: usize, by: Vec3| {
+            let mut moved = *ends;
+            moved[end] += by;
+            let whole = |on: &Touch| (on.entry - moved[0]).norm() + on.length + (moved[1] - on.exit).norm();
+            self.touch(&moved, passage, Convention::Continuous).map_or((moved[1] - moved[0]).norm(), |on| whole(&on))
+                - whole(touch)
+        };
+        [0, 1].map(|end| {
+            Vec3::from_fn(|axis, _| {
+                (excess(end, Vec3::ith(axis, -step)) - excess(end, Vec3::ith(axis, step))) / (2.0 * step)
+            })
+        })
+    }
+
+    fn press_inside(&self, ends: &[Vec3; 2], touch: &Touch) -> Option<(usize, Vec3)> {
         if touch.shrink > 1.0 - SKIN_DEEP {
             return None;
         }
@@ -133,9 +164,21 @@ impl Solid {
     }
 
     /// The points between a touch's entry and its exit, about `turn` radians apart.
-    pub fn trace(&self, from: &Vec3, touch: &Touch, turn: f64) -> Vec<Vec3> {
-        let Some(heading) = (touch.entry - from).try_normalize(0.0) else { return Vec::new() };
-        Skin::of(&self.shrunk(touch.shrink)).trace(touch.entry, heading, touch.length, turn)
+    pub fn trace(&self, ends: &[Vec3; 2], passage: Passage, touch: &Touch, turn: f64) -> Vec<Vec3> {
+        let solid = self.shrunk(touch.shrink);
+        let arc = |from: &Vec3, on: &Touch| match (on.entry - from).try_normalize(0.0) {
+            Some(heading) => Skin::of(&solid).trace(on.entry, heading, on.length, turn),
+            None => Vec::new(),
+        };
+        if let (Solid::Sphere { radius }, Passage::Side(side), true) = (solid, passage, touch.is_guided)
+            && let Some(guide) = swing::guide(radius, ends, &side)
+        {
+            let [first, second] = swing::halves(radius, ends, guide);
+            let first = first.map(|on| [arc(&ends[0], &on), vec![on.exit]].concat());
+            let second = second.map(|on| [vec![on.entry], arc(&guide, &on)].concat());
+            return first.into_iter().flatten().chain([guide]).chain(second.into_iter().flatten()).collect();
+        }
+        arc(&ends[0], touch)
     }
 }
 
@@ -157,6 +200,7 @@ fn over_cylinder(radius: f64, ends: &[Vec3; 2], passage: Passage, convention: Co
         length: arc.length * (1.0 + climb * climb).sqrt(),
         shrink: 1.0,
         cuts: flat.cuts,
+        is_guided: false,
     })
 }
 
@@ -185,5 +229,5 @@ fn over_sphere(radius: f64, ends: &[Vec3; 2], passage: Passage, convention: Conv
         (Passage::Side(_), Convention::MuJoCo) => flat.on_mujoco_side(&flatten(&side)),
     }?;
     let [entry, exit] = [arc.entry, arc.exit].map(|point| x * point.x + y * point.y);
-    Some(Touch { entry, exit, length: arc.length, shrink: 1.0, cuts })
+    Some(Touch { entry, exit, length: arc.length, shrink: 1.0, cuts, is_guided: false })
 }

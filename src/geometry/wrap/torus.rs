@@ -39,7 +39,14 @@ pub(super) fn touch(radius: f64, tube: f64, ends: &[Vec3; 2]) -> Option<Touch> {
         let near = dips(&gaps).filter(|&sample| gaps[sample] < NEAR * tube);
         near.map(point).find_map(|point| solve(point.y.atan2(point.x)))
     }?;
-    Some(Touch { entry: shot.entry, exit: shot.exit, length: shot.length, shrink: 1.0, cuts: !passes_outside })
+    Some(Touch {
+        entry: shot.entry,
+        exit: shot.exit,
+        length: shot.length,
+        shrink: 1.0,
+        cuts: !passes_outside,
+        is_guided: false,
+    })
 }
 
 fn dips(values: &[f64]) -> impl Iterator<Item = usize> {

@@ -31,7 +31,8 @@ impl Studio {
             return self.tell(Err(Error::new("the built-in demo has no file to edit", "open one with `sinew view`")));
         }
         if self.project.skeleton_path.as_deref().is_some_and(is_model) {
-            return self.tell(Err(Error::new("only a skeleton file can be edited", "convert this model with `sinew import`")));
+            return self
+                .tell(Err(Error::new("only a skeleton file can be edited", "convert this model with `sinew import`")));
         }
         self.editing.is_on ^= true;
         if self.editing.is_on {

@@ -111,7 +111,10 @@ impl Studio {
 
     pub(super) fn move_hands(&mut self, seconds: f64) -> bool {
         let spins = self.live.spin.as_mut().is_some_and(|spin| spin.advance(seconds, self.camera_yaw));
-        self.performer.advance(&self.project.model, seconds) || spins || self.live.grab.is_some()
+        self.performer.advance(&self.project.model, seconds)
+            || spins
+            || self.live.grab.is_some()
+            || self.posing.is_pulling()
     }
 
     /// The state must hold what the sequence does at the end of the step.
@@ -150,7 +153,7 @@ impl Studio {
         self.live.particles = self.live.before.towards(self.live.world.particles(), part, self.pose());
     }
 
-    /// Takes hold of a prop at that very spot, or of a hinge that can be spun. Returns whether it did.
+    /// Takes hold of a prop at that very spot, of a hinge that can be spun, or of a limb. Returns whether it did.
     pub fn take_hold(&mut self, part: Part, at: Vec3) -> bool {
         match part {
             Part::Thing(ThingId::Prop(prop)) => {
@@ -158,16 +161,19 @@ impl Studio {
                 self.live.grab = Some((Grab { prop, spot, path: [at; 2] }, at));
                 true
             }
-            Part::Bone(bone) => Spin::of(self.model(), bone).is_some_and(|new| {
+            Part::Bone(bone) if let Some(new) = Spin::of(self.model(), bone) => {
                 self.live.spin = self.live.spin.take().filter(|old| old.is_on(&new)).or(Some(new));
                 true
-            }),
-            _ => false,
+            }
+            _ => self.begin_pull(part, at),
         }
     }
 
     /// The pointer is at `position`, and has moved `across` radians' worth to the right.
     pub fn pull(&mut self, position: Vec3, across: f64) {
+        if self.posing.is_pulling() {
+            return self.pull_to(position);
+        }
         match (&mut self.live.grab, &mut self.live.spin) {
             (Some((_, pointer)), _) => *pointer = position,
             (_, Some(spin)) => spin.drag(across),
@@ -176,6 +182,7 @@ impl Studio {
     }
 
     pub fn let_go(&mut self) {
+        self.end_pull();
         self.live.grab = None;
         self.live.spin.iter_mut().for_each(Spin::let_go);
     }

@@ -2,9 +2,11 @@
 
 mod editing;
 mod editor;
+mod key_poses;
 mod live;
 mod performer;
 mod playhead;
+mod posing;
 mod recording;
 mod rewrite;
 mod spin;
@@ -25,10 +27,12 @@ use crate::pose::{Pose, State};
 use crate::scene::{Part, Stage};
 use crate::sequence::{Sequence, play};
 pub(super) use editing::Editing;
+use key_poses::KeyPoses;
 use live::Live;
 use performer::Performer;
 use playhead::Playhead;
 pub(super) use playhead::SPEEDS;
+use posing::Posing;
 pub(super) use recording::{Recording, take_path};
 
 /// Seconds of motion that the live plots look back over.
@@ -64,6 +68,8 @@ pub(super) struct Studio {
     pub stage: Stage,
     /// Counts loads, so that what is derived from the project can tell when it is stale.
     pub revision: u64,
+    /// The same for the sequences, which stored poses change too.
+    pub sequence_revision: u64,
     /// Why the files on disk are not what is shown.
     pub load_error: Option<Error>,
     pub notice: Option<Notice>,
@@ -72,6 +78,8 @@ pub(super) struct Studio {
     pub selected: Option<Part>,
     pub recording: Recording,
     pub editing: Editing,
+    pub posing: Posing,
+    pub key_poses: KeyPoses,
     pub history: VecDeque<Moment>,
     pub live: Live,
     /// Where the free camera stands, for what turns to face it.
@@ -97,6 +105,9 @@ impl Studio {
             selected: None,
             recording: Recording::Off,
             editing: Editing::default(),
+            posing: Posing::default(),
+            key_poses: KeyPoses::default(),
+            sequence_revision: 0,
             history: VecDeque::new(),
         };
         studio.advance(0.0);
@@ -150,6 +161,9 @@ impl Studio {
     }
 
     fn apply_hands(&mut self) {
+        if let Some(posed) = self.posing.contractions((self.playhead.index, self.playhead.time)) {
+            self.state.contractions.copy_from_slice(posed);
+        }
         self.performer.apply(&self.project.model, &mut self.state);
         self.live.spin.iter().for_each(|spin| spin.apply(&self.project.model, &mut self.state));
     }
@@ -182,6 +196,7 @@ impl Studio {
     pub fn reset(&mut self) {
         (self.playhead.time, self.live.place, self.live.spin) = (0.0, None, None);
         self.performer.clear_sliders();
+        self.posing = Posing::default();
     }
 
     /// Reads the files again. If they are broken, the last good rig stays.
@@ -229,6 +244,9 @@ impl Studio {
         self.history.clear();
         (self.project, self.load_error) = (project, None);
         self.revision += 1;
+        self.sequence_revision += 1;
+        self.posing = Posing::default();
+        self.add_key_poses();
         self.advance(0.0);
     }
 

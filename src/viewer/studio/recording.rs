@@ -6,6 +6,7 @@ use super::Studio;
 use super::take::{TICK, Take};
 use crate::diagnostic::{Error, is_same_file};
 use crate::export::output::{Existing, unused_path, write_file};
+use crate::spec::text::relative_path;
 
 pub enum Recording {
     Off,
@@ -16,9 +17,26 @@ pub enum Recording {
     },
     /// Waiting to be saved or discarded. `path` is as the user has typed it.
     Finished {
-        take: Take,
+        take: Performance,
         path: String,
     },
+}
+
+pub enum Performance {
+    Recorded(Box<Take>),
+    /// The poses on the timeline.
+    Keyed {
+        duration: f64,
+    },
+}
+
+impl Performance {
+    pub fn duration(&self) -> f64 {
+        match self {
+            Performance::Recorded(take) => take.duration(),
+            Performance::Keyed { duration } => *duration,
+        }
+    }
 }
 
 /// The file for a name as it was typed.
@@ -48,12 +66,14 @@ impl Studio {
 
     pub(super) fn stop_recording(&mut self) {
         self.recording = match std::mem::replace(&mut self.recording, Recording::Off) {
-            Recording::Running { take, .. } => {
-                let folder = self.origin.files.last().and_then(|file| file.parent()).unwrap_or(Path::new(""));
-                Recording::Finished { take, path: unused_path(folder, "take", "toml").display().to_string() }
-            }
+            Recording::Running { take, .. } => self.finished(Performance::Recorded(take.into()), "take"),
             other => other,
         };
+    }
+
+    pub(super) fn finished(&self, take: Performance, stem: &str) -> Recording {
+        let folder = self.origin.files.last().and_then(|file| file.parent()).unwrap_or(Path::new(""));
+        Recording::Finished { take, path: unused_path(folder, stem, "toml").display().to_string() }
     }
 
     /// Time passes in whole ticks, so that a take is the same at any frame rate.
@@ -82,14 +102,13 @@ impl Studio {
         if self.project.skeleton_path.as_ref().is_some_and(|skeleton| is_same_file(skeleton, &path)) {
             return Err(Error::new("that is the skeleton's own file", "choose another name for the take"));
         }
-        let skeleton = self.project.skeleton_path.as_ref().and_then(|skeleton| {
-            let (skeleton, folder) =
-                (skeleton.canonicalize().ok()?, std::path::absolute(&path).ok()?.parent()?.canonicalize().ok()?);
-            let relative = pathdiff::diff_paths(&skeleton, folder).unwrap_or(skeleton);
-            Some(relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
-        });
-        let text = take.to_toml(skeleton.as_deref())?;
+        let skeleton = self.project.skeleton_path.as_ref().map(|skeleton| relative_path(skeleton, &path));
+        let text = match take {
+            Performance::Recorded(take) => take.to_toml(skeleton.as_deref()),
+            Performance::Keyed { .. } => self.key_poses.to_toml(self.model(), skeleton.as_deref(), 0.0),
+        };
         write_file(&path, existing, |out| out.write_all(text.as_bytes()))?;
+        self.key_poses.is_unsaved &= matches!(take, Performance::Recorded(_));
         self.recording = Recording::Off;
         Ok(format!("Saved the take as {}", path.display()))
     }

@@ -1,4 +1,4 @@
-//! What is written and drawn over a view: names, and the particles with their constraints.
+//! What is written and drawn over a view: names, pins, and the particles with their constraints.
 
 use kiss3d::egui::{Color32, FontId, Rect, Stroke, Ui, vec2};
 
@@ -38,6 +38,21 @@ pub(super) fn label_parts(ui: &Ui, view: View, studio: &Studio, layers: Layers) 
             painter.galley(plate.min + vec2(3.0, 0.5), text, TEXT);
             taken.push(plate);
         }
+    }
+}
+
+/// Each pin, and a thread from the held point to the pointer.
+pub(super) fn mark_posing(ui: &Ui, view: View, studio: &Studio) {
+    let (painter, (pins, held)) = (ui.painter_at(view.area), studio.posing_marks());
+    for (at, _) in pins.iter().filter_map(|pin| view.project(pin)) {
+        let head = at + vec2(6.0, -15.0);
+        painter.line_segment([at, head], Stroke::new(2.0, TEXT));
+        painter.circle(head, 5.5, JOINT, Stroke::new(1.5, WELL));
+    }
+    if let Some([Some((point, _)), Some((goal, _))]) = held.map(|ends| ends.map(|end| view.project(&end))) {
+        painter.line_segment([point, goal], Stroke::new(1.5, SELECTED));
+        painter.circle_filled(point, 3.5, SELECTED);
+        painter.circle_stroke(goal, 9.0, Stroke::new(2.0, SELECTED));
     }
 }
 

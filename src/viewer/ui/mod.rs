@@ -74,6 +74,7 @@ impl Interface {
             Command::Frame => self.viewport.reframe(),
             Command::Escape if self.shows_help => self.shows_help = false,
             Command::Escape if self.viewport.is_dragging_a_point() => studio.cancel_drag(),
+            Command::Escape if studio.posing.is_pulling() => studio.cancel_pull(),
             Command::Escape => studio.selected = None,
             Command::Help => self.shows_help ^= true,
             Command::Panels => {
@@ -81,6 +82,8 @@ impl Interface {
                 self.viewport.reframe();
             }
             Command::Record => studio.toggle_recording(),
+            Command::StorePose => studio.store_pose(),
+            Command::SavePoses => studio.save_key_poses(),
             Command::Edit => studio.toggle_editing(),
             Command::Undo => studio.undo(),
             Command::Redo => studio.redo(),
@@ -88,6 +91,12 @@ impl Interface {
             Command::Snapshot => self.wanted_snapshot = Some(Snapshot::Doubled),
             Command::Export => studio.tell(studio.export()),
             Command::Search => self.list.wants_focus = true,
+            Command::Quit if std::mem::take(&mut studio.key_poses.is_unsaved) => {
+                studio.tell(Err(Error::new(
+                    "the poses are not saved",
+                    "Ctrl+Shift+K saves them, and Ctrl+Q again quits",
+                )));
+            }
             Command::Quit if matches!(studio.recording, Recording::Off) => self.wants_to_quit = true,
             Command::Quit => studio.tell(Err(Error::new("there is a take", "save or discard it first"))),
         }
@@ -115,6 +124,7 @@ impl Interface {
         let area = ui.available_rect_before_wrap();
         self.viewport.show(ui, area, studio, figure, scene);
         for view in self.viewport.followed_views(studio) {
+            markings::mark_posing(ui, view, studio);
             if self.shows_particles {
                 markings::mark_particles(ui, view, studio);
             }

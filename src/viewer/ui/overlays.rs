@@ -27,9 +27,13 @@ pub(super) fn status(context: &Context, area: Rect, studio: &Studio, notice: Opt
         (_, Recording::Running { take, .. }) => {
             (format!("⏺ Recording, {:.1} s. Ctrl+R stops.", take.duration()), FAILURE)
         }
+        _ if let Some(miss) = &studio.posing.miss => (miss.clone(), SELECTED),
         (Some(notice), _) => (notice.text.clone(), if notice.is_failure { FAILURE } else { TEXT }),
         _ if studio.editing.is_on => {
             ("Edit mode: select a muscle and drag its points. Each drag saves the file.".to_owned(), SELECTED)
+        }
+        _ if studio.posing.is_posed() => {
+            ("Posed by hand. Ctrl+K stores it, Ctrl+click pins a point, and Home lets go.".to_owned(), TEXT)
         }
         _ => return,
     };

@@ -1,6 +1,6 @@
 //! The transport, and each muscle's contraction as a curve to scrub along.
 
-use egui_plot::{HoverPosition, Line, Plot, VLine};
+use egui_plot::{HoverPosition, Line, MarkerShape, Plot, Points, VLine};
 use kiss3d::egui::{Button, Color32, ComboBox, Ui, ecolor::Hsva};
 
 use super::theme::{RAISED, SELECTED, faint};
@@ -35,7 +35,7 @@ impl Timeline {
     pub fn show(&mut self, ui: &mut Ui, studio: &mut Studio) {
         ui.add_space(4.0);
         ui.horizontal(|ui| transport(ui, studio));
-        if self.sampled.replace((studio.revision, studio.playhead.index)) != self.sampled {
+        if self.sampled.replace((studio.sequence_revision, studio.playhead.index)) != self.sampled {
             self.sample(studio);
         }
         let Some(sequence) = studio.sequence() else {
@@ -67,6 +67,12 @@ impl Timeline {
                 let names: Vec<&str> =
                     muscles.iter().take(6).map(|&muscle| studio.model().muscle_label(muscle).name.as_str()).collect();
                 plot.line(Line::new(names.join("\n"), points.clone()).color(color).width(width));
+            }
+            if studio.shows_key_poses() {
+                let keys: Vec<[f64; 2]> = studio.key_poses.times().into_iter().map(|time| [time, 0.5]).collect();
+                plot.points(
+                    Points::new("", keys).shape(MarkerShape::Diamond).radius(7.0).color(SELECTED).allow_hover(false),
+                );
             }
             plot.vline(VLine::new("", time).color(Color32::WHITE).width(1.5).allow_hover(false));
         });

@@ -41,6 +41,16 @@ impl Interface {
                 RichText::new("⏺ Record")
             };
             button(ui, Button::new(record), true, "Ctrl+R: save what you play with keys and sliders", Command::Record);
+            button(
+                ui,
+                Button::new("Store pose"),
+                true,
+                "Ctrl+K: drag a limb, and put the pose on the timeline",
+                Command::StorePose,
+            );
+            if studio.key_poses.is_unsaved {
+                button(ui, Button::new("Save poses"), true, "Ctrl+Shift+K", Command::SavePoses);
+            }
             let editing = &studio.editing;
             button(
                 ui,

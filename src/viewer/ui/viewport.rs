@@ -25,7 +25,7 @@ pub(super) struct Viewport {
     views: Vec<View>,
     /// While a point is dragged: how far ahead of the eye it is, and how far from the pointer it shows.
     grip: Option<(f64, egui::Vec2)>,
-    /// While a prop or a hinge is held: how far ahead of the eye.
+    /// While a prop, a hinge or a limb is held: how far ahead of the eye.
     held_depth: Option<f64>,
 }
 
@@ -118,6 +118,9 @@ impl Viewport {
             }
             if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
                 match pick(pointer) {
+                    Some((part, at)) if ui.input(|input| input.modifiers.command || input.modifiers.ctrl) => {
+                        studio.toggle_pin(part, at)
+                    }
                     Some((Part::Thing(thing), at)) => studio.click(thing, at, view.ray(pointer)),
                     other => studio.selected = other.map(|(part, _)| part),
                 }
@@ -165,7 +168,7 @@ impl Viewport {
         }
     }
 
-    /// A drag that starts on a prop holds it, and one on a draggable hinge's bone spins it.
+    /// A drag that starts on a prop holds it, one on a draggable hinge's bone spins it, and one on a limb poses it.
     fn hold(
         &mut self,
         response: &Response,

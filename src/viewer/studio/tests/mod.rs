@@ -1,3 +1,4 @@
+mod posing;
 mod things;
 
 use std::path::PathBuf;

@@ -1,0 +1,94 @@
+//! The flags that pose a rig, in `pose` and `render`.
+
+use super::arguments::Posing;
+use super::terminal;
+use crate::diagnostic::{Diagnostic, Error};
+use crate::inverse::{Goal, MAX_GOALS, Patience, Search, misses};
+use crate::model::Model;
+use crate::pose::State;
+use crate::sequence::{Sequence, play};
+
+impl Posing {
+    /// What fills a state at any time. Goals are solved once, at `--time`, with each `--contract` as a floor.
+    pub(super) fn prepare<'a>(
+        &'a self,
+        model: &'a Model,
+        sequence: Option<&'a Sequence>,
+    ) -> Result<impl Fn(f64, &mut State), Error> {
+        self.check(model)?;
+        let (goals, mut solved) = (self.goals(model)?, Vec::new());
+        if !goals.is_empty() {
+            let (mut floors, mut state) = (model.state(), model.state());
+            self.apply(model, None, 0.0, &mut floors);
+            self.apply(model, sequence, self.time, &mut state);
+            let mut search = Search::new(model, state, goals, Some(&floors.contractions));
+            search.run(Patience::FULL);
+            terminal::report(
+                &misses(model, &mut search.state, &search.goals).into_iter().flatten().collect::<Vec<_>>(),
+            );
+            solved.extend(search.muscles.iter().map(|&id| (id, search.state.contractions[id.0])));
+        }
+        Ok(move |time, state: &mut State| {
+            self.apply(model, sequence, time, state);
+            solved.iter().for_each(|&(id, level)| state.set_contraction(id, level));
+        })
+    }
+
+    fn goals(&self, model: &Model) -> Result<Vec<Goal>, Error> {
+        if self.pose.len() + self.reach.len() > MAX_GOALS {
+            return Err(Error::new(format!("this is past the limit of {MAX_GOALS} goals"), "give fewer"));
+        }
+        let values = self
+            .pose
+            .iter()
+            .map(|(name, value)| Ok(Goal::coordinate(model, model.find_free_coordinate(name)?, *value)));
+        let points = self.reach.iter().map(|(name, at)| {
+            let along = name.rsplit_once('@').and_then(|(bone, along)| Some((bone, along.parse().ok()?)));
+            let (bone, along) = along.filter(|_| !model.bone_ids.contains_key(name)).unwrap_or((name, 0.5));
+            Ok(Goal::point(model, model.bone(bone)?, along, *at))
+        });
+        values.chain(points).collect()
+    }
+
+    /// Fails on an unknown name or an impossible contraction, and warns of a value that will be clamped.
+    fn check(&self, model: &Model) -> Result<(), Error> {
+        let mut errors: Vec<Error> = Vec::new();
+        for (name, contraction) in &self.contract {
+            errors.extend(model.find_control(name).err().map(Error::from));
+            if !(0.0..=1.0).contains(contraction) {
+                let message = format!("a contraction must be between 0 and 1, and `{name}` was given {contraction}");
+                errors.push(Error::new(message, "0 is relaxed, and 1 is a full contraction"));
+            }
+        }
+        for (name, value) in &self.coordinate {
+            match model.find_free_coordinate(name).map(|id| &model.coordinates[id.0]) {
+                Err(unknown) => errors.push(unknown.into()),
+                Ok(coordinate) => {
+                    let wanted = coordinate.unit.to_model(*value);
+                    if coordinate.clamp(wanted) != wanted {
+                        let clamped = coordinate.unit.show(coordinate.clamp(wanted));
+                        let message = format!("{value} is outside the range of `{name}`, and is clamped to {clamped}");
+                        terminal::report(&[Diagnostic::warning(
+                            message,
+                            format!("its range is {}", coordinate.show_range()),
+                        )]);
+                    }
+                }
+            }
+        }
+        Error::gather(errors)
+    }
+
+    /// The sequence at `time`, with the flags on top in their order. Names that [`Posing::check`] refuses are skipped.
+    fn apply(&self, model: &Model, sequence: Option<&Sequence>, time: f64, state: &mut State) {
+        play(sequence, time, state);
+        for (name, level) in &self.contract {
+            let _ = model.contract(state, name, *level);
+        }
+        for (name, value) in &self.coordinate {
+            if let Ok(id) = model.find_free_coordinate(name) {
+                model.set_coordinate(state, id, *value);
+            }
+        }
+    }
+}
