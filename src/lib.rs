@@ -17,6 +17,13 @@
 //! # Ok::<(), sinew::Error>(())
 //! ```
 //!
+//! For a game:
+//!
+//! - [`Model::from_toml`] and [`Sequence::from_toml`] load from strings.
+//! - [`Sequence::fade_in`] cross-fades, and [`Sequence::layer`] plays a wave over a walk.
+//! - [`Model::pose_all`] poses a crowd on all cores, and [`Pose::local_transform`] feeds a scene graph.
+//! - [`Model::solve`] and [`Model::follow`] find the contractions that reach a [`Goal`].
+//!
 //! The default feature `viewer` adds the window and the renderer to the `sinew` command. The library
 //! needs neither.
 
@@ -47,5 +54,5 @@ pub use diagnostic::{Diagnostic, Error};
 pub use inverse::Goal;
 pub use model::{BoneId, CoordinateId, Model, MuscleId};
 pub use physics::Simulation;
-pub use pose::{BellyPose, BonePose, MusclePose, Pose, State};
+pub use pose::{BellyPose, BonePose, MusclePose, Pose, State, Transform};
 pub use sequence::Sequence;

@@ -43,10 +43,15 @@ Hold a muscle's key to contract it. F1 lists the other keys.")]
     },
 
     /// Write a commented starter skeleton and sequence; never overwrites
-    #[command(after_help = "Example:\n  sinew new arm      writes arm.toml and arm_motion.toml")]
+    #[command(after_help = "Examples:
+  sinew new arm                   writes arm.toml and arm_motion.toml
+  sinew new hero --from humanoid")]
     New {
         /// The skeleton's file name, with or without a folder and `.toml`
         name: PathBuf,
+        /// Start from a shipped rig and one of its motions
+        #[arg(long, value_name = "RIG", value_parser = super::new::RIGS.map(|rig| rig.name))]
+        from: Option<String>,
     },
 
     /// Report errors, warnings, and what each muscle moves and how far
@@ -101,6 +106,40 @@ The other commands also take such a model directly.")]
 
 They pose a kinematic model, and are no estimate of a real person's muscle activity.")]
     Fit(Fit),
+
+    /// Time loading and posing this rig on this machine
+    #[command(after_help = "Example:
+  sinew bench skeletons/humanoid.toml --json
+
+With a sequence or a motion, geometry_us is timed on its poses instead of random ones.")]
+    Bench {
+        /// A skeleton or a model, and perhaps a sequence or a motion
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+
+    /// Print a JSON Schema, for completion and checks in an editor
+    #[command(after_help = "Example:\n  sinew schema skeleton > skeleton.json")]
+    Schema {
+        /// The kind of file
+        kind: Kind,
+    },
+
+    /// Print a script that completes this command's words in a shell
+    #[command(after_help = "Example:\n  source <(sinew completions bash)")]
+    Completions {
+        /// Your shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub(super) enum Kind {
+    Skeleton,
+    Sequence,
 }
 
 #[derive(Debug, Args)]

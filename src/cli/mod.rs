@@ -1,6 +1,7 @@
 //! The `sinew` command. Results go to stdout; warnings, errors and progress to stderr.
 
 mod arguments;
+mod bench;
 mod check;
 mod demo;
 mod fit;
@@ -14,14 +15,15 @@ mod terminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::diagnostic::{Diagnostic, Error, is_same_file};
 use crate::export::output::Existing;
 use crate::export::{Export, FORMATS, Format};
 use crate::load::Project;
 use crate::sequence::Sequence;
-use arguments::{Arguments, Command, Input, has_extension};
+use crate::spec::{self, schema};
+use arguments::{Arguments, Command, Input, Kind, has_extension};
 
 /// Runs the command in this process's arguments. It is the binary's entry point, and no part of the
 /// library's API.
@@ -29,13 +31,21 @@ pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         None => demo::run(),
         Some(Command::View { input, paused }) => graphics::view(&input, paused),
-        Some(Command::New { name }) => new::run(&name),
+        Some(Command::New { name, from }) => new::run(&name, from.as_deref()),
         Some(Command::Check { files }) => check::run(&files),
         Some(Command::Pose { input, posing, json }) => pose::run(&input, &posing, json),
         Some(Command::Render(render)) => graphics::render(&render),
         Some(Command::Export(arguments)) => export(&arguments),
         Some(Command::Import(arguments)) => import::run(&arguments),
         Some(Command::Fit(arguments)) => fit::run(&arguments),
+        Some(Command::Bench { files, json }) => bench::run(&files, json),
+        Some(Command::Schema { kind: Kind::Skeleton }) => terminal::print(&schema::of::<spec::skeleton::Skeleton>()),
+        Some(Command::Schema { kind: Kind::Sequence }) => terminal::print(&schema::of::<spec::sequence::Sequence>()),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "sinew", &mut script);
+            terminal::print(&String::from_utf8_lossy(&script))
+        }
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -30,7 +30,7 @@ pub(super) fn add_bones<'a>(specs: &'a [skeleton::Bone], model: &mut Model, repo
             let parent = spec.parent.as_ref()?;
             let name = side.name(parent);
             let place = places.get(name.as_ref()).copied();
-            if place.is_none() {
+            if place.is_none() && !report.is_full() {
                 let help = suggestion(&name, listed.iter().map(|(_, label)| label.name.as_str()), "bones");
                 report.error(parent.span, format!("there is no bone named `{name}` to be the parent"), help);
             }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::budget::Budget;
 use super::limits;
 use super::mirror::{Side, report_duplicate};
 use crate::diagnostic::{Report, Span, suggestion};
@@ -73,7 +74,9 @@ fn bind_key(binding: &Binding<'_>, owners: &mut HashMap<char, (String, Span)>, r
         return None;
     };
     let key = key.to_ascii_uppercase();
-    if let Some((owner, span)) = owners.insert(key, (binding.label.name.clone(), written.span)) {
+    if let Some((owner, span)) =
+        owners.insert(key, (binding.label.name.clone(), written.span)).filter(|_| !report.is_full())
+    {
         let message =
             format!("the key `{key}` is bound twice: `{owner}` has it on line {}", report.source().line(span));
         report.error(written.span, message, "choose another key, or give this one to a [[group]] of both");
@@ -99,9 +102,11 @@ fn listed_members(group: &Group, side: Side, model: &Model, report: &mut Report)
             report.error(span, message, "give one weight for each, or some by name: `weights = { biceps = 0.5 }`");
         }
         Some((TableOr::Table(by_name), _)) => {
+            let places: HashMap<&str, usize> = group.muscles.iter().map(|member| member.as_str()).zip(0..).collect();
             for (name, weight) in by_name {
-                match group.muscles.iter().position(|member| member.value == name.value) {
-                    Some(place) => weights[place] = Some(weight),
+                match places.get(name.as_str()) {
+                    None if report.is_full() => break,
+                    Some(&place) => weights[place] = Some(weight),
                     None => report.error(
                         name.span,
                         format!("`{}` has a weight but is not in this group", name.value),
@@ -113,7 +118,7 @@ fn listed_members(group: &Group, side: Side, model: &Model, report: &mut Report)
     }
     let members = group.muscles.iter().zip(weights).filter_map(|(name, weight)| {
         let weight = limits::fraction("weights", weight, report).unwrap_or(1.0);
-        Some((report.found(name.span, model.find_control(&side.name(name)))?, weight))
+        Some((report.look_up(name.span, || model.find_control(&side.name(name)))?, weight))
     });
     members.collect()
 }
@@ -125,9 +130,17 @@ fn flatten_groups(listed: &[Vec<(ControlId, f64)>], muscle_count: usize, model: 
     let mut listers = vec![Vec::new(); listed.len()];
     (0..listed.len()).for_each(|outer| inner_groups(outer).for_each(|inner| listers[inner].push(outer)));
     let mut ready: Vec<usize> = (0..listed.len()).filter(|&group| waits[group] == 0).collect();
+    let mut budget = Budget::MEMBERS;
     while let Some(group) = ready.pop() {
         let mut members: BTreeMap<MuscleId, f64> = BTreeMap::new();
         for &(control, weight) in &listed[group] {
+            if !budget.spend(
+                model.controls[control.0].members.len(),
+                model.controls[muscle_count + group].label.span,
+                report,
+            ) {
+                return;
+            }
             for &(muscle, inner_weight) in &model.controls[control.0].members {
                 let highest = members.entry(muscle).or_default();
                 *highest = highest.max(weight * inner_weight);

@@ -25,7 +25,7 @@ impl Model {
 
 /// A coordinate that stands alone. Those of a ball change their signs in a mirror, and a function would not.
 pub(super) fn lone_coordinate(name: &Name, side: Side, model: &Model, report: &mut Report) -> Option<CoordinateId> {
-    let id = report.found(name.span, model.find_coordinate(&side.name(name)))?;
+    let id = report.look_up(name.span, || model.find_coordinate(&side.name(name)))?;
     if model.coordinates[id.0].place.is_some() {
         let message = format!("nothing can follow `{}`, which is part of a ball or a free joint", name.value);
         report.error(name.span, message, "name a hinge, a slide, or an angle or a length of a custom joint");

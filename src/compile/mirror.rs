@@ -83,6 +83,9 @@ pub(super) fn with_twins<'a, T>(
 
 /// Reports that `second` has the name of `first`.
 pub(super) fn report_duplicate(kind: &str, first: &Label, second: &Label, report: &mut Report) {
+    if report.is_full() {
+        return;
+    }
     let (first, second) = if first.span <= second.span { (first, second) } else { (second, first) };
     let line = report.source().line(first.span);
     if first.span == second.span {

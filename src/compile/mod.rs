@@ -2,6 +2,7 @@
 
 mod belly;
 mod bones;
+pub(crate) mod budget;
 mod controls;
 mod drives;
 mod joints;
@@ -25,6 +26,8 @@ use crate::diagnostic::{Error, Report, Span};
 use crate::model::Model;
 use crate::spec::Parsed;
 use crate::spec::skeleton::Skeleton;
+use budget::Budget;
+use mirror::Side;
 
 /// `files` gains each other file that the skeleton refers to, whether or not it can be read.
 pub(crate) fn compile(parsed: Parsed<Skeleton>, files: &mut Vec<PathBuf>) -> Result<Model, Error> {
@@ -37,6 +40,15 @@ pub(crate) fn build(Parsed { spec, mut report }: Parsed<Skeleton>, files: &mut V
     let mut model = Model::empty(report.source().clone());
     if spec.bones.is_empty() && spec.ropes.is_empty() && spec.props.is_empty() && spec.soft_bodies.is_empty() {
         report.error(Span::default(), "this skeleton has no bones", "add a [[bone]] with a `name` and an `end`");
+    }
+    let (mut bones, mut muscles) = (Budget::BONES, Budget::MUSCLES);
+    if !spec.bones.iter().all(|bone| bones.spend(Side::of(&bone.mirror).len(), bone.name.span, &mut report))
+        || !spec
+            .muscles
+            .iter()
+            .all(|muscle| muscles.spend(Side::of(&muscle.mirror).len(), muscle.name.span, &mut report))
+    {
+        return (model, report);
     }
     let errors_before = report.error_count();
     let bones = bones::add_bones(&spec.bones, &mut model, &mut report);

@@ -39,6 +39,9 @@ pub(super) fn shares(
     };
     let mut shares = vec![0.0; crossed.len()];
     for (name, span, share) in entries {
+        if report.is_full() {
+            break;
+        }
         let (own, name) = (coordinate(&name), side.name(&name));
         let of_joint = || (0..crossed.len()).filter(|&slot| names_of(&crossed[slot])[0] == name).collect();
         let slots: Vec<usize> = own.map_or_else(of_joint, |slot| vec![slot]);

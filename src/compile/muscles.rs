@@ -1,5 +1,6 @@
 //! Lays each muscle's path on the bones, and works out what it does alone.
 
+use super::budget::Budget;
 use super::mirror::Side;
 use super::probe::Workbench;
 use super::surfaces::Surfaces;
@@ -16,15 +17,42 @@ pub(super) fn add_muscles(
     model: &mut Model,
     report: &mut Report,
 ) {
-    let mut workbench = Workbench::new(model);
+    // Every path is laid before any is swept, so that a file past a limit is refused at once.
+    let (mut crossings, mut sweeps, mut laid) = (Budget::CROSSINGS, Budget::SWEEPS, Vec::new());
     for &(spec, side) in specs {
+        if report.is_full() || !{ Budget::STOPS }.spend(spec.via.len() + 2, spec.name.span, report) {
+            return;
+        }
         let strength = limits::positive("strength", spec.strength.as_ref(), report).unwrap_or(1.0);
         let limit = limits::fraction("max_contraction", spec.max_contraction.as_ref(), report);
         let belly = belly::Options::check(spec, side, report);
         let Some(stops) = paths::read(&spec.path(), side, surfaces, model, report) else { continue };
-        let (name, origin, chain) = (side.name(&spec.name), stops.points[0].bone, links::chain(&stops, model));
-        let is_on_one_bone = chain.is_empty();
+        let chain = links::chain(&stops, model);
         let path = links::add_path(stops, &chain, model);
+        let size = chain.len() + path.points.len() + path.crossings.len() / 3;
+        if !crossings.spend(chain.len() + path.crossings.len(), spec.name.span, report) {
+            return;
+        }
+        let errors_before = report.error_count();
+        let shares = moves::shares(
+            spec.moves.as_ref().filter(|_| can_sweep && !path.crossed.is_empty()),
+            side,
+            &path.crossed,
+            model,
+            report,
+        );
+        let moved = shares.allowed.iter().filter(|&&is_allowed| is_allowed).count();
+        if !sweeps.spend(moved * size, spec.name.span, report) {
+            return;
+        }
+        let moves_nothing = moved == 0 && report.error_count() == errors_before;
+        laid.push((spec, side, (strength, limit, belly), (path, chain), (shares, moves_nothing)));
+    }
+
+    let mut workbench = Workbench::new(model);
+    for (spec, side, (strength, limit, belly), (path, chain), (shares, moves_nothing)) in laid {
+        let (name, origin, is_on_one_bone) =
+            (side.name(&spec.name), model.points[path.points.start].bone, chain.is_empty());
         let mut probe = workbench.probe(model, &path, chain);
         let rest_length = probe.rest_length;
 
@@ -44,9 +72,6 @@ pub(super) fn add_muscles(
         if !can_sweep {
             continue;
         }
-        let errors_before = report.error_count();
-        let shares = moves::shares(spec.moves.as_ref(), side, &path.crossed, model, report);
-        let moves_nothing = !shares.allowed.contains(&true) && report.error_count() == errors_before;
         if let Some(moves) = spec.moves.as_ref().filter(|_| moves_nothing && !spec.is_passive()) {
             let help = "name a joint that it crosses, with a share above 0; or write `moves = []` if that is meant";
             report.warn(moves.span, format!("`moves` lets the muscle `{name}` move nothing"), help);

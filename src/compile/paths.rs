@@ -30,7 +30,7 @@ pub(crate) fn place_on_bone(
 ) -> Option<(BoneId, Point)> {
     let along = limits::fraction("along", spec.along.as_ref(), report).unwrap_or(0.5);
     let [written, bone] =
-        [Side::Written, side].map(|side| report.found(spec.bone.span, model.find_bone(&side.name(&spec.bone))));
+        [Side::Written, side].map(|side| report.look_up(spec.bone.span, || model.find_bone(&side.name(&spec.bone))));
     let written = &model.bones[written?.0];
     let position = match &spec.at {
         Some(at) if spec.along.is_some() || spec.offset.is_some() => {
@@ -61,6 +61,9 @@ pub(super) fn read(
         let is_last = index + 1 == written.len();
         check_keys(stop, index == 0 || is_last, is_last, report);
         if let Some(name) = &stop.wrap {
+            if report.is_full() {
+                return None;
+            }
             let later = written[index..].iter().filter(|stop| stop.wrap.is_none());
             let spans_left = later.take_while(|stop| stop.pulley.is_none()).count();
             let after = stops.points.len().saturating_sub(1);

@@ -5,6 +5,9 @@ use std::sync::Arc;
 
 use super::{Diagnostic, Error, Source, Span};
 
+/// Past this many errors, looking for more only takes time.
+const MAX_ERRORS: usize = 200;
+
 pub(crate) struct Report {
     source: Arc<Source>,
     diagnostics: Vec<Diagnostic>,
@@ -37,8 +40,11 @@ impl Report {
 
     /// The outcome of looking up the name at `span`, with a failure reported there unless it has a place of its own.
     #[track_caller]
-    pub fn found<T>(&mut self, span: Span, lookup: Result<T, Diagnostic>) -> Option<T> {
-        match lookup {
+    pub fn look_up<T>(&mut self, span: Span, lookup: impl FnOnce() -> Result<T, Diagnostic>) -> Option<T> {
+        if self.is_full() {
+            return None;
+        }
+        match lookup() {
             Ok(found) => Some(found),
             Err(unknown) => {
                 self.errors += 1;
@@ -50,11 +56,16 @@ impl Report {
 
     /// Notes that the value at `span`, already reported, now holds a stand-in.
     pub fn mark_replaced(&mut self, span: Span) {
-        self.replaced.push(span);
+        if !self.is_full() {
+            self.replaced.push(span);
+        }
     }
 
     #[track_caller]
     fn add(&mut self, span: Span, diagnostic: Diagnostic) {
+        if self.errors > MAX_ERRORS && !self.diagnostics.is_empty() {
+            return;
+        }
         let follows_from_stand_in = self.replaced.iter().any(|&replaced| span.contains(replaced));
         if !follows_from_stand_in && self.seen.insert((span, std::panic::Location::caller())) {
             self.diagnostics.push(if diagnostic.place.is_some() {
@@ -68,6 +79,11 @@ impl Report {
     /// Grows with every error, so that a caller can tell whether its own part was sound.
     pub fn error_count(&self) -> usize {
         self.errors
+    }
+
+    /// Whether a loop over a file's elements may as well stop.
+    pub fn is_full(&self) -> bool {
+        self.errors >= MAX_ERRORS
     }
 
     /// The warnings, or everything if there was an error.

@@ -4,6 +4,8 @@
 const MAX_LISTED: usize = 20;
 /// Comparing costs the product of two lengths, and nobody misspells a word this long.
 const MAX_WORD_BYTES: usize = 200;
+/// Only so many are compared, so that a huge file of mistakes is refused quickly.
+const MAX_CANDIDATES: usize = 2000;
 
 /// The known word that is a plausible slip away from `word`.
 pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -14,6 +16,7 @@ pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
     let allowed = word.chars().count().div_ceil(3);
     known
         .into_iter()
+        .take(MAX_CANDIDATES)
         .filter(|candidate| candidate.len() <= MAX_WORD_BYTES)
         .filter_map(|candidate| {
             let lower = candidate.to_lowercase();
@@ -27,7 +30,7 @@ pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
 
 /// A remedy for an unknown word: the nearest one, or else the choices. `kinds` is a plural noun.
 pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>, kinds: &str) -> String {
-    let known: Vec<&str> = known.into_iter().collect();
+    let known: Vec<&str> = known.into_iter().take(MAX_CANDIDATES).collect();
     if let Some(nearest) = nearest(word, known.iter().copied()) {
         return format!("did you mean `{nearest}`?");
     }

@@ -9,7 +9,7 @@ mod step;
 
 use crate::diagnostic::Diagnostic;
 use crate::geometry::Point;
-use crate::model::{BoneId, CoordinateId, Model};
+use crate::model::{BoneId, CoordinateId, Model, MuscleId};
 use crate::pose::State;
 pub(crate) use follow::follow;
 pub(crate) use misses::misses;
@@ -71,6 +71,31 @@ fn ordinary(value: f64) -> f64 {
     if value.is_nan() { 0.0 } else { value.clamp(-1e9, 1e9) }
 }
 
+/// Each muscle's readiness. Bending the trunk would be the cheapest way to move a hand, so a joint that carries
+/// much of the figure is used only when the limb cannot do it.
+fn limbs_first(model: &Model, muscles: &[MuscleId]) -> Vec<f64> {
+    /// The part of all bones' length that a limb has.
+    const LIMB: f64 = 0.2;
+    const MOST_HEFT: f64 = 60.0;
+    let mut carried: Vec<f64> = model.bones.iter().map(|bone| (bone.end - bone.start).norm()).collect();
+    let whole = carried.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    for (index, bone) in model.bones.iter().enumerate().rev() {
+        bone.parent.into_iter().for_each(|parent| carried[parent.0] += carried[index]);
+    }
+    let heft = |id: &MuscleId| {
+        let joints = model.muscles[id.0]
+            .travel
+            .pulls
+            .iter()
+            .map(|pull| (&model.joints[model.coordinates[pull.coordinate.0].joint.0], pull.share));
+        1.0 + joints
+            .map(|(joint, share)| share * (carried[joint.bone.0] / (LIMB * whole)).powi(5).min(MOST_HEFT))
+            .fold(0.0, f64::max)
+    };
+    let lightest = muscles.iter().map(heft).fold(f64::INFINITY, f64::min);
+    muscles.iter().map(|id| lightest / heft(id)).collect()
+}
+
 impl Reach {
     pub fn new(model: &Model) -> Reach {
         let mut limits: Vec<[f64; 2]> = model
@@ -107,11 +132,21 @@ impl Model {
         misses(self, state, goals).into_iter().flatten().collect()
     }
 
-    /// One frame of a drag: a quick [`Model::solve`] that stays near the contractions from `before` the drag.
-    pub(crate) fn drag(&self, state: &mut State, goals: &[Goal], before: &[f64], frame: u64) {
-        let mut search = Search::new(self, state.clone(), goals.to_vec(), None);
-        search.stay_near(before);
-        search.reseed(frame);
+    /// A quick [`Model::solve`] for goals that move a little each frame, as in a drag. It starts from the state's
+    /// contractions, and keeps as near as it can to those of `home`, such as the pose before the drag.
+    pub fn follow(&self, state: &mut State, goals: &[Goal], home: &State) {
+        let mut search = Search::new(self, state.clone(), goals.iter().copied().take(MAX_GOALS).collect(), None);
+        search.stay_near(&home.contractions);
+        // A dead end then gets another try in each frame, and the answer still depends on the arguments alone.
+        search.reseed(
+            goals
+                .iter()
+                .map(|goal| match goal.0 {
+                    Aim::Coordinate(_, value) => value.to_bits(),
+                    Aim::Point { at, .. } => at.coords.sum().to_bits(),
+                })
+                .fold(0, u64::wrapping_add),
+        );
         search.run(Patience { jumps: 1, easings: 2, ease: 0.15 });
         *state = search.state;
     }

@@ -3,7 +3,7 @@
 use super::effort::{Place, Stroke};
 use super::slopes::{Column, coordinate_slopes};
 use super::step::bounded_step;
-use super::{Aim, Goal, Reach};
+use super::{Aim, Goal, Reach, limbs_first};
 use crate::geometry::{NO_LENGTH, bounds};
 use crate::model::{Model, MuscleId, Twist, Unit};
 use crate::pose::State;
@@ -81,7 +81,11 @@ impl<'a> Search<'a> {
                 .map(|(effort, floor)| effort.max(*floor))
                 .collect(),
             homes: floors.clone(),
-            readiness: vec![1.0; muscles.len()],
+            readiness: if goals.iter().any(|goal| goal.subject().is_err()) {
+                limbs_first(model, &muscles)
+            } else {
+                vec![1.0; muscles.len()]
+            },
             floors,
             reach: Reach::new(model),
             per_metre: 4.0 / (high - low).norm().max(NO_LENGTH),
@@ -147,12 +151,8 @@ impl<'a> Search<'a> {
     }
 
     fn effort(&self) -> f64 {
-        self.efforts
-            .iter()
-            .zip(&self.homes)
-            .map(|(effort, home)| (effort - home).abs())
-            .map(|apart| apart * (apart + 0.2))
-            .sum()
+        let apart = self.efforts.iter().zip(&self.homes).map(|(effort, home)| (effort - home).abs());
+        apart.zip(&self.readiness).map(|(apart, readiness)| apart * (apart + 0.2) / readiness).sum()
     }
 
     pub(super) fn worst_error(&self) -> f64 {
@@ -276,8 +276,10 @@ impl<'a> Search<'a> {
         }
         let (chance, mut efforts) = (0.2 + 0.8 * self.random.f64(), self.efforts.clone());
         let size = self.random.f64().sqrt();
-        for ((effort, floor), id) in efforts.iter_mut().zip(&self.floors).zip(&self.muscles) {
-            if pulled(id).any(|own| is_near[own]) && self.random.f64() < chance {
+        for (((effort, floor), id), readiness) in
+            efforts.iter_mut().zip(&self.floors).zip(&self.muscles).zip(&self.readiness)
+        {
+            if pulled(id).any(|own| is_near[own]) && self.random.f64() < chance * readiness.sqrt() {
                 *effort = (size * self.random.f64()).max(*floor);
             }
         }

@@ -39,6 +39,12 @@ impl Model {
         self.bones[bone.0].parent
     }
 
+    /// A coordinate's least and greatest value, in degrees or metres. They are infinite where it has no limit.
+    pub fn range(&self, coordinate: CoordinateId) -> [f64; 2] {
+        let own = &self.coordinates[coordinate.0];
+        [own.min, own.max].map(|limit| own.unit.to_file(limit))
+    }
+
     pub(crate) fn find_bone(&self, name: &str) -> Result<BoneId, Diagnostic> {
         let unknown = || self.unknown("bone", "bones", name, self.bones().map(|(_, name)| name));
         self.bone_ids.get(name).copied().ok_or_else(unknown)

@@ -3,10 +3,12 @@
 mod balance;
 mod results;
 
+use rayon::prelude::*;
+
 use crate::diagnostic::Error;
 use crate::geometry::{Frame, Placement};
 use crate::model::{ControlId, CoordinateId, Model, MuscleId, Routes, Skeleton, Twist, Wrench};
-pub use results::{BellyPose, BonePose, MusclePose, Pose};
+pub use results::{BellyPose, BonePose, MusclePose, Pose, Transform};
 
 /// All that changes: the contractions, any coordinates that are set outright, and room for the pose.
 ///
@@ -14,6 +16,8 @@ pub use results::{BellyPose, BonePose, MusclePose, Pose};
 #[derive(Clone, Debug)]
 pub struct State {
     pub(crate) contractions: Vec<f64>,
+    /// Room for the contractions that a cross-fade starts from.
+    pub(crate) faded: Vec<f64>,
     /// Radians or metres.
     pub(crate) set_coordinates: Vec<Option<f64>>,
     pub(crate) tugs: Vec<balance::Tug>,
@@ -59,8 +63,9 @@ impl Model {
     pub fn state(&self) -> State {
         let mut routes = Routes::default();
         routes.fit(self);
-        State {
+        let mut state = State {
             contractions: vec![0.0; self.muscles.len()],
+            faded: vec![0.0; self.muscles.len()],
             set_coordinates: vec![None; self.coordinates.len()],
             tugs: vec![balance::Tug::default(); self.coordinates.len()],
             coordinates: vec![0.0; self.coordinates.len()],
@@ -68,7 +73,9 @@ impl Model {
             placements: vec![Placement::rigid(&Frame::identity()); self.bones.len()],
             routes,
             lengths: vec![0.0; self.muscles.len()],
-        }
+        };
+        self.pose(&mut state);
+        state
     }
 
     /// Sets the contraction of the muscle or the group of this name, from 0 to 1.
@@ -94,9 +101,7 @@ impl Model {
     ///
     /// If the state belongs to a model of another size.
     pub fn pose<'a>(&'a self, state: &'a mut State) -> Pose<'a> {
-        let sizes = [state.contractions.len(), state.coordinates.len(), state.frames.len(), state.routes.points.len()];
-        let own = [self.muscles.len(), self.coordinates.len(), self.bones.len(), self.points.len()];
-        assert!(sizes == own, "this state was made by another model");
+        self.assert_owns(state);
         self.settle_coordinates(state);
         self.place_bones(state, None);
         let skeleton = Skeleton { model: self, placements: &state.placements, coordinates: &state.coordinates };
@@ -106,12 +111,41 @@ impl Model {
         Pose { model: self, state }
     }
 
-    /// As [`Model::pose`], with every moment arm as well.
+    /// Poses many states on rayon's threads, each after `prepare` has set it up, given its index. The results
+    /// are the same to the bit with any number of threads. Read them with [`Model::last_pose`].
+    ///
+    /// # Panics
+    ///
+    /// If a state belongs to a model of another size.
+    pub fn pose_all(&self, states: &mut [State], prepare: impl Fn(usize, &mut State) + Sync) {
+        states.par_iter_mut().enumerate().for_each(|(index, state)| {
+            prepare(index, state);
+            self.pose(state);
+        });
+    }
+
+    /// The pose that the state was last given, or the rest pose, with no work done.
+    ///
+    /// # Panics
+    ///
+    /// If the state belongs to a model of another size.
+    pub fn last_pose<'a>(&'a self, state: &'a State) -> Pose<'a> {
+        self.assert_owns(state);
+        Pose { model: self, state }
+    }
+
+    fn assert_owns(&self, state: &State) {
+        let sizes = [state.contractions.len(), state.coordinates.len(), state.frames.len(), state.routes.points.len()];
+        let own = [self.muscles.len(), self.coordinates.len(), self.bones.len(), self.points.len()];
+        assert!(sizes == own, "this state was made by another model");
+    }
+
+    /// From the state's coordinates to its bones, its lengths and every moment arm.
     pub(crate) fn measure(&self, state: &mut State, measures: &mut Measures) {
         let Measures { twists, wrenches, moment_arms } = measures;
         twists.resize(self.twist_coordinates.len(), Twist::default());
         moment_arms.resize(self.muscles.iter().map(|muscle| muscle.path.crossed.len()).sum(), 0.0);
-        self.settle_coordinates(state);
+        self.settle_followers(&mut state.coordinates);
         self.place_bones(state, Some(twists));
         let skeleton = Skeleton { model: self, placements: &state.placements, coordinates: &state.coordinates };
         let mut room = &mut moment_arms[..];
@@ -128,9 +162,13 @@ impl Model {
             state.coordinates[index] =
                 coordinate.clamp(state.set_coordinates[index].unwrap_or(state.coordinates[index]));
         }
+        self.settle_followers(&mut state.coordinates);
+    }
+
+    fn settle_followers(&self, values: &mut [f64]) {
         for (index, coordinate) in self.coordinates.iter().enumerate() {
             if let Some(leader) = &coordinate.follows {
-                state.coordinates[index] = leader.value_and_slope(&state.coordinates).0;
+                values[index] = leader.value_and_slope(values).0;
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Reading a pose.
 
 use super::{Measures, State};
-use crate::geometry::{Placement, Point};
+use crate::geometry::{Frame, Placement, Point};
 use crate::model::{ARC_STEP, BellyShape, BoneId, CoordinateId, Model, MuscleId, Skeleton};
 
 /// A finished pose, in world coordinates: right-handed, Y up, in metres.
@@ -23,6 +23,18 @@ pub struct BonePose {
     pub end: [f64; 3],
     /// Its turn from the rest pose, as a quaternion's x, y, z and w.
     pub rotation: [f64; 4],
+}
+
+/// A joint's place in its parent's joint, or a root's in the world, as an engine's scene graph takes it.
+///
+/// At rest every joint lies at its bone's start with the world's axes, as in an exported glTF file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Transform {
+    /// Metres.
+    pub translation: [f32; 3],
+    /// A quaternion's x, y, z and w.
+    pub rotation: [f32; 4],
 }
 
 /// What a muscle is doing.
@@ -63,6 +75,13 @@ impl<'a> Pose<'a> {
             end: (frame * bone.end).into(),
             rotation: frame.rotation.coords.into(),
         }
+    }
+
+    /// A bone's joint, relative to its parent's.
+    pub fn local_transform(&self, id: BoneId) -> Transform {
+        let joint = |BoneId(index)| self.state.frames[index] * Frame::from(self.model.bones[index].start.coords);
+        let local = self.model.parent(id).map_or(joint(id), |parent| joint(parent).inv_mul(&joint(id))).cast::<f32>();
+        Transform { translation: local.translation.vector.into(), rotation: local.rotation.coords.into() }
     }
 
     /// A muscle's contraction and length.

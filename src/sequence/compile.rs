@@ -7,6 +7,7 @@ use super::goals::{self, Aiming};
 use super::ramps::{Ramp, Ramps};
 use super::seams::SEAM_TOLERANCE;
 use super::{CoordinateTrack, Layer, Sequence, Signal, events, ground, seams};
+use crate::compile::budget::Budget;
 use crate::compile::limits;
 use crate::compile::mirror::Side;
 use crate::diagnostic::{Error, Report};
@@ -20,7 +21,7 @@ use crate::spec::{Located, Name, Parsed};
 pub(crate) fn compile(Parsed { spec, mut report }: Parsed<spec::Sequence>, model: &Model) -> Result<Sequence, Error> {
     let clock = clock(&spec, &mut report);
     let sequence = Sequence::empty(report.source(), clock);
-    let mut builder = Builder { sequence, spec: &spec, model, report: &mut report };
+    let mut builder = Builder { sequence, spec: &spec, model, report: &mut report, budget: Budget::MEMBERS };
     spec.tracks.iter().for_each(|track| builder.add_track(track));
     builder.add_steps();
     // With errors about, a seam would be judged on what is left.
@@ -74,6 +75,7 @@ struct Builder<'a> {
     spec: &'a spec::Sequence,
     model: &'a Model,
     report: &'a mut Report,
+    budget: Budget,
 }
 
 impl Builder<'_> {
@@ -109,14 +111,23 @@ impl Builder<'_> {
     }
 
     fn members(&mut self, names: &[Name], side: Side) -> Vec<(MuscleId, f64)> {
-        let controls =
-            names.iter().filter_map(|name| self.report.found(name.span, self.model.find_control(&side.name(name))));
-        controls.flat_map(|control| self.model.controls[control.0].members.iter().copied()).collect()
+        let mut members = Vec::new();
+        for name in names {
+            let Some(control) = self.report.look_up(name.span, || self.model.find_control(&side.name(name))) else {
+                continue;
+            };
+            let own = &self.model.controls[control.0].members;
+            if self.budget.spend(own.len(), name.span, self.report) {
+                members.extend(own);
+            }
+        }
+        members
     }
 
     fn add_steps(&mut self) {
         // Steps with one delay continue from each other; the bits of a positive float are a fair key.
         let mut by_delay: BTreeMap<u64, (BTreeMap<MuscleId, Vec<Ramp>>, Vec<_>)> = BTreeMap::new();
+        let mut events = Budget::EVENTS;
         for step in &self.spec.steps {
             let ramp = self.ramp(step);
             for (side, delay) in self.sides(&step.mirror, &step.phase, &step.mirror_phase) {
@@ -126,7 +137,10 @@ impl Builder<'_> {
                     .into_iter()
                     .filter(|_| written <= clock.written)
                 {
-                    self.sequence.events.extend(events::played_times(clock, written).map(|time| (time, event)));
+                    let times = events::played_times(clock, written);
+                    if events.spend(times.size_hint().0, step.span, self.report) {
+                        self.sequence.events.extend(times.map(|time| (time, event)));
+                    }
                 }
                 let (ramps, aimings) = by_delay.entry(delay.to_bits()).or_default();
                 for (names, amount) in [(&step.contract, ramp.to), (&step.release, 0.0)] {
@@ -220,7 +234,9 @@ impl Builder<'_> {
     }
 
     fn add_coordinate_track(&mut self, track: &Track, name: &Name, keys: &[[f64; 2]], side: Side, delay: f64) {
-        let Some(id) = self.report.found(name.span, self.model.find_free_coordinate(&side.name(name))) else { return };
+        let Some(id) = self.report.look_up(name.span, || self.model.find_free_coordinate(&side.name(name))) else {
+            return;
+        };
         let coordinate = &self.model.coordinates[id.0];
         let travels = self.model.is_travel(id);
         if self.sequence.tracks.iter().any(|other| other.coordinate == id) {
@@ -245,7 +261,7 @@ impl Builder<'_> {
             );
         }
         let curve = self.curve(keys, track.ease, travels);
-        self.sequence.tracks.push(CoordinateTrack { coordinate: id, curve, delay, travels });
+        self.sequence.tracks.push(CoordinateTrack { coordinate: id, rest: coordinate.rest, curve, delay, travels });
     }
 
     fn curve(&self, keys: Vec<[f64; 2]>, ease: Ease, travels: bool) -> Curve {

@@ -25,7 +25,8 @@ pub(crate) enum Event {
 }
 
 pub(super) fn events_of(step: &Step, side: Side, model: &Model, report: &mut Report) -> Vec<Event> {
-    let mut find = |name: &Name| report.found(name.span, model.find_thing(&side.name(name), "rope, prop or soft body"));
+    let mut find =
+        |name: &Name| report.look_up(name.span, || model.find_thing(&side.name(name), "rope, prop or soft body"));
     let mut events: Vec<Event> = step.cut.iter().filter_map(&mut find).map(Event::Cut).collect();
     events.extend(step.attach.iter().filter_map(&mut find).map(Event::Attach));
     events.extend(step.poke.as_ref().and_then(|poke| {

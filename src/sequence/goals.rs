@@ -32,7 +32,7 @@ pub(super) struct Aiming {
 pub(super) fn goals_of(step: &Step, side: Side, model: &Model, report: &mut Report) -> Vec<(Goal, Span)> {
     let mut goals = Vec::new();
     for (name, value) in step.poses() {
-        goals.extend(report.found(name.span, model.find_free_coordinate(&side.name(&name))).map(|id| {
+        goals.extend(report.look_up(name.span, || model.find_free_coordinate(&side.name(&name))).map(|id| {
             let sign = side.axis_sign(model.coordinates[id.0].place.unwrap_or(0));
             (Goal::coordinate(model, id, sign * value.value), value.span)
         }));

@@ -24,7 +24,7 @@ const HEEL: f64 = 0.3;
 
 pub(super) fn add_root_tracks(ground: &Located<Ground>, sequence: &mut Sequence, model: &Model, report: &mut Report) {
     let feet: Vec<BoneId> =
-        ground.feet.iter().filter_map(|name| report.found(name.span, model.find_bone(name))).collect();
+        ground.feet.iter().filter_map(|name| report.look_up(name.span, || model.find_bone(name))).collect();
     if ground.feet.is_empty() {
         report.error(ground.feet.span, "`feet` lists no bones", "name the bones that stand on the ground");
     }
@@ -50,7 +50,7 @@ pub(super) fn add_root_tracks(ground: &Located<Ground>, sequence: &mut Sequence,
         // A written track has the last word.
         if sequence.tracks.iter().all(|track| track.coordinate != coordinate) {
             let curve = Curve::linear(samples.iter().map(|(time, values)| [*time, values[place]]).collect());
-            sequence.tracks.push(CoordinateTrack { coordinate, curve, delay: 0.0, travels: place >= 3 });
+            sequence.tracks.push(CoordinateTrack { coordinate, rest: 0.0, curve, delay: 0.0, travels: place >= 3 });
         }
     }
 }

@@ -54,6 +54,7 @@ enum Signal {
 #[derive(Clone)]
 struct CoordinateTrack {
     coordinate: CoordinateId,
+    rest: f64,
     /// Radians or metres.
     curve: Curve,
     delay: f64,
@@ -109,19 +110,45 @@ impl Sequence {
     ///
     /// It may, if the state belongs to another model than the sequence.
     pub fn apply(&self, time: f64, state: &mut State) {
-        let time = self.clock.bounded(time);
-        let written = self.clock.written_time(time, |_, _, _| {});
         state.relax();
+        self.layer(time, 1.0, state);
+    }
+
+    /// Plays it on top of what the state holds, scaled by a `weight` from 0 to 1. On each muscle the highest
+    /// contraction wins. Coordinates that it sets go that part of the way to its values.
+    ///
+    /// # Panics
+    ///
+    /// As [`Sequence::apply`].
+    pub fn layer(&self, time: f64, weight: f64, state: &mut State) {
+        let (time, weight) = (self.clock.bounded(time), fraction(weight));
+        let written = self.clock.written_time(time, |_, _, _| {});
         for layer in &self.layers {
-            state.raise(&layer.members, layer.signal.value(self.clock.delayed(written, layer.delay)));
+            state.raise(&layer.members, weight * layer.signal.value(self.clock.delayed(written, layer.delay)));
         }
-        for track in &self.tracks {
+        for track in self.tracks.iter().filter(|_| weight > 0.0) {
             let value = if track.travels {
                 self.travel(track, time) - if self.is_in_place { self.steady_travel(track, time) } else { 0.0 }
             } else {
                 track.curve.value(self.clock.delayed(written, track.delay))
             };
-            state.set_coordinates[track.coordinate.0] = Some(value);
+            let set = &mut state.set_coordinates[track.coordinate.0];
+            *set = Some(value + (set.unwrap_or(track.rest) - value) * (1.0 - weight));
+        }
+    }
+
+    /// Cross-fades from what the state holds, at a `weight` of 0, to this sequence at 1. A coordinate that only
+    /// the state sets stays, so a figure that stops walking is not drawn back to the origin.
+    ///
+    /// # Panics
+    ///
+    /// As [`Sequence::apply`].
+    pub fn fade_in(&self, time: f64, weight: f64, state: &mut State) {
+        std::mem::swap(&mut state.contractions, &mut state.faded);
+        state.contractions.fill(0.0);
+        self.layer(time, weight, state);
+        for (level, earlier) in state.contractions.iter_mut().zip(&state.faded) {
+            *level = (*level + earlier * (1.0 - fraction(weight))).min(1.0);
         }
     }
 
@@ -148,6 +175,10 @@ impl Sequence {
         });
         behind + track.curve.value(written)
     }
+}
+
+fn fraction(weight: f64) -> f64 {
+    if weight > 0.0 { weight.min(1.0) } else { 0.0 }
 }
 
 /// Fills `state` for `time` in a sequence, or for the rest pose with none.

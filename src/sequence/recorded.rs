@@ -76,6 +76,7 @@ impl Sequence {
         let Motion { times, tracks, warnings } = Motion::new(recording, model)?;
         let tracks = tracks.into_iter().map(|(coordinate, values)| CoordinateTrack {
             coordinate,
+            rest: model.coordinates[coordinate.0].rest,
             curve: Curve::linear(times.iter().zip(values).map(|(&time, value)| [time, value]).collect()),
             delay: 0.0,
             travels: model.is_travel(coordinate),

@@ -1,5 +1,6 @@
 //! How a bone moves on its parent.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::skeleton::{Number, Triple};
@@ -8,7 +9,7 @@ use super::value::{Extras, Located, Name, TableOr};
 pub(crate) type Keys = Located<Vec<Located<[f64; 2]>>>;
 pub(crate) type Range = Located<TableOr<[f64; 2], AxisRanges>>;
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Joint {
     /// The bone's name, if left out.
     pub name: Option<Name>,
@@ -35,7 +36,7 @@ pub(crate) struct Joint {
     _extras: Option<Extras>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum JointKind {
     Hinge,
@@ -45,7 +46,7 @@ pub(crate) enum JointKind {
     Custom,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct AxisRanges {
     pub x: Option<Located<[f64; 2]>>,
     pub y: Option<Located<[f64; 2]>>,
@@ -55,7 +56,7 @@ pub(crate) struct AxisRanges {
     pub tz: Option<Located<[f64; 2]>>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Coordinate {
     pub name: Name,
     #[serde(rename = "type", default)]
@@ -70,7 +71,7 @@ pub(crate) struct Coordinate {
     _extras: Option<Extras>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum CoordinateKind {
     #[default]
@@ -80,7 +81,7 @@ pub(crate) enum CoordinateKind {
 }
 
 /// A value that a coordinate sets: the same, or through one function of it.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct Drive {
     pub coordinate: Name,
     pub ratio: Option<Number>,
@@ -95,7 +96,7 @@ pub(crate) struct Drive {
 }
 
 /// A turn or a slide that a coordinate drives. With neither, it is the turn of a ball's three coordinates.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Motion {
     /// The axis to turn about.
     pub turn: Option<Triple>,

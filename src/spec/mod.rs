@@ -7,6 +7,7 @@ mod mistake;
 pub(crate) mod path;
 mod reader;
 pub(crate) mod recording;
+pub(crate) mod schema;
 pub(crate) mod sequence;
 pub(crate) mod skeleton;
 pub(crate) mod text;
@@ -27,6 +28,9 @@ pub(crate) use value::{Color, Located, Name, OneOr, TableOr};
 /// The newest version of the file formats.
 pub(crate) const FORMAT: i64 = 1;
 
+/// Four hundred humanoids. Parsing takes up to a hundred times this much memory.
+const MAX_TOML_BYTES: usize = 8 << 20;
+
 const SKELETON_KEYS: [&str; 8] = ["bone", "muscle", "group", "wrap", "rope", "prop", "soft_body", "physics"];
 const SEQUENCE_KEYS: [&str; 7] = ["step", "track", "skeleton", "duration", "loop", "repeat", "ground"];
 
@@ -46,6 +50,10 @@ impl Document {
     /// Reads either kind of file, and tells them apart by their keys.
     pub fn parse(source: Arc<Source>) -> Result<Document, Error> {
         let mut report = Report::new(source.clone());
+        if source.text.len() > MAX_TOML_BYTES {
+            let message = format!("{} is larger than the limit of {} MB for TOML", source.name, MAX_TOML_BYTES >> 20);
+            return Err(Error::new(message, "check that it is the right file, or split it"));
+        }
         let table = match DeTable::parse(&source.text) {
             Ok(table) => table.into_inner(),
             Err(error) => {
@@ -63,6 +71,7 @@ impl Document {
         }
         let meant: Vec<&str> = table
             .keys()
+            .take(100)
             .filter_map(|key| nearest(key.get_ref(), SKELETON_KEYS.into_iter().chain(SEQUENCE_KEYS)))
             .collect();
         let votes = |keys: &[&str]| meant.iter().filter(|key| keys.contains(key)).count();

@@ -1,12 +1,13 @@
 //! The stops of a muscle's path: points on bones, and surfaces to wrap over.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::skeleton::{Number, Triple};
 use super::value::{Extras, Located, Name, TableOr};
 
 /// A place on a bone.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct Point {
     pub bone: Name,
     /// From 0 at the bone's start to 1 at its end; 0.5 if left out.
@@ -17,7 +18,7 @@ pub(crate) struct Point {
 }
 
 /// A point on a bone, or in `via` a surface to `wrap` over.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub(crate) struct Stop {
     pub bone: Option<Name>,
     /// From 0 at the bone's start to 1 at its end; 0.5 if left out.
@@ -47,7 +48,7 @@ pub(crate) struct Stop {
 }
 
 /// The point is part of the path only while a coordinate is in this range.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct When {
     pub coordinate: Name,
     pub range: Located<[f64; 2]>,
@@ -56,7 +57,7 @@ pub(crate) struct When {
 /// A direction from the surface's centre, or a point on that side.
 pub(crate) type WrapSide = TableOr<[f64; 3], Point>;
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Wrap {
     pub name: Name,
     #[serde(rename = "type")]
@@ -88,7 +89,7 @@ pub(crate) struct Wrap {
     _extras: Option<Extras>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum WrapKind {
     Sphere,
@@ -98,7 +99,7 @@ pub(crate) enum WrapKind {
 }
 
 /// Whose rule decides when a path wraps, and which way round.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum WrapRule {
     #[default]

@@ -84,6 +84,9 @@ impl<'a> Reader<'a> {
         for (written, value) in table {
             let (mut key, span): (&str, Span) = (written.get_ref(), written.span().into());
             if let Some(known) = known.filter(|known| !known.contains(&key)) {
+                if self.log.borrow().report.is_full() {
+                    continue;
+                }
                 let help = suggestion(key, known.iter().copied(), "keys");
                 self.log.borrow_mut().report.error(span, format!("unknown key `{key}` in this {}", self.key), help);
                 let is_free =

@@ -1,17 +1,21 @@
 //! A sequence file. Seconds, and degrees or metres for coordinates.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::skeleton::{ByCoordinate, Number, Triple, entries};
 use super::value::{Extras, Located, Name, TableOr, every_element};
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Sequence {
+    /// A path, relative to this file.
     pub skeleton: Option<Name>,
+    /// When the last change ends, if left out.
     pub duration: Option<Number>,
     #[serde(rename = "loop")]
     pub looping: Option<Located<bool>>,
+    /// The part of the loop by which twins play later.
     pub mirror_phase: Option<Number>,
     pub ground: Option<Located<Ground>>,
     #[serde(rename = "step", deserialize_with = "every_element")]
@@ -28,7 +32,7 @@ pub(crate) struct Sequence {
     _extras: Option<Extras>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Ease {
     Linear,
@@ -36,9 +40,11 @@ pub(crate) enum Ease {
     Smooth,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Step {
+    /// When it starts.
     pub at: Option<Number>,
+    /// Muscles or groups.
     #[serde(default)]
     pub contract: Vec<Name>,
     #[serde(default)]
@@ -53,10 +59,13 @@ pub(crate) struct Step {
     pub pose: ByCoordinate,
     /// Positions for muscles to take bones to.
     pub reach: Option<TableOr<Vec<Reach>, Reach>>,
+    /// The contraction to reach; 1 if left out.
     pub amount: Option<Number>,
+    /// How long it takes; no time, if left out.
     pub over: Option<Number>,
     #[serde(default)]
     pub ease: Ease,
+    /// Plays it this part of the loop later.
     pub phase: Option<Number>,
     pub mirror: Option<Located<bool>>,
     pub mirror_phase: Option<Number>,
@@ -66,11 +75,14 @@ pub(crate) struct Step {
     _extras: Option<Extras>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Track {
+    /// Muscles or groups.
     #[serde(default)]
     pub muscle: Vec<Name>,
+    /// Sets this outright, in place of driving muscles.
     pub coordinate: Option<Name>,
+    /// `[time, value]` pairs, in rising time.
     pub keys: Located<Vec<Located<[f64; 2]>>>,
     #[serde(default)]
     pub ease: Ease,
@@ -83,7 +95,7 @@ pub(crate) struct Track {
     _extras: Option<Extras>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Reach {
     pub bone: Name,
     /// Which point of the bone: from 0 at its start to 1 at its end; 0.5 if left out.
@@ -93,7 +105,7 @@ pub(crate) struct Reach {
     pub at: Triple,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Poke {
     pub name: Name,
     pub at: Option<[f64; 3]>,
@@ -102,7 +114,7 @@ pub(crate) struct Poke {
 }
 
 /// Plays a stretch of the sequence several times over.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Repeat {
     pub from: Number,
     pub to: Number,
@@ -114,7 +126,7 @@ pub(crate) struct Repeat {
 }
 
 /// Moves the root so that the lowest foot stands on the ground and does not slide.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Ground {
     pub feet: Located<Vec<Name>>,
     #[serde(default)]

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::joint::Joint;
@@ -14,7 +15,7 @@ use super::value::{Color, Extras, Located, Name, OneOr, TableOr, every_element};
 pub(crate) type Number = Located<f64>;
 pub(crate) type Triple = Located<[f64; 3]>;
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Skeleton {
     #[serde(rename = "bone", deserialize_with = "every_element")]
@@ -40,27 +41,37 @@ pub(crate) struct Skeleton {
     _extras: Option<Extras>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Bone {
     pub name: Name,
+    /// The bone that carries it.
     pub parent: Option<Name>,
+    /// Where its joint sits; the parent's end, if left out.
     pub start: Option<Triple>,
+    /// A world position.
     pub end: Triple,
+    /// With none, it is fixed to its parent.
     pub joint: Option<Located<Joint>>,
+    /// Only its look.
     #[serde(default)]
     pub shape: BoneShape,
+    /// Drawn in place of its shape.
     pub mesh: Option<Meshes>,
+    /// Its width, or `[width, depth]`.
     pub size: Option<Located<OneOr<2>>>,
+    /// Of the capsule that ropes and props bump into.
     pub collision_radius: Option<Number>,
+    /// Where the front of its shape points.
     pub facing: Option<Triple>,
     pub color: Option<Color>,
+    /// Also makes its twin across x = 0, with `_l` and `_r` swapped.
     pub mirror: Option<Located<bool>>,
     pub description: Option<String>,
     #[serde(rename = "extras")]
     _extras: Option<Extras>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum BoneShape {
     #[default]
@@ -84,7 +95,7 @@ pub(crate) enum BoneShape {
 pub(crate) type Meshes = TableOr<Vec<TableOr<Name, BoneMesh>>, BoneMesh>;
 
 /// A mesh is scaled, then turned about the world's origin, and then moved.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct BoneMesh {
     /// An OBJ, STL or VTP file, relative to this one.
     pub file: Name,
@@ -95,28 +106,39 @@ pub(crate) struct BoneMesh {
     pub at: Option<Triple>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Muscle {
     pub name: Name,
+    /// Where its path starts.
     pub origin: Located<TableOr<Name, Stop>>,
+    /// Points that it runs through, and surfaces that it wraps over.
     #[serde(default)]
     pub via: Vec<Located<TableOr<Name, Stop>>>,
+    /// Where its path ends.
     pub tendon: Located<TableOr<Name, Stop>>,
+    /// How much shorter the whole path is at full contraction, from 0 to 1.
     pub max_contraction: Option<Number>,
+    /// Its weight against an opponent; 1 if left out.
     pub strength: Option<Number>,
+    /// The joints that it may turn, or their shares.
     pub moves: Option<Located<Moves>>,
     /// Moves its joints in proportion to the contraction, whatever length that gives its path.
     #[serde(default)]
     pub proportional: bool,
+    /// Of the belly at rest.
     pub radius: Option<Number>,
+    /// The part of the path that is flesh.
     pub belly: Option<Located<[f64; 2]>>,
+    /// Thickness over width.
     pub flatten: Option<Number>,
     pub facing: Option<Triple>,
     pub color: Option<Color>,
+    /// A letter or a digit to hold in the viewer.
     pub key: Option<Name>,
     pub mirror_key: Option<Name>,
     pub contract_time: Option<Number>,
     pub release_time: Option<Number>,
+    /// Also makes its twin across x = 0, with `_l` and `_r` swapped.
     pub mirror: Option<Located<bool>>,
     pub description: Option<String>,
     #[serde(rename = "extras")]
@@ -143,10 +165,11 @@ pub(crate) fn entries(table: &ByCoordinate) -> Vec<(Name, &Number)> {
     all
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Group {
     pub name: Name,
     pub muscles: Located<Vec<Name>>,
+    /// Multiply the contraction.
     pub weights: Option<Located<Weights>>,
     pub key: Option<Name>,
     pub mirror_key: Option<Name>,

@@ -1,12 +1,13 @@
 //! The parts of a skeleton file that physics moves: ropes, props and soft bodies.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::path::Point;
 use super::skeleton::{Number, Triple};
 use super::value::{Color, Extras, Located, Name, OneOr, TableOr};
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 pub(crate) struct Physics {
     pub gravity: Option<Triple>,
     pub damping: Option<Number>,
@@ -24,13 +25,13 @@ pub(crate) struct Physics {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Ground(pub Option<f64>);
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Walls {
     pub x: Option<Located<[f64; 2]>>,
     pub z: Option<Located<[f64; 2]>>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Rope {
     pub name: Name,
     pub from: Located<End>,
@@ -59,7 +60,7 @@ pub(crate) enum Place {
 }
 
 /// A point on one of four kinds of holder.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Attachment {
     pub bone: Option<Name>,
     pub muscle: Option<Name>,
@@ -70,7 +71,7 @@ pub(crate) struct Attachment {
     pub at: Option<Triple>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum RopeStyle {
     #[default]
@@ -79,7 +80,7 @@ pub(crate) enum RopeStyle {
     Ribbon,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Prop {
     pub name: Name,
     pub at: Triple,
@@ -99,7 +100,7 @@ pub(crate) struct Prop {
     _extras: Option<Extras>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct SoftBody {
     pub name: Name,
     pub shape: Option<Located<SoftShape>>,
@@ -120,14 +121,14 @@ pub(crate) struct SoftBody {
     _extras: Option<Extras>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum SoftShape {
     Box,
     Sphere,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Springs {
     pub stiffness: Option<Number>,
     pub damping: Option<Number>,
@@ -139,13 +140,13 @@ pub(crate) struct Springs {
 }
 
 /// How a node takes a poke.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Sensitivity {
     pub falloff: Option<Falloff>,
     pub reach: Option<Number>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Falloff {
     Linear,
@@ -153,7 +154,7 @@ pub(crate) enum Falloff {
 }
 
 /// A box in which a soft body differs from the rest of it.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Region {
     pub at: Triple,
     pub size: Located<OneOr<3>>,

@@ -22,7 +22,11 @@ pub(crate) struct Located<T> {
 pub(crate) type Name = Located<String>;
 
 /// A free table for users' own tools.
-pub(crate) type Extras = BTreeMap<String, IgnoredAny>;
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Extras {
+    _entries: BTreeMap<String, IgnoredAny>,
+}
 
 impl<T> Deref for Located<T> {
     type Target = T;

@@ -50,7 +50,7 @@ pub(super) const SHORTCUTS: [(&str, &str); 25] = [
     ("End", "Frame the rig"),
     ("Click; Escape", "Select a muscle or a bone; clear or cancel"),
     ("Drag a limb", "Pose it; the muscles do the work"),
-    ("Ctrl+click", "Pin a point while you drag another, or free it"),
+    ("Right click", "Pin a point while you drag another, or free it"),
     ("Ctrl+K, Ctrl+Shift+K", "Store the pose on the timeline; save the poses"),
     ("Drag or click a thing", "Hold a prop or spin a panel; poke, cut or hang back"),
     ("Shift+arrows; Backspace", "Tug or nudge the things"),

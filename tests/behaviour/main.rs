@@ -6,6 +6,7 @@ mod commands;
 mod determinism;
 mod exports;
 mod format;
+mod games;
 mod goals;
 mod harness;
 mod import;

@@ -7,8 +7,8 @@ use crate::harness::{ARM, Sandbox, Vec3, assert_near, edited, length, model, set
 const SURFACES: [&str; 5] = [
     "type = 'cylinder'\nradius = 0.03\naxis = [1, 0, 0]\nside = [0, -1, -1]",
     "type = 'sphere'\nradius = 0.03\nside = [0, -1, -1]",
-    "type = 'ellipsoid'\nradii = [0.05, 0.03, 0.03]\nside = [0, -1, -1]",
-    "type = 'ellipsoid'\nradii = [0.06, 0.025, 0.035]\nside = [0, -1, -1]",
+    "type = 'ellipsoid'\nradii = [0.12, 0.03, 0.03]\nside = [0, -1, -1]",
+    "type = 'ellipsoid'\nradii = [0.15, 0.025, 0.035]\nside = [0, -1, -1]",
     "type = 'torus'\nradius = 0.02\ntube = 0.008\naxis = [0, 1, 0]",
 ];
 
@@ -78,10 +78,11 @@ fn a_bone_shows_each_kind_of_mesh_and_a_missing_one_is_a_warning() {
     let stl = "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\nendsolid a\n";
     let sandbox = Sandbox::new();
     sandbox
+        .write("b.vtp", test_model("zlib.vtp"))
         .write("a.vtp", test_model("shin.vtp"))
         .write("a.stl", stl)
         .write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
-    for (file, warnings) in [("a.vtp", 0), ("a.stl", 0), ("a.obj", 0), ("b.obj", 1)] {
+    for (file, warnings) in [("a.vtp", 0), ("b.vtp", 0), ("a.stl", 0), ("a.obj", 0), ("b.obj", 1)] {
         sandbox.write("arm.toml", edited(ARM, "end = [0, 0, 0]", &format!("end = [0, 0, 0]\nmesh = '{file}'")));
         assert_eq!(Model::load(sandbox.path("arm.toml")).unwrap().warnings().len(), warnings, "{file}");
     }

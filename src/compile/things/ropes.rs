@@ -87,13 +87,13 @@ fn anchor(end: &Located<End>, side: Side, model: &Model, has_every_body: bool, r
         (Some(bone), None, None, None) => on_bone(table.on_bone(bone)),
         (None, Some(muscle), None, None) => {
             let at = spot(table, end.span, side, report)?;
-            let muscle = report.found(muscle.span, model.find_muscle(&side.name(muscle)))?;
+            let muscle = report.look_up(muscle.span, || model.find_muscle(&side.name(muscle)))?;
             let belly = rest_belly(muscle, model);
             let inside = belly.axes.try_inverse()? * (at - belly.origin);
             Some(Anchor::Belly(muscle, inside.try_normalize(NO_LENGTH).unwrap_or_else(Vec3::z)))
         }
         (None, None, Some(prop), None) => {
-            let ThingId::Prop(index) = report.found(prop.span, model.find_thing(&side.name(prop), "prop"))? else {
+            let ThingId::Prop(index) = report.look_up(prop.span, || model.find_thing(&side.name(prop), "prop"))? else {
                 return None;
             };
             let prop = &model.things.props[index];
@@ -102,7 +102,8 @@ fn anchor(end: &Located<End>, side: Side, model: &Model, has_every_body: bool, r
             Some(Anchor::Prop(index, if is_placed { spot(table, end.span, side, report)? - prop.center } else { top }))
         }
         (None, None, None, Some(body)) if has_every_body => {
-            let ThingId::Soft(index) = report.found(body.span, model.find_thing(&side.name(body), "soft body"))? else {
+            let ThingId::Soft(index) = report.look_up(body.span, || model.find_thing(&side.name(body), "soft body"))?
+            else {
                 return None;
             };
             let (at, positions) =

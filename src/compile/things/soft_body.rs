@@ -58,7 +58,7 @@ pub(super) fn compile(
         let holds = |at: Vec3| {
             (at - side.vector(region.at.value.into())).abs().iter().zip(&half_size).all(|(off, half)| off <= half)
         };
-        let pin = region.pin.as_ref().and_then(|bone| report.found(bone.span, model.find_bone(&side.name(bone))));
+        let pin = region.pin.as_ref().and_then(|bone| report.look_up(bone.span, || model.find_bone(&side.name(bone))));
         let poke = region.poke.as_ref().map(|_| sensitivity((falloff, reach), &region.poke, report));
         if !nodes.iter().any(|node| holds(node.rest)) {
             report.warn(
@@ -175,7 +175,7 @@ fn read_mesh(name: &Name, files: &mut Vec<PathBuf>, report: &mut Report) -> Opti
         Err(Diagnostic::error(message, "a soft body needs a closed surface, with every face turned the same way out")
             .at(&source, span))
     });
-    report.found(name.span, closed)
+    report.look_up(name.span, || closed)
 }
 
 fn texture(name: &Name, files: &mut Vec<PathBuf>, report: &mut Report) -> PathBuf {

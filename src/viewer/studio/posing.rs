@@ -4,6 +4,7 @@ use super::Studio;
 use crate::geometry::{Point, Vec3, nearest_on_segment};
 use crate::inverse::{Aim, Goal, MAX_GOALS, Patience, Reach, Search, misses};
 use crate::model::BoneId;
+use crate::pose::State;
 use crate::scene::Part;
 
 #[derive(Default)]
@@ -20,9 +21,7 @@ pub struct Posing {
 struct Pull {
     /// The held point's, and then the pins'.
     goals: Vec<Goal>,
-    /// The contractions as it began.
-    before: Vec<f64>,
-    frames: u64,
+    before: State,
 }
 
 impl Posing {
@@ -97,7 +96,7 @@ impl Studio {
             points.map(|(bone, rest)| Goal(Aim::Point { bone, rest, at: self.state.frames[bone.0] * rest })).collect();
         self.playhead.is_playing = false;
         self.posing.posed = Some((self.state.contractions.clone(), (self.playhead.index, self.playhead.time)));
-        self.posing.pull = Some(Pull { goals, before: self.state.contractions.clone(), frames: 0 });
+        self.posing.pull = Some(Pull { goals, before: self.state.clone() });
         true
     }
 
@@ -108,8 +107,8 @@ impl Studio {
         }
         let (model, mut state) = (&self.project.model, self.state.clone());
         state.contractions.clone_from(posed);
-        pull.frames += 1;
-        model.drag(&mut state, &pull.goals, &pull.before, pull.frames);
+
+        model.follow(&mut state, &pull.goals, &pull.before);
         posed.clone_from(&state.contractions);
         let miss = misses(model, &mut state, &pull.goals).into_iter().flatten().next();
         self.posing.miss = miss.map(|miss| format!("{}: {}", miss.message(), miss.help()));
@@ -133,7 +132,7 @@ impl Studio {
     pub fn cancel_pull(&mut self) {
         self.posing.miss = None;
         if let (Some(pull), Some((posed, _))) = (self.posing.pull.take(), &mut self.posing.posed) {
-            *posed = pull.before;
+            *posed = pull.before.contractions;
         }
     }
 }

@@ -12,7 +12,7 @@ pub enum Recording {
     Off,
     /// `owed` is the time that has passed since the last tick.
     Running {
-        take: Take,
+        take: Box<Take>,
         owed: f64,
     },
     /// Waiting to be saved or discarded. `path` is as the user has typed it.
@@ -55,7 +55,7 @@ impl Studio {
     pub fn toggle_recording(&mut self) {
         match self.recording {
             Recording::Off => {
-                let mut take = Take::new(self.model());
+                let mut take = Box::new(Take::new(self.model()));
                 self.play_sequence();
                 take.sample(&self.performer, &mut self.state);
                 self.recording = Recording::Running { take, owed: 0.0 };
@@ -66,7 +66,7 @@ impl Studio {
 
     pub(super) fn stop_recording(&mut self) {
         self.recording = match std::mem::replace(&mut self.recording, Recording::Off) {
-            Recording::Running { take, .. } => self.finished(Performance::Recorded(take.into()), "take"),
+            Recording::Running { take, .. } => self.finished(Performance::Recorded(take), "take"),
             other => other,
         };
     }

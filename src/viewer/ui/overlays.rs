@@ -33,7 +33,7 @@ pub(super) fn status(context: &Context, area: Rect, studio: &Studio, notice: Opt
             ("Edit mode: select a muscle and drag its points. Each drag saves the file.".to_owned(), SELECTED)
         }
         _ if studio.posing.is_posed() => {
-            ("Posed by hand. Ctrl+K stores it, Ctrl+click pins a point, and Home lets go.".to_owned(), TEXT)
+            ("Posed by hand. Ctrl+K stores it, a right click pins a point, and Home lets go.".to_owned(), TEXT)
         }
         _ => return,
     };

@@ -17,6 +17,9 @@ const ZOOM_PER_POINT: f64 = 0.012;
 /// In points.
 const HANDLE_RADIUS: f32 = 6.0;
 const GRAB_RADIUS: f32 = 14.0;
+/// Tried in turn, since the pointer easily falls between the bones of a hand.
+const NEAR_MISSES: [[f32; 2]; 7] =
+    [[0.0, 0.0], [2.0, 0.0], [-2.0, 0.0], [0.0, 3.0], [0.0, -3.0], [5.0, 1.0], [-5.0, -1.0]];
 
 #[derive(Default)]
 pub(super) struct Viewport {
@@ -110,7 +113,11 @@ impl Viewport {
             let response = ui.interact(area, ui.id().with(name), Sense::click_and_drag());
             let view = self.views[index].following(studio);
             self.handles(ui, &response, view, studio);
-            let pick = |pointer: Pos2| scene.pick(figure, &view.camera.eye(), &view.ray(pointer));
+            let pick = |pointer: Pos2| {
+                NEAR_MISSES.iter().find_map(|&aside| {
+                    scene.pick(figure, &view.camera.eye(), &view.ray(pointer + egui::Vec2::from(aside)))
+                })
+            };
             self.hold(&response, view, studio, pick);
             studio.camera_yaw = view.camera.yaw;
             if self.grip.is_none() && self.held_depth.is_none() {
@@ -118,12 +125,14 @@ impl Viewport {
             }
             if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
                 match pick(pointer) {
-                    Some((part, at)) if ui.input(|input| input.modifiers.command || input.modifiers.ctrl) => {
-                        studio.toggle_pin(part, at)
-                    }
                     Some((Part::Thing(thing), at)) => studio.click(thing, at, view.ray(pointer)),
                     other => studio.selected = other.map(|(part, _)| part),
                 }
+            }
+            if let Some((part, at)) =
+                response.interact_pointer_pos().filter(|_| response.secondary_clicked()).and_then(pick)
+            {
+                studio.toggle_pin(part, at);
             }
             if self.has_four_views {
                 ui.painter().rect_stroke(area, 0.0, Stroke::new(1.0, RAISED), egui::StrokeKind::Middle);
