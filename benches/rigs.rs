@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use sinew::{Model, Sequence, Simulation};
+use sinew::{Goal, Model, Sequence, Simulation};
 
 fn path(file: &str) -> String {
     format!("{}/{file}.toml", env!("CARGO_MANIFEST_DIR"))
@@ -47,6 +47,34 @@ fn load(criterion: &mut Criterion) {
             ["walk", "wave", "squat", "kick", "flex"]
                 .map(|name| Sequence::load(path(&format!("sequences/{name}")), &model).unwrap())
         });
+    });
+}
+
+/// One frame of a hand that is pulled round a circle, part of it out of reach, while the other is pinned.
+fn drag(criterion: &mut Criterion) {
+    let model = Model::load(path("skeletons/humanoid")).unwrap();
+    let (home, [left, right]) = (model.state(), ["hand_l", "hand_r"].map(|name| model.bone(name).unwrap()));
+    let pin = Goal::point(&model, right, 1.0, model.last_pose(&home).bone(right).end);
+    let (mut state, mut angle) = (home.clone(), 0.0_f64);
+    criterion.bench_function("drag/humanoid", |bencher| {
+        bencher.iter(|| {
+            angle += 0.04;
+            let at = [0.45 + 0.4 * angle.cos(), 1.45 + 0.5 * angle.sin(), 0.35];
+            model.follow(&mut state, &[Goal::point(&model, left, 0.5, at), pin], &home);
+        });
+    });
+}
+
+/// On the published models, if SINEW_MODELS names their folder. The fit is timed as a whole command.
+fn published(criterion: &mut Criterion) {
+    let Some(models) = std::env::var_os("SINEW_MODELS").map(std::path::PathBuf::from) else { return };
+    let (gait, folder) = (models.join("gait2392.osim"), tempfile::tempdir().unwrap());
+    criterion.bench_function("import/gait2392", |bencher| bencher.iter(|| Model::load(&gait).unwrap()));
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_sinew"));
+    command.arg("fit").args([gait, models.join("gait2392_walk.mot"), "-o".into(), folder.path().join("walk.toml")]);
+    let mut group = criterion.benchmark_group("fit");
+    group.sample_size(10).bench_function("3.5 s of walking", |bencher| {
+        bencher.iter(|| assert!(command.output().unwrap().status.success()))
     });
 }
 
@@ -96,5 +124,5 @@ fn export(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(benches, pose, play, load, simulate, export);
+criterion_group!(benches, pose, play, load, drag, published, simulate, export);
 criterion_main!(benches);

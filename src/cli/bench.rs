@@ -34,7 +34,8 @@ pub(super) fn run(files: &[PathBuf], as_json: bool) -> Result<(), Error> {
             black_box(model.pose(&mut state));
         }
     });
-    let (poses, mut measures) = (coordinates(model, super::first_sequence(&project), &mut random), Measures::default());
+    let (poses, mut measures) =
+        (coordinates(model, super::first_sequence(&project), &mut random), Measures::new(model));
     let geometry = median(|| {
         for input in &poses {
             state.coordinates.copy_from_slice(input);

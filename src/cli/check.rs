@@ -73,7 +73,8 @@ fn groups(model: &Model) -> String {
     let rows = model.controls[model.muscles.len()..].iter().map(|group| {
         state.relax();
         state.raise(&group.members, 1.0);
-        let moves = describe(model, model.pose(&mut state).state.coordinates.iter().copied().enumerate());
+        model.settle_coordinates(&mut state);
+        let moves = describe(model, state.coordinates.iter().copied().enumerate());
         vec![group.label.name.clone(), key(group), group.members.len().to_string(), moves.join(", ")]
     });
     table(&["group", "key", "muscles", "at full contraction"], rows)

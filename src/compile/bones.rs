@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::limits;
 use super::mirror::{Side, report_duplicate, with_twins};
 use crate::diagnostic::{Report, suggestion};
-use crate::geometry::{NO_LENGTH, Point, Vec3};
+use crate::geometry::{Frame, NO_LENGTH, Point, Vec3};
 use crate::model::{Bone, BoneId, BoneLook, Label, Model};
 use crate::spec::skeleton::{self, BoneShape};
 
@@ -62,18 +62,20 @@ pub(super) fn add_bones<'a>(specs: &'a [skeleton::Bone], model: &mut Model, repo
             );
         }
         model.bone_ids.insert(label.name.clone(), BoneId(index));
-        model.bones.push(Bone {
+        let bone = model.bones.push_mut(Bone {
             label: label.clone(),
             parent: parents[place].map(|parent| ids[parent]),
             subtree_end: index + 1,
             start,
             end,
+            rest_joint: Frame::identity(),
             joint: None,
             motions: Vec::new(),
             twists: 0..0,
             collision_radius: limits::not_negative("collision_radius", spec.collision_radius.as_ref(), report),
             look: look(spec, *side, report),
         });
+        bone.rest_joint = bone.joint_at_rest();
     }
     for index in (0..model.bones.len()).rev() {
         let Bone { parent, subtree_end, .. } = model.bones[index];

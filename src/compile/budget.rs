@@ -30,6 +30,9 @@ impl Budget {
     pub const MEMBERS: Budget =
         Budget::new(2_000_000, "muscles that groups, steps and tracks stand for", "use smaller groups, or fewer");
 
+    /// Each is tested against all the others.
+    pub const PROPS: Budget = Budget::new(1000, "props", "use fewer");
+    pub const THINGS: Budget = Budget::new(2000, "ropes and soft bodies", "use fewer");
     pub const EVENTS: Budget = Budget::new(100_000, "cuts, attachments and pokes, with their repeats", "use fewer");
 
     /// Returns whether there was room. The first overrun is reported.

@@ -203,7 +203,12 @@ fn wraps(
             wrap.passage = Passage::Side(direction);
         }
         (None, Some((Located { value: TableOr::Table(point), .. }, side))) => {
-            wrap.side_point = Some(place_on_bone(point, side, model, report)?);
+            match place_on_bone(point, side, model, report)? {
+                (bone, point) if bone == surface.bone => {
+                    wrap.passage = Passage::Side(surface.placement.undo_rigid(&point.coords))
+                }
+                elsewhere => wrap.side_point = Some(elsewhere),
+            }
         }
         (None, None) => {}
     }

@@ -87,11 +87,16 @@ impl Probe<'_> {
             placements[index] = Placement::rigid(&frames[index]);
         }
         let skeleton = Skeleton { model: self.model, placements, coordinates };
-        if with_arms {
-            routes.lay_with_arms(self.path, skeleton, twists, wrenches, &mut self.arms)
-        } else {
-            routes.lay(self.path, skeleton)
+        routes.place(self.path.points.clone(), skeleton);
+        if !with_arms {
+            return routes.lay(self.path, skeleton);
         }
+        wrenches.clear();
+        wrenches.resize(self.path.link_parents.len(), Wrench::default());
+        self.arms.fill(0.0);
+        let length = routes.lay_and_pull(self.path, skeleton, wrenches);
+        self.path.add_moment_arms(wrenches, twists, &mut self.arms);
+        length
     }
 
     /// The points of the first branch.

@@ -26,6 +26,8 @@ use anatomy::{Anatomy, GROUND, Muscle, Step, Stop};
 use layout::Layout;
 use writer::Text;
 
+const MAX_PARTS: usize = 20_000;
+
 pub(crate) struct Import {
     pub toml: String,
     /// Its warnings point into the original files.
@@ -65,6 +67,10 @@ pub(crate) fn import(
             .origin
             .error("this model has no bodies", "check that it is the main file")
             .into());
+    }
+    if anatomy.bodies.len().max(anatomy.coordinates.len()).max(anatomy.muscles.len()) > MAX_PARTS {
+        let message = format!("this model is past the limit of {MAX_PARTS} bodies, coordinates or muscles");
+        return Err(anatomy.bodies[GROUND].origin.error(message, "split it").into());
     }
     let layout = Layout::new(&mut anatomy)?;
     settle_idle_muscles(&mut anatomy, &layout);

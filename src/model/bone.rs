@@ -22,6 +22,8 @@ pub(crate) struct Bone {
     pub subtree_end: usize,
     pub start: Point,
     pub end: Point,
+    /// At its start, with +Y along it and +Z towards its `facing`.
+    pub rest_joint: Frame,
     pub joint: Option<JointId>,
     /// Applied in order. None fixes the bone to its parent.
     pub motions: Vec<Motion>,
@@ -87,6 +89,7 @@ pub(crate) struct Twist {
 }
 
 impl Twist {
+    #[inline]
     fn add_turn(&mut self, angular: Vec3, pivot: &Point) {
         self.angular += angular;
         self.linear += pivot.coords.cross(&angular);
@@ -97,21 +100,24 @@ impl Twist {
     }
 }
 
+/// Returns where the pivot is now.
+#[inline(always)]
+fn turn_about(frame: &mut Frame, pivot: &Point, turn: Rotation) -> Point {
+    let centre = *frame * pivot;
+    frame.rotation *= turn;
+    frame.translation.vector = centre - frame.rotation * pivot;
+    centre
+}
+
 impl Bone {
     /// Its frame, given its parent's. It also fills its part of the model's `twists`, if they are wanted.
-    #[inline]
+    #[inline(always)]
     pub fn place(&self, mut frame: Frame, coordinates: &[f64], mut twists: Option<&mut [Twist]>) -> Frame {
         if let Some(twists) = &mut twists {
             twists[self.twists.clone()].fill(Twist::default());
         }
         for Motion { kind, pivot, twist } in &self.motions {
             let twists = twists.as_deref_mut().map(|twists| &mut twists[*twist..]);
-            let turn_by = |frame: &mut Frame, turn: Rotation| {
-                let centre = *frame * pivot;
-                frame.rotation *= turn;
-                frame.translation.vector = centre - frame.rotation * pivot;
-                centre
-            };
             match kind {
                 MotionKind::Slide { axis, driver } => {
                     let ((offset, slope), direction) = (driver.offset_and_slope(coordinates), frame.rotation * axis);
@@ -121,14 +127,17 @@ impl Bone {
                 MotionKind::Turn { axis, driver } => {
                     let (angle, slope) = driver.offset_and_slope(coordinates);
                     let (sine, cosine) = (0.5 * angle).sin_cos();
-                    let centre =
-                        turn_by(&mut frame, Rotation::new_unchecked(Quaternion::from_parts(cosine, axis * sine)));
+                    let centre = turn_about(
+                        &mut frame,
+                        pivot,
+                        Rotation::new_unchecked(Quaternion::from_parts(cosine, axis * sine)),
+                    );
                     twists.into_iter().for_each(|twists| twists[0].add_turn(frame.rotation * (axis * slope), &centre));
                 }
                 MotionKind::Ball(first) => {
                     let (vector, before) =
                         (Vec3::from_column_slice(&coordinates[first.0..first.0 + 3]), frame.rotation);
-                    let centre = turn_by(&mut frame, rotation_from_vector(&vector));
+                    let centre = turn_about(&mut frame, pivot, rotation_from_vector(&vector));
                     if let Some(twists) = twists {
                         for (twist, axis) in twists.iter_mut().zip(rotation_vector_axes(&vector).column_iter()) {
                             twist.add_turn(before * axis.into_owned(), &centre);

@@ -1,7 +1,7 @@
 //! How large a bone is, and which way it faces.
 
 use super::Bone;
-use crate::geometry::{NO_LENGTH, Placement, Vec3};
+use crate::geometry::{Frame, NO_LENGTH, Placement, Rotation, Vec3};
 use crate::spec::skeleton::BoneShape;
 
 /// Metres.
@@ -33,6 +33,13 @@ impl Bone {
         };
         let [width, depth] = self.look.size.unwrap_or(usual.map(|part| part * length));
         Dimensions { length, width, depth }
+    }
+
+    pub fn joint_at_rest(&self) -> Frame {
+        let axes = self.axes().axes;
+        // A right-hand bone's shape is mirrored, and its joint must not be.
+        let (y, z) = (axes.column(1).into_owned(), axes.column(2).into_owned());
+        Frame::from_parts(self.start.coords.into(), Rotation::from_basis_unchecked(&[y.cross(&z), y, z]))
     }
 
     /// From a shape's own axes, with the bone along Y and its front towards Z, to the world's at rest.

@@ -1,6 +1,7 @@
 //! The compiled rig: immutable, in flat arrays with parents first. Metres and radians.
 
 mod bone;
+mod contact;
 mod coordinate;
 mod dimensions;
 mod muscle;
@@ -9,6 +10,7 @@ mod path;
 mod routing;
 mod things;
 mod travel;
+mod wrench;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -16,15 +18,17 @@ use std::sync::Arc;
 
 use crate::diagnostic::{self, Diagnostic, Source};
 pub(crate) use bone::{Bone, BoneLook, Joint, Motion, MotionKind, Twist};
+pub(crate) use contact::Skeleton;
 pub(crate) use coordinate::{Coordinate, Driver, Unit};
 pub(crate) use dimensions::Dimensions;
 pub(crate) use muscle::{Belly, BellyShape, Muscle, point_along};
 pub(crate) use path::{Condition, Crossing, Detour, Path, PathPoint, Span, Wrap, WrapSurface};
-pub(crate) use routing::{ARC_STEP, Routes, Skeleton, Wrench};
+pub(crate) use routing::{ARC_STEP, Routes};
 pub(crate) use things::{
     Anchor, Capsule, Embedding, Node, Prop, Rope, SoftBody, Spring, SpringKind, ThingId, Things, cell_edges,
 };
 pub(crate) use travel::{Leg, Pull, Rule, Travel};
+pub(crate) use wrench::Wrench;
 
 macro_rules! id {
     ($(#[$doc:meta])* $visibility:vis $name:ident) => {

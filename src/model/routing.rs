@@ -1,7 +1,11 @@
-//! Lays a path over posed bones, and measures its length and its moment arms.
+//! Lays a path over posed bones, and measures its length.
 
-use super::{BoneId, Detour, Model, Path, Twist, Wrap};
-use crate::geometry::{Passage, Placement, Point, Touch, Vec3};
+use std::ops::Range;
+
+use super::contact::{Contact, Skeleton};
+use super::wrench::{Pulls, Wrench, straight};
+use super::{BoneId, Detour, Model, Path};
+use crate::geometry::Point;
 
 /// Wraps that follow each other settle by turns. Most need three rounds; a slanting pair may need dozens.
 const MAX_ROUNDS: usize = 40;
@@ -19,13 +23,6 @@ pub(crate) struct Routes {
     stops: Vec<Stop>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-struct Contact {
-    /// Where the path meets the surface and leaves it, in the world.
-    ends: [Point; 2],
-    touch: Touch,
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum Stop {
     Point(usize),
@@ -33,45 +30,6 @@ enum Stop {
     /// It fills a detour's room after its last stop.
     #[default]
     Unused,
-}
-
-/// The pull of a unit tension on one link, with its moment about the world's origin.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Wrench {
-    force: Vec3,
-    moment: Vec3,
-}
-
-/// Posed bones.
-#[derive(Clone, Copy)]
-pub(crate) struct Skeleton<'a> {
-    pub model: &'a Model,
-    pub placements: &'a [Placement],
-    pub coordinates: &'a [f64],
-}
-
-/// Hears of a pull along a line: on one link, and the opposite on another.
-trait Pulls {
-    const ARE_WANTED: bool;
-    fn add(&mut self, links: [usize; 2], through: &Point, force: Vec3);
-}
-
-impl Pulls for () {
-    const ARE_WANTED: bool = false;
-    fn add(&mut self, _: [usize; 2], _: &Point, _: Vec3) {}
-}
-
-impl Pulls for [Wrench] {
-    const ARE_WANTED: bool = true;
-
-    #[inline]
-    fn add(&mut self, [pulled, other]: [usize; 2], through: &Point, force: Vec3) {
-        let moment = through.coords.cross(&force);
-        self[pulled].force += force;
-        self[pulled].moment += moment;
-        self[other].force -= force;
-        self[other].moment -= moment;
-    }
 }
 
 impl Routes {
@@ -82,61 +40,68 @@ impl Routes {
         self.stops.resize(model.stop_count, Stop::Unused);
     }
 
-    /// Lays the path, and returns its length.
+    /// Puts these of the model's points on their bones. A path's must be placed before it is laid.
     #[inline]
+    pub fn place(&mut self, points: Range<usize>, skeleton: Skeleton<'_>) {
+        for (placed, point) in self.points[points.clone()].iter_mut().zip(&skeleton.model.points[points]) {
+            *placed = skeleton.placements[point.bone.0].point(&point.rest.coords).into();
+        }
+    }
+
+    /// Lays the path, and returns its length.
+    #[inline(always)]
     pub fn lay(&mut self, path: &Path, skeleton: Skeleton<'_>) -> f64 {
         self.lay_with(path, skeleton, &mut ())
     }
 
-    /// As [`Routes::lay`], and writes −d(length)/d(coordinate) for each crossed coordinate.
-    ///
-    /// A taut path is as short as it can be, so its contacts may be held still on their bones for that.
-    #[inline]
-    pub fn lay_with_arms(
-        &mut self,
-        path: &Path,
-        skeleton: Skeleton<'_>,
-        twists: &[Twist],
-        wrenches: &mut Vec<Wrench>,
-        arms: &mut [f64],
-    ) -> f64 {
-        wrenches.clear();
-        wrenches.resize(path.link_parents.len(), Wrench::default());
-        let length = self.lay_with(path, skeleton, &mut wrenches[..]);
-        for (link, &parent) in path.link_parents.iter().enumerate().rev().filter(|&(_, &parent)| parent > 0) {
-            let carried = wrenches[link];
-            wrenches[parent].force += carried.force;
-            wrenches[parent].moment += carried.moment;
-        }
-        arms.fill(0.0);
-        for crossing in &path.crossings {
-            let (wrench, twist) = (&wrenches[crossing.link], &twists[crossing.twist]);
-            arms[crossing.slot] += wrench.force.dot(&twist.linear) + wrench.moment.dot(&twist.angular);
-        }
-        length
+    /// As [`Routes::lay`], and adds its pull on each of its links to `wrenches`.
+    #[inline(always)]
+    pub fn lay_and_pull(&mut self, path: &Path, skeleton: Skeleton<'_>, wrenches: &mut [Wrench]) -> f64 {
+        self.lay_with(path, skeleton, wrenches)
     }
 
-    #[inline]
+    #[inline(always)]
     fn lay_with<P: Pulls + ?Sized>(&mut self, path: &Path, skeleton: Skeleton<'_>, pulls: &mut P) -> f64 {
-        for (placed, point) in
-            self.points[path.points.clone()].iter_mut().zip(&skeleton.model.points[path.points.clone()])
-        {
-            *placed = skeleton.placements[point.bone.0].point(&point.rest.coords).into();
-        }
         let mut length = path.fixed_length;
         for span in &path.spans {
             length += straight([&self.points[span.from], &self.points[span.from + 1]], span.links, span.weight, pulls);
         }
         for detour in &path.detours {
-            length += self.lay_detour(detour, skeleton, pulls);
+            length += if detour.is_single {
+                self.lay_single(detour, skeleton, pulls)
+            } else {
+                self.lay_detour(detour, skeleton, pulls)
+            };
         }
         length
     }
 
+    /// The common detour, which needs no search.
     #[inline]
+    fn lay_single<P: Pulls + ?Sized>(&mut self, detour: &Detour, skeleton: Skeleton<'_>, pulls: &mut P) -> f64 {
+        let (model, first, index, weight) = (skeleton.model, *detour.points.start(), detour.wraps.start, detour.weight);
+        let (wrap, ends) = (&model.wraps[index], [&self.points[first], &self.points[first + 1]]);
+        let links = [model.points[first].link, model.points[first + 1].link];
+        let stops = &mut self.stops[detour.stops.start..][..3];
+        let Some(contact) = skeleton.contact(wrap, ends) else {
+            (stops[0], stops[1], stops[2]) = (Stop::Point(first), Stop::Point(first + 1), Stop::Unused);
+            return straight(ends, links, weight, pulls);
+        };
+        (stops[0], stops[1], stops[2]) = (Stop::Point(first), Stop::Wrap(index), Stop::Point(first + 1));
+        let length = straight([ends[0], &contact.ends[0]], [links[0], wrap.link], weight, pulls)
+            + straight([&contact.ends[1], ends[1]], [wrap.link, links[1]], weight, pulls)
+            + weight * contact.touch.length;
+        self.contacts[index] = contact;
+        if P::ARE_WANTED && contact.touch.presses() {
+            skeleton.press(wrap, &self.contacts[index].touch, ends, links, weight, pulls);
+        }
+        length
+    }
+
+    #[inline(never)]
     fn lay_detour<P: Pulls + ?Sized>(&mut self, detour: &Detour, skeleton: Skeleton<'_>, pulls: &mut P) -> f64 {
         let (model, weight) = (skeleton.model, detour.weight);
-        let count = if detour.is_single { self.settle_single(detour, skeleton) } else { self.settle(detour, skeleton) };
+        let count = self.settle(detour, skeleton);
         let stops = &self.stops[detour.stops.start..detour.stops.start + count];
         let link = |stop: Stop| match stop {
             Stop::Point(point) => model.points[point].link,
@@ -150,16 +115,16 @@ impl Routes {
             let Stop::Wrap(wrap) = pair[1] else { continue };
             let touch = &self.contacts[wrap].touch;
             length += weight * touch.length;
-            if P::ARE_WANTED && (touch.shrink < 1.0 || touch.is_guided) {
-                let (neighbours, frame) = ([pair[0], stops[index + 2]], skeleton.surface_frame(&model.wraps[wrap]));
-                let ends = [self.end(neighbours[0], 1), self.end(neighbours[1], 0)];
-                let solid = &model.surfaces[model.wraps[wrap].surface].solid;
-                let passage = skeleton.passage(&model.wraps[wrap], &frame);
-                for (end, force) in
-                    solid.press(&ends.map(|end| frame.undo_rigid(&end.coords)), passage, touch).iter().enumerate()
-                {
-                    pulls.add([link(neighbours[end]), link(pair[1])], ends[end], frame.axes * force * weight);
-                }
+            if P::ARE_WANTED && touch.presses() {
+                let (before, after) = (pair[0], stops[index + 2]);
+                skeleton.press(
+                    &model.wraps[wrap],
+                    touch,
+                    [self.end(before, 1), self.end(after, 0)],
+                    [link(before), link(after)],
+                    weight,
+                    pulls,
+                );
             }
         }
         length
@@ -175,21 +140,8 @@ impl Routes {
         }
     }
 
-    /// Fills the detour's stops, and returns how many there are.
-    #[inline]
-    fn settle_single(&mut self, detour: &Detour, skeleton: Skeleton<'_>) -> usize {
-        let (from, wrap) = (*detour.points.start(), detour.wraps.start);
-        let contact = skeleton.contact(&skeleton.model.wraps[wrap], [&self.points[from], &self.points[from + 1]]);
-        let (first, last) = (Stop::Point(from), Stop::Point(from + 1));
-        let stops = if contact.is_some() { [first, Stop::Wrap(wrap), last] } else { [first, last, Stop::Unused] };
-        self.stops[detour.stops.clone()].copy_from_slice(&stops);
-        contact.map_or(2, |contact| {
-            self.contacts[wrap] = contact;
-            3
-        })
-    }
-
-    /// As [`Routes::settle_single`]. Each wrap in turn is lifted off the path and laid on it again.
+    /// Fills the detour's stops, and returns how many there are. Each wrap in turn is lifted off the path and
+    /// laid on it again.
     fn settle(&mut self, detour: &Detour, skeleton: Skeleton<'_>) -> usize {
         let (model, room) = (skeleton.model, detour.stops.clone());
         let active = detour.points.clone().filter(|&point| model.points[point].is_active(skeleton.coordinates));
@@ -289,39 +241,5 @@ impl Routes {
             line.push(fixed(points.start));
         }
         line
-    }
-}
-
-#[inline]
-fn straight<P: Pulls + ?Sized>([from, to]: [&Point; 2], links: [usize; 2], weight: f64, pulls: &mut P) -> f64 {
-    let span = to - from;
-    let length = span.norm();
-    if P::ARE_WANTED && links[0] != links[1] && length > 0.0 {
-        pulls.add(links, from, span * (weight / length));
-    }
-    weight * length
-}
-
-impl Skeleton<'_> {
-    #[inline]
-    fn surface_frame(&self, wrap: &Wrap) -> Placement {
-        let surface = &self.model.surfaces[wrap.surface];
-        self.placements[surface.bone.0].after(&surface.placement)
-    }
-
-    #[inline]
-    fn passage(&self, wrap: &Wrap, frame: &Placement) -> Passage {
-        wrap.side_point.map_or(wrap.passage, |(bone, point)| {
-            Passage::Side(frame.undo_rigid(&self.placements[bone.0].point(&point.coords)))
-        })
-    }
-
-    #[inline]
-    fn contact(&self, wrap: &Wrap, ends: [&Point; 2]) -> Option<Contact> {
-        let (surface, frame) = (&self.model.surfaces[wrap.surface], self.surface_frame(wrap));
-        let passage = self.passage(wrap, &frame);
-        let ends = [frame.undo_rigid(&ends[0].coords), frame.undo_rigid(&ends[1].coords)];
-        let touch = surface.solid.touch(&ends, passage, surface.convention).filter(|touch| touch.length.is_finite())?;
-        Some(Contact { ends: [frame.point(&touch.entry).into(), frame.point(&touch.exit).into()], touch })
     }
 }

@@ -16,6 +16,8 @@ pub(super) struct Sweep {
     index: usize,
     from: [Vec3; 2],
     to: [Vec3; 2],
+    /// The corners of the box around all of it.
+    bounds: [Vec3; 2],
     pub radius: f64,
 }
 
@@ -56,7 +58,9 @@ impl Obstacles {
             // A bone that jumps is simply there: it does not bat away what it passes.
             let has_jumped =
                 (0..2).any(|end| (to[end] - from[end]).norm() > 2.0 * capsule.radius + 0.25 * (to[1] - to[0]).norm());
-            Sweep { index, from: if has_jumped { to } else { from }, to, radius: capsule.radius }
+            let (from, radius) = (if has_jumped { to } else { from }, capsule.radius);
+            let [low, high] = bounds(&[from[0], from[1], to[0], to[1]]);
+            Sweep { index, from, to, bounds: [low.add_scalar(-radius), high.add_scalar(radius)], radius }
         });
         Obstacles { planes, capsules: capsules.collect(), friction: things.friction, substeps: things.substeps as f64 }
     }
@@ -67,12 +71,10 @@ impl Obstacles {
         let (middle, half) = (0.5 * (low + high), (0.5 * (high - low)).add_scalar(margin));
         let planes =
             self.planes.iter().filter(|plane| plane.normal.dot(&middle) - plane.normal.abs().dot(&half) < plane.offset);
+        let (low, high) = (middle - half, middle + half);
         let capsules = self.capsules.iter().filter(|sweep| {
-            let ends = || sweep.from.iter().chain(&sweep.to);
-            let is_beyond = |axis: usize, sign: f64| {
-                ends().all(|end| sign * (end[axis] - middle[axis]) > half[axis] + sweep.radius)
-            };
-            !ignored.contains(&sweep.index) && !(0..3).any(|axis| is_beyond(axis, 1.0) || is_beyond(axis, -1.0))
+            (0..3).all(|axis| sweep.bounds[0][axis] <= high[axis] && sweep.bounds[1][axis] >= low[axis])
+                && !ignored.contains(&sweep.index)
         });
         Obstacles { planes: planes.copied().collect(), capsules: capsules.copied().collect(), ..*self }
     }

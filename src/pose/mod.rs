@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::diagnostic::Error;
 use crate::geometry::{Frame, Placement};
-use crate::model::{ControlId, CoordinateId, Model, MuscleId, Routes, Skeleton, Twist, Wrench};
+use crate::model::{ControlId, CoordinateId, Model, Muscle, MuscleId, Routes, Skeleton, Twist, Wrench};
 pub use results::{BellyPose, BonePose, MusclePose, Pose, Transform};
 
 /// All that changes: the contractions, any coordinates that are set outright, and room for the pose.
@@ -30,12 +30,24 @@ pub struct State {
 }
 
 /// Room for what [`Model::measure`] finds.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Measures {
     pub twists: Vec<Twist>,
+    /// For each muscle in turn, one for each of its links.
     wrenches: Vec<Wrench>,
     /// For each muscle in turn, one for each coordinate that it crosses.
     pub moment_arms: Vec<f64>,
+}
+
+impl Measures {
+    pub fn new(model: &Model) -> Self {
+        let paths = || model.muscles.iter().map(|muscle| &muscle.path);
+        Measures {
+            twists: vec![Twist::default(); model.twist_coordinates.len()],
+            wrenches: vec![Wrench::default(); paths().map(|path| path.link_parents.len()).sum()],
+            moment_arms: vec![0.0; paths().map(|path| path.crossed.len()).sum()],
+        }
+    }
 }
 
 impl State {
@@ -105,6 +117,7 @@ impl Model {
         self.settle_coordinates(state);
         self.place_bones(state, None);
         let skeleton = Skeleton { model: self, placements: &state.placements, coordinates: &state.coordinates };
+        state.routes.place(0..self.points.len(), skeleton);
         for (length, muscle) in state.lengths.iter_mut().zip(&self.muscles) {
             *length = state.routes.lay(&muscle.path, skeleton);
         }
@@ -143,16 +156,22 @@ impl Model {
     /// From the state's coordinates to its bones, its lengths and every moment arm.
     pub(crate) fn measure(&self, state: &mut State, measures: &mut Measures) {
         let Measures { twists, wrenches, moment_arms } = measures;
-        twists.resize(self.twist_coordinates.len(), Twist::default());
-        moment_arms.resize(self.muscles.iter().map(|muscle| muscle.path.crossed.len()).sum(), 0.0);
+        wrenches.fill(Wrench::default());
+        moment_arms.fill(0.0);
         self.settle_followers(&mut state.coordinates);
         self.place_bones(state, Some(twists));
         let skeleton = Skeleton { model: self, placements: &state.placements, coordinates: &state.coordinates };
-        let mut room = &mut moment_arms[..];
-        for (length, muscle) in state.lengths.iter_mut().zip(&self.muscles) {
-            let arms;
-            (arms, room) = room.split_at_mut(muscle.path.crossed.len());
-            *length = state.routes.lay_with_arms(&muscle.path, skeleton, twists, wrenches, arms);
+        // Each stage runs over all muscles before the next, so that none waits for a result just written.
+        state.routes.place(0..self.points.len(), skeleton);
+        let mut first_link = 0;
+        for (length, Muscle { path, .. }) in state.lengths.iter_mut().zip(&self.muscles) {
+            *length = state.routes.lay_and_pull(path, skeleton, &mut wrenches[first_link..]);
+            first_link += path.link_parents.len();
+        }
+        let (mut first_link, mut first_arm) = (0, 0);
+        for Muscle { path, .. } in &self.muscles {
+            path.add_moment_arms(&mut wrenches[first_link..], twists, &mut moment_arms[first_arm..]);
+            (first_link, first_arm) = (first_link + path.link_parents.len(), first_arm + path.crossed.len());
         }
     }
 
@@ -176,6 +195,10 @@ impl Model {
     #[inline]
     pub(crate) fn place_bones(&self, state: &mut State, mut twists: Option<&mut [Twist]>) {
         for (index, bone) in self.bones.iter().enumerate() {
+            if let Some(parent) = bone.parent.filter(|_| bone.motions.is_empty()) {
+                (state.frames[index], state.placements[index]) = (state.frames[parent.0], state.placements[parent.0]);
+                continue;
+            }
             let frame = bone.place(bone.parent_frame(&state.frames), &state.coordinates, twists.as_deref_mut());
             (state.frames[index], state.placements[index]) = (frame, Placement::rigid(&frame));
         }

@@ -1,7 +1,7 @@
 //! Reading a pose.
 
 use super::{Measures, State};
-use crate::geometry::{Frame, Placement, Point};
+use crate::geometry::{Placement, Point};
 use crate::model::{ARC_STEP, BellyShape, BoneId, CoordinateId, Model, MuscleId, Skeleton};
 
 /// A finished pose, in world coordinates: right-handed, Y up, in metres.
@@ -27,7 +27,7 @@ pub struct BonePose {
 
 /// A joint's place in its parent's joint, or a root's in the world, as an engine's scene graph takes it.
 ///
-/// At rest every joint lies at its bone's start with the world's axes, as in an exported glTF file.
+/// A joint lies at its bone's start with +Y along the bone. These are the nodes of an exported glTF file.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Transform {
@@ -79,7 +79,7 @@ impl<'a> Pose<'a> {
 
     /// A bone's joint, relative to its parent's.
     pub fn local_transform(&self, id: BoneId) -> Transform {
-        let joint = |BoneId(index)| self.state.frames[index] * Frame::from(self.model.bones[index].start.coords);
+        let joint = |BoneId(index)| self.state.frames[index] * self.model.bones[index].rest_joint;
         let local = self.model.parent(id).map_or(joint(id), |parent| joint(parent).inv_mul(&joint(id))).cast::<f32>();
         Transform { translation: local.translation.vector.into(), rotation: local.rotation.coords.into() }
     }
@@ -104,7 +104,7 @@ impl<'a> Pose<'a> {
     /// −d(length)/d(coordinate) for every muscle and each coordinate that it crosses, in metres per
     /// radian, or per metre on a slide.
     pub fn moment_arms(&self) -> Vec<(MuscleId, CoordinateId, f64)> {
-        let mut measures = Measures::default();
+        let mut measures = Measures::new(self.model);
         self.model.measure(&mut self.state.clone(), &mut measures);
         let muscles = self.model.muscles.iter().enumerate();
         let pairs =

@@ -13,8 +13,8 @@ use crate::diagnostic::{Diagnostic, Source, Span};
 
 /// A chain of bodies nests one deep for each. Dropping the tree recurses this far.
 pub(crate) const MAX_NESTING: usize = 1000;
-/// Some fifty times the largest published model.
-pub(crate) const MAX_ELEMENTS: usize = 1_000_000;
+/// Over ten times the largest published model.
+pub(crate) const MAX_ELEMENTS: usize = 250_000;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Element {

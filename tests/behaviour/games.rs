@@ -48,11 +48,8 @@ fn local_transforms_compose_to_the_world_pose() {
         );
         let joint: Isometry3<f32> = model.parent(id).map_or(local, |parent| world[&parent] * local);
         assert_near((joint.translation.vector.cast::<f64>() - Vec3::from(pose.bone(id).start)).norm(), 0.0, 1e-5);
-        assert_near(
-            (joint.rotation.coords.cast::<f64>() - Quaternion::from(pose.bone(id).rotation).coords).norm(),
-            0.0,
-            1e-5,
-        );
+        let along = (Vec3::from(pose.bone(id).end) - Vec3::from(pose.bone(id).start)).normalize();
+        assert_near((joint.cast::<f64>() * Vec3::y() - along).norm(), 0.0, 1e-5);
         world.insert(id, joint);
     }
 }

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -21,9 +22,7 @@ def convert(model, folder):
     """The converted file, without its meshes, which only slow these runs down."""
     skeleton = Path(folder) / f"{Path(model).stem}.toml"
     run("import", model, "-o", skeleton)
-    lines = skeleton.read_text().splitlines()
-    kept = [line.split("{ file")[0].replace("mesh = [", "mesh = []") if line.startswith("mesh = [{") else line for line in lines]
-    skeleton.write_text("\n".join(line for line in kept if "{ file =" not in line))
+    skeleton.write_text(re.sub(r"^mesh = \[(\{.*|\n(    .*\n)*\])\n", "", skeleton.read_text(), flags=re.MULTILINE))
     return skeleton
 
 
@@ -33,11 +32,17 @@ def pose(skeleton, values):
     return json.loads(run("pose", skeleton, "--json", *flags))
 
 
-def lengths(skeleton, names, rows):
-    """Each muscle's length at each row of coordinates, which are in radians or metres."""
-    motion, table = skeleton.with_suffix(".sto"), skeleton.with_suffix(".csv")
+def write_motion(skeleton, names, rows):
+    """One row a second, in radians or metres."""
+    motion = skeleton.with_suffix(".sto")
     lines = ["\t".join(map(repr, [time, *map(float, row)])) for time, row in enumerate(rows)]
     motion.write_text("\n".join(["inDegrees=no", "endheader", "\t".join(["time", *names]), *lines]))
+    return motion
+
+
+def lengths(skeleton, names, rows):
+    """Each muscle's length at each row of coordinates."""
+    motion, table = write_motion(skeleton, names, rows), skeleton.with_suffix(".csv")
     run("export", skeleton, motion, "--fps", 1, "-o", table)
     header, *cells = csv.reader(table.open())
     columns = zip(header, np.array(cells, float).T, strict=True)

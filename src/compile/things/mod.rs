@@ -7,6 +7,7 @@ mod soft_body;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use super::budget::Budget;
 use super::limits;
 use super::mirror::{Side, report_duplicate, with_twins};
 use crate::diagnostic::{Report, Span};
@@ -32,6 +33,13 @@ pub(super) fn add_things(spec: &Skeleton, model: &mut Model, files: &mut Vec<Pat
     let physics = spec.physics.as_ref().unwrap_or(&usual);
     model.things = settings(physics, report);
     model.things.capsules = model.bones().filter_map(|(id, _)| capsule(id, &model.bones[id.0])).collect();
+    let (mut props, mut things) = (Budget::PROPS, Budget::THINGS);
+    let names = spec.ropes.iter().map(|rope| &rope.name).chain(spec.soft_bodies.iter().map(|body| &body.name));
+    if !spec.props.iter().all(|prop| props.spend(1, prop.name.span, report))
+        || !{ names }.all(|name| things.spend(1, name.span, report))
+    {
+        return;
+    }
     for (prop_spec, side) in with_twins(&spec.props, |prop| (&prop.name, &prop.mirror), report) {
         model.things.props.push(prop(prop_spec, side, report));
     }

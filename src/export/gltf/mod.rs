@@ -21,9 +21,7 @@ use keys::Channel;
 /// Metres by which dropping keys may move anything. The rest of 0.1 mm is left for `f32`.
 const TOLERANCE: f64 = 8e-5;
 /// A clip is held in memory while its keys are thinned.
-const MAX_NUMBERS: usize = 200_000_000;
-/// A joint's index is a 16-bit number.
-const MAX_JOINTS: usize = 65_000;
+const MAX_NUMBERS: usize = 60_000_000;
 
 /// The document, and a channel for everything in it that can move.
 #[derive(Default)]
@@ -163,11 +161,9 @@ pub(super) fn build(model: &Model, clips: &[Take<'_>], bones_only: bool) -> Resu
         .sum::<usize>();
     let per_frame =
         11 * (model.bones.len() + if bones_only { 0 } else { model.muscles.len() + things.props.len() + particles });
-    if model.bones.len() > MAX_JOINTS
-        || clips.iter().map(|clip| clip.frames.times().len() * per_frame).sum::<usize>() > MAX_NUMBERS
-    {
+    if clips.iter().map(|clip| clip.frames.times().len() * per_frame).sum::<usize>() > MAX_NUMBERS {
         return Err(Error::new(
-            "this is too much for one glTF file",
+            format!("this is past the limit of {MAX_NUMBERS} animated numbers in one glTF file"),
             "lower --fps, shorten the sequences, or use --bones-only",
         ));
     }
@@ -177,7 +173,7 @@ pub(super) fn build(model: &Model, clips: &[Take<'_>], bones_only: bool) -> Resu
 
     let (mut rigging, mut state) = (Rigging::default(), model.state());
     let (rest, muscles) = (model.pose(&mut state), if bones_only { 0 } else { model.muscles.len() });
-    let joints: Vec<Frame> = model.bones.iter().map(skin::joint_at_rest).collect();
+    let joints: Vec<Frame> = model.bones.iter().map(|bone| bone.rest_joint).collect();
     if !model.bones.is_empty() {
         add_anatomy(&mut rigging, model, &anatomy(rest, &joints, muscles));
         let mesh = skin::add(&mut rigging.document, model, !bones_only);

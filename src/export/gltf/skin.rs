@@ -3,18 +3,10 @@
 use serde_json::{Value, json};
 
 use super::document::{Document, Use};
-use crate::geometry::{Detail, Frame, Mesh, NO_LENGTH, Placement, Rotation, Vec3};
-use crate::model::{Bone, Model, MuscleId};
+use crate::geometry::{Detail, Mesh, NO_LENGTH, Placement, Vec3};
+use crate::model::{Model, MuscleId};
 use crate::scene::{self, Finish};
 use crate::spec::Color;
-
-/// A joint at rest: at the bone's start, with +Y along the bone and +Z towards its `facing`.
-pub(super) fn joint_at_rest(bone: &Bone) -> Frame {
-    let axes = bone.axes().axes;
-    // A right-hand bone's shape is mirrored, and its joint must not be.
-    let (y, z) = (axes.column(1).into_owned(), axes.column(2).into_owned());
-    Frame::from_parts(bone.start.coords.into(), Rotation::from_basis_unchecked(&[y.cross(&z), y, z]))
-}
 
 /// A mesh of one colour, and the joint of each of its vertices.
 struct Piece {
@@ -29,7 +21,7 @@ pub(super) fn add(document: &mut Document, model: &Model, with_tendons: bool) ->
     let inverses = model
         .bones
         .iter()
-        .flat_map(|bone| <[[f32; 4]; 4]>::from(joint_at_rest(bone).inverse().to_homogeneous().cast()))
+        .flat_map(|bone| <[[f32; 4]; 4]>::from(bone.rest_joint.inverse().to_homogeneous().cast()))
         .flatten();
     let inverses = document.floats(&inverses.collect::<Vec<f32>>(), 16, Use::Other, false);
     let skin = document.add("skins", json!({ "name": "skeleton", "inverseBindMatrices": inverses, "joints": (0..model.bones.len()).collect::<Value>() }));

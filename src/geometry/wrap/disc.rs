@@ -7,6 +7,9 @@ use crate::geometry::find_root;
 
 /// Of the radius. The length's error goes with its square.
 const RING_TOLERANCE: f64 = 1e-9;
+const MAX_NEWTON_STEPS: usize = 6;
+/// Radians. What is left after such a step is about its square.
+const LAST_NEWTON_TURN: f64 = 3e-4;
 
 /// A string's ends, both outside the disc.
 pub(super) struct Ends {
@@ -28,7 +31,7 @@ pub(super) struct Arc {
 }
 
 /// Where the string from `point` meets the disc, if it then turns anticlockwise (`sense` 1) or clockwise (−1).
-#[inline]
+#[inline(always)]
 pub(super) fn tangent_point(radius: f64, point: &Vec2, sense: f64) -> Vec2 {
     let squared = point.norm_squared();
     let reach = (squared - radius * radius).max(0.0).sqrt();
@@ -46,7 +49,7 @@ fn short_sense(from: &Vec2, to: &Vec2) -> f64 {
 }
 
 impl Ends {
-    #[inline]
+    #[inline(always)]
     pub fn new(radius: f64, from: Vec2, to: Vec2) -> Option<Ends> {
         let (span, squared) = (to - from, radius * radius);
         if from.norm_squared() < squared || to.norm_squared() < squared || span.norm_squared() < 1e-24 * squared {
@@ -57,12 +60,12 @@ impl Ends {
         Some(Ends { radius, from, to, foot, cuts })
     }
 
-    #[inline]
+    #[inline(always)]
     fn touch_points(&self, sense: f64) -> [Vec2; 2] {
         [tangent_point(self.radius, &self.from, sense), tangent_point(self.radius, &self.to, -sense)]
     }
 
-    #[inline]
+    #[inline(always)]
     fn arc(&self, sense: f64, [entry, exit]: [Vec2; 2]) -> Arc {
         let angle = (sense * entry.perp(&exit)).atan2(entry.dot(&exit));
         // Rounding must not make a whole turn of a string that only grazes.
@@ -72,61 +75,89 @@ impl Ends {
         Arc { entry, exit, length: self.radius * angle, tangents: [reach(&self.from), reach(&self.to)] }
     }
 
-    #[inline]
+    #[inline(always)]
     fn round(&self, sense: f64) -> Arc {
         self.arc(sense, self.touch_points(sense))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn shortest(&self) -> Option<Arc> {
         self.cuts.then(|| self.round(short_sense(&self.from, &self.to)))
     }
 
+    #[inline(always)]
     pub fn on_side(&self, side: &Vec2) -> Option<Arc> {
         let sense = sense_on_side(&self.from, &self.to, side);
         (self.cuts || sense != short_sense(&self.from, &self.to)).then(|| self.round(sense))
     }
 
     /// A string that misses the disc is drawn to its rim, where both its parts make one angle with it.
+    #[inline(always)]
     pub fn through(&self) -> Option<Arc> {
         if self.cuts {
             return None;
         }
-        let distances = [self.from.norm(), self.to.norm()];
-        let (first, last) = (self.from / distances[0], self.to / distances[1]);
+        let point = self.rim_point_by_newton().unwrap_or_else(|| self.rim_point_in_bracket());
+        let tangents = [(self.from - point).norm(), (self.to - point).norm()];
+        Some(Arc { entry: point, exit: point, length: 0.0, tangents })
+    }
+
+    /// From the rim's point that is nearest to the string. `None` where an end close to the rim makes it overshoot.
+    #[inline(always)]
+    fn rim_point_by_newton(&self) -> Option<Vec2> {
+        let mut point = self.from.lerp(&self.to, self.foot.clamp(0.0, 1.0));
+        for _ in 0..MAX_NEWTON_STEPS {
+            point *= self.radius / point.norm();
+            // The rates at which one part of the string shortens, and that slows, as the point goes round.
+            let rates = |end: &Vec2| {
+                let inverse = (end - point).norm().recip();
+                let pull = point.perp(end) * inverse;
+                (pull, (point.dot(end) - pull * pull) * inverse)
+            };
+            let (first, second) = (rates(&self.from), rates(&self.to));
+            let turn = Some((first.0 + second.0) / (first.1 + second.1)).filter(|_| first.1 + second.1 > 0.0)?;
+            point += Vec2::new(-point.y, point.x) * turn;
+            if turn.abs() < LAST_NEWTON_TURN {
+                return Some(point * (1.0 - 0.5 * turn * turn));
+            }
+        }
+        None
+    }
+
+    #[cold]
+    fn rim_point_in_bracket(&self) -> Vec2 {
+        let (first, last) = (self.from.normalize(), self.to.normalize());
         let on_rim = |part: f64| first.lerp(&last, part).normalize() * self.radius;
         let slip = |part: f64| {
             let point = on_rim(part);
             let pull = |end: &Vec2| point.perp(end) / (end - point).norm().max(f64::MIN_POSITIVE);
             pull(&self.from) + pull(&self.to)
         };
-        let gaps = distances.map(|distance| (distance - self.radius).max(f64::MIN_POSITIVE));
-        let guess = gaps[0] * distances[1] / (gaps[0] * distances[1] + gaps[1] * distances[0]);
-        let part = find_root(slip, (0.0, slip(0.0)), (1.0, slip(1.0)), guess, RING_TOLERANCE * self.radius);
-        let point = on_rim(part);
-        let tangents = [(self.from - point).norm(), (self.to - point).norm()];
-        Some(Arc { entry: point, exit: point, length: 0.0, tangents })
+        on_rim(find_root(slip, (0.0, slip(0.0)), (1.0, slip(1.0)), 0.5, RING_TOLERANCE * self.radius))
     }
 
     /// MuJoCo wraps a string that cuts the disc or passes behind it. It takes the way whose chord lies
     /// more towards `side`, and never one on which the string crosses itself.
-    #[inline]
+    #[inline(always)]
     pub fn on_mujoco_side(&self, side: &Vec2) -> Option<Arc> {
         if !self.cuts && self.from.lerp(&self.to, self.foot.clamp(0.0, 1.0)).dot(side) >= 0.0 {
             return None;
         }
-        let [left, right] = [1.0, -1.0].map(|sense| {
-            let [entry, exit] = self.touch_points(sense);
-            let middle = entry + exit;
-            // The signed square orders them as the cosine does.
-            let towards = middle.dot(side) * middle.dot(side).abs() / middle.norm_squared().max(f64::MIN_POSITIVE);
-            (!segments_cross([self.from, entry], [self.to, exit])).then_some((towards, sense, [entry, exit]))
-        });
-        let (_, sense, points) = match (left, right) {
+        let (_, sense, points) = match (self.mujoco_way(1.0, side), self.mujoco_way(-1.0, side)) {
             (Some(left), Some(right)) => Some(if left.0 > right.0 { left } else { right }),
-            _ => left.or(right),
+            (left, right) => left.or(right),
         }?;
         Some(self.arc(sense, points))
+    }
+
+    /// How much one way round lies towards `side`, unless it crosses itself.
+    #[inline(always)]
+    fn mujoco_way(&self, sense: f64, side: &Vec2) -> Option<(f64, f64, [Vec2; 2])> {
+        let [entry, exit] = self.touch_points(sense);
+        let middle = entry + exit;
+        // The signed square orders them as the cosine does.
+        let towards = middle.dot(side) * middle.dot(side).abs() / middle.norm_squared().max(f64::MIN_POSITIVE);
+        (!segments_cross([self.from, entry], [self.to, exit])).then_some((towards, sense, [entry, exit]))
     }
 
     /// OpenSim leaves a string alone that clears a cylinder on its active half. Otherwise the way round is
@@ -141,7 +172,7 @@ impl Ends {
         if is_clear && !self.cuts {
             return None;
         }
-        let [left, right] = [1.0, -1.0].map(|sense| self.touch_points(sense));
+        let (left, right) = (self.touch_points(1.0), self.touch_points(-1.0));
         let goes_left = match (is_active(&left[0]), is_active(&right[0])) {
             (true, true) => !is_active(&right[1]),
             (false, false) => {
@@ -164,7 +195,7 @@ impl Ends {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn segments_cross([a, b]: [Vec2; 2], [c, d]: [Vec2; 2]) -> bool {
     let (first, second, apart) = (b - a, d - c, c - a);
     let scale = first.perp(&second);

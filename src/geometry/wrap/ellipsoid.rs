@@ -14,6 +14,7 @@ const MISS_TOLERANCE: f64 = 1e-8;
 /// Of the same. The steps of a shot make its miss jump a little; a larger jump is no hit at all.
 const FALSE_HIT: f64 = 1e-3;
 
+#[inline(never)]
 pub(super) fn touch(radii: &Vec3, ends: &[Vec3; 2], passage: Passage, convention: Convention) -> Option<Touch> {
     // Squeezed to a unit sphere, it is touched by the same strings on the same sides, and that gives a first guess.
     let squeezed = ends.map(|end| end.component_div(radii));

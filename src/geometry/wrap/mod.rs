@@ -75,9 +75,16 @@ pub(crate) struct Touch {
     pub is_guided: bool,
 }
 
+impl Touch {
+    /// Whether [`Solid::press`] has anything to add.
+    pub fn presses(&self) -> bool {
+        self.shrink < 1.0 || self.is_guided
+    }
+}
+
 impl Solid {
     /// `None` where the string runs straight.
-    #[inline]
+    #[inline(always)]
     pub fn touch(&self, ends: &[Vec3; 2], passage: Passage, convention: Convention) -> Option<Touch> {
         let gives_way = convention == Convention::Continuous && !matches!(passage, Passage::Inside);
         let shrink =
@@ -106,6 +113,7 @@ impl Solid {
     }
 
     /// The size at which its skin would pass through `point`.
+    #[inline]
     fn depth(&self, point: &Vec3) -> f64 {
         match *self {
             Solid::Sphere { radius } => point.norm() / radius,
@@ -115,6 +123,7 @@ impl Solid {
         }
     }
 
+    #[inline]
     fn shrunk(&self, size: f64) -> Solid {
         match *self {
             Solid::Sphere { radius } => Solid::Sphere { radius: radius * size },
@@ -183,7 +192,7 @@ impl Solid {
 }
 
 /// Unrolled, the whole string is straight, so it climbs the axis at one rate.
-#[inline]
+#[inline(always)]
 fn over_cylinder(radius: f64, ends: &[Vec3; 2], passage: Passage, convention: Convention) -> Option<Touch> {
     let flat = disc::Ends::new(radius, ends[0].xy(), ends[1].xy())?;
     let arc = match (passage, convention) {
@@ -205,6 +214,7 @@ fn over_cylinder(radius: f64, ends: &[Vec3; 2], passage: Passage, convention: Co
 }
 
 /// The string stays in the plane through the centre and both ends.
+#[inline(always)]
 fn over_sphere(radius: f64, ends: &[Vec3; 2], passage: Passage, convention: Convention) -> Option<Touch> {
     let nearest = nearest_on_segment(&Vec3::zeros(), ends);
     let cuts = nearest.norm_squared() < radius * radius;
@@ -215,8 +225,11 @@ fn over_sphere(radius: f64, ends: &[Vec3; 2], passage: Passage, convention: Conv
         Passage::Side(side) => side,
         _ => Vec3::zeros(),
     };
-    let x = ends[0].try_normalize(0.0)?;
-    let across = |vector: &Vec3| (vector - x * x.dot(vector)).try_normalize(1e-9 * vector.amax());
+    let unit = |vector: Vec3, least: f64| {
+        Some(vector.norm_squared()).filter(|&squared| squared > least).map(|squared| vector * squared.sqrt().recip())
+    };
+    let x = unit(ends[0], 0.0)?;
+    let across = |vector: &Vec3| unit(vector - x * x.dot(vector), 1e-18 * vector.norm_squared());
     // With the centre in line, any plane is as short.
     let y = across(&ends[1]).or_else(|| across(&side)).or_else(|| across(&Vec3::ith(x.iamin(), 1.0)))?;
     let flatten = |vector: &Vec3| Vec2::new(x.dot(vector), y.dot(vector));
@@ -228,6 +241,6 @@ fn over_sphere(radius: f64, ends: &[Vec3; 2], passage: Passage, convention: Conv
         (Passage::Side(_), Convention::OpenSim) => flat.on_opensim_sphere(&flatten(&side)),
         (Passage::Side(_), Convention::MuJoCo) => flat.on_mujoco_side(&flatten(&side)),
     }?;
-    let [entry, exit] = [arc.entry, arc.exit].map(|point| x * point.x + y * point.y);
+    let (entry, exit) = (x * arc.entry.x + y * arc.entry.y, x * arc.exit.x + y * arc.exit.y);
     Some(Touch { entry, exit, length: arc.length, shrink: 1.0, cuts, is_guided: false })
 }

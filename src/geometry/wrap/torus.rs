@@ -16,6 +16,7 @@ const NEAR: f64 = 1.3;
 /// Of the tube's radius.
 const MISS_TOLERANCE: f64 = 1e-9;
 
+#[inline(never)]
 pub(super) fn touch(radius: f64, tube: f64, ends: &[Vec3; 2]) -> Option<Touch> {
     let solve = |angle: f64| settle(radius, tube, ends, angle).filter(|shot| shot.length > 0.0);
     let [from, to] = ends;
