@@ -41,10 +41,10 @@ fn play(criterion: &mut Criterion) {
 fn load(criterion: &mut Criterion) {
     let skeleton = path("skeletons/humanoid");
     criterion.bench_function("load/humanoid", |bencher| bencher.iter(|| Model::load(&skeleton).unwrap()));
-    criterion.bench_function("load/humanoid and its five sequences", |bencher| {
+    criterion.bench_function("load/humanoid and its six sequences", |bencher| {
         bencher.iter(|| {
             let model = Model::load(&skeleton).unwrap();
-            ["walk", "wave", "squat", "kick", "flex"]
+            ["walk", "wave", "reach", "squat", "kick", "flex"]
                 .map(|name| Sequence::load(path(&format!("sequences/{name}")), &model).unwrap())
         });
     });

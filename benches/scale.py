@@ -13,7 +13,20 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-NAMING = {"name", "parent", "bone", "coordinate", "wrap", "muscles", "moves", "origin", "tendon", "via", "from", "weights"}
+NAMING = {
+    "name",
+    "parent",
+    "bone",
+    "coordinate",
+    "wrap",
+    "muscles",
+    "moves",
+    "origin",
+    "tendon",
+    "via",
+    "from",
+    "weights",
+}
 PLACING = {"start", "end", "at"}
 SPACING = 2.0
 
@@ -48,11 +61,20 @@ def main() -> None:
         for count in (1, 10, 100):
             with skeleton.open("w") as text:
                 for kind in (kind for kind in rig if isinstance(rig[kind], list)):
-                    print(f"{kind} = [", *(copied(own, kind, copy) + "," for copy in range(count) for own in rig[kind]), "]", sep="\n", file=text)
+                    print(
+                        f"{kind} = [",
+                        *(copied(own, kind, copy) + "," for copy in range(count) for own in rig[kind]),
+                        "]",
+                        sep="\n",
+                        file=text,
+                    )
             muscles = json.dumps([f"c{copy}_brachialis_l" for copy in range(count)])
             sequence.write_text(f"[[track]]\nmuscle = {muscles}\nkeys = [[0, 0], [2, 1]]")
             times = json.loads(subprocess.check_output([sys.argv[1], "bench", skeleton, "--json"]))
-            check, export = measured("check", skeleton), measured("export", skeleton, sequence, "-o", Path(folder, "rig.glb"))
+            check, export = (
+                measured("check", skeleton),
+                measured("export", skeleton, sequence, "-o", Path(folder, "rig.glb")),
+            )
             print(f"| {count} | {times['load_ms']:.1f} | {times['pose_us']:.1f} | {check} | {export} |")
 
 

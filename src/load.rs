@@ -12,10 +12,11 @@ use crate::spec::recording::{Recording, is_recording};
 use crate::spec::{self, Document, Parsed};
 
 /// The built-in demo: its skeleton, then its sequences.
-const DEMO: [(&str, &str); 6] = [
+const DEMO: [(&str, &str); 7] = [
     ("humanoid.toml", include_str!("../skeletons/humanoid.toml")),
     ("walk.toml", include_str!("../sequences/walk.toml")),
     ("wave.toml", include_str!("../sequences/wave.toml")),
+    ("reach.toml", include_str!("../sequences/reach.toml")),
     ("squat.toml", include_str!("../sequences/squat.toml")),
     ("kick.toml", include_str!("../sequences/kick.toml")),
     ("flex.toml", include_str!("../sequences/flex.toml")),
@@ -27,7 +28,7 @@ impl Model {
         Rig::read(path.as_ref())?.compile(path.as_ref(), &mut Vec::new())
     }
 
-    /// Compiles a skeleton from its TOML text.
+    /// Compiles a skeleton from its TOML text. Any meshes that it names are read from the current folder.
     pub fn from_toml(text: &str) -> Result<Model, Error> {
         Model::from_source(Source::new("the skeleton", text))
     }

@@ -19,10 +19,10 @@ pub(crate) use search::{Patience, Search};
 pub(crate) const MAX_GOALS: usize = 500;
 
 /// Something for [`Model::solve`] to reach.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Goal(pub(crate) Aim);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Aim {
     /// Radians or metres.
     Coordinate(CoordinateId, f64),
@@ -122,7 +122,7 @@ impl Reach {
 
 impl Model {
     /// Changes the state's contractions to those that reach the goals with the least effort, or come nearest.
-    /// Muscles that can move no goal stay as they are. It takes some milliseconds.
+    /// Muscles that can move no goal stay as they are. It takes some milliseconds, and aims for 500 goals at most.
     ///
     /// Returns a warning for each goal that is missed, which says by how much and why.
     pub fn solve(&self, state: &mut State, goals: &[Goal]) -> Vec<Diagnostic> {

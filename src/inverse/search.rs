@@ -150,6 +150,18 @@ impl<'a> Search<'a> {
         self.worst_error()
     }
 
+    /// After a run, changes to the first of these contractions that meets the goals as well, if any does.
+    pub fn prefer<'c>(&mut self, choices: impl Iterator<Item = &'c [f64]>) {
+        let (found, good_enough) = (self.efforts.clone(), (self.worst_error() + MET / 10.0).max(MET));
+        for contractions in choices {
+            self.visit(self.efforts_of(contractions));
+            if self.worst_error() <= good_enough {
+                return;
+            }
+        }
+        self.visit(found);
+    }
+
     fn effort(&self) -> f64 {
         let apart = self.efforts.iter().zip(&self.homes).map(|(effort, home)| (effort - home).abs());
         apart.zip(&self.readiness).map(|(apart, readiness)| apart * (apart + 0.2) / readiness).sum()

@@ -30,28 +30,31 @@ pub(crate) use things::{
 pub(crate) use travel::{Leg, Pull, Rule, Travel};
 pub(crate) use wrench::Wrench;
 
-macro_rules! id {
-    ($(#[$doc:meta])* $visibility:vis $name:ident) => {
-        $(#[$doc])*
+macro_rules! public_id {
+    ($name:ident, $what:literal, $list:literal) => {
+        #[doc = concat!("A ", $what, " of the model that handed it out. Another model may panic on it.")]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        $visibility struct $name(pub(crate) usize);
+        pub struct $name(pub(crate) usize);
+
+        impl $name {
+            #[doc = concat!("Its place in [`Model::", $list, "`], from 0, for arrays of your own.")]
+            pub fn index(self) -> usize {
+                self.0
+            }
+        }
     };
 }
 
-id!(
-    /// A bone of the model that handed it out.
-    pub BoneId
-);
-id!(
-    /// A joint coordinate of the model that handed it out.
-    pub CoordinateId
-);
-id!(
-    /// A muscle of the model that handed it out.
-    pub MuscleId
-);
-id!(pub(crate) JointId);
-id!(pub(crate) ControlId);
+public_id!(BoneId, "bone", "bones");
+public_id!(CoordinateId, "joint coordinate", "coordinates");
+public_id!(MuscleId, "muscle", "muscles");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct JointId(pub usize);
+
+/// A muscle or a group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ControlId(pub usize);
 
 /// A skeleton with its muscles, ready to pose. It never changes, so threads can share it.
 #[derive(Clone)]

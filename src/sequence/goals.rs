@@ -19,6 +19,8 @@ use crate::spec::sequence::Step;
 const WAYPOINTS: usize = 16;
 /// Each takes some milliseconds.
 const MAX_STEPS: usize = 2000;
+/// How many of the first answers, and of the latest, a later step can come back to.
+const REMEMBERED: usize = 16;
 
 /// A contraction that changes by less needs no ramp.
 const UNCHANGED: f64 = 1e-7;
@@ -27,6 +29,12 @@ const UNCHANGED: f64 = 1e-7;
 pub(super) struct Aiming {
     pub ramp: Ramp,
     pub goals: Vec<(Goal, Span)>,
+}
+
+/// All the goals that stood after a step, and the contractions found for them.
+struct Answer {
+    goals: Vec<Goal>,
+    contractions: Vec<f64>,
 }
 
 pub(super) fn goals_of(step: &Step, side: Side, model: &Model, report: &mut Report) -> Vec<(Goal, Span)> {
@@ -69,6 +77,7 @@ pub(super) fn add_ramps(
     // Where each muscle's last ramp is heading.
     let (mut levels, mut standing) = (vec![0.0; model.muscles.len()], Vec::<(Goal, Span)>::new());
     let mut named_at = vec![(f64::NAN, 0.0); model.muscles.len()];
+    let mut answers = vec![Answer { goals: Vec::new(), contractions: levels.clone() }];
     for (count, Aiming { ramp, goals }) in aimings.into_iter().enumerate() {
         if count == MAX_STEPS || goals.len() + standing.len() > MAX_GOALS {
             let message =
@@ -87,8 +96,15 @@ pub(super) fn add_ramps(
             |(&tracked, &(at, level)): (&f64, &(f64, f64))| if at == ramp.at { tracked.max(level) } else { tracked };
         let floors: Vec<f64> = state.contractions.iter().zip(&named_at).map(floor).collect();
         state.contractions.iter_mut().zip(&levels).for_each(|(own, level)| *own = own.max(*level));
+        model.pose(&mut state);
 
-        for (id, mut route) in solve(model, state, &floors, &goals, &standing, ramp.over > 0.0, report) {
+        let (mut search, spans) = search_for(model, &state, &floors, &goals, &standing);
+        standing.extend(goals);
+        let mut end = answer(&mut search, &standing, &mut answers);
+        for (miss, span) in misses(model, &mut end, &search.goals).into_iter().zip(spans) {
+            miss.into_iter().for_each(|miss| report.warn(span, miss.message(), miss.help()));
+        }
+        for (id, mut route) in routes(model, search, [&state, &end], ramp.over > 0.0) {
             // What a track holds up needs no step to do it.
             let own = if named_at[id.0].0 == ramp.at { named_at[id.0].1 } else { 0.0 };
             route
@@ -105,7 +121,6 @@ pub(super) fn add_ramps(
                 levels[id.0] = to;
             }
         }
-        standing.extend(goals);
     }
 }
 
@@ -114,33 +129,46 @@ fn can_move(model: &Model, muscles: &[MuscleId], goal: &Goal) -> bool {
     muscles.iter().flat_map(|id| &model.muscles[id.0].travel.pulls).any(|pull| own.contains(&pull.coordinate))
 }
 
-/// Each muscle's contraction at each waypoint after the start.
-fn solve(
-    model: &Model,
-    mut start: State,
+/// For the new goals, and the standing ones that their muscles could disturb. It also returns where each is written.
+fn search_for<'a>(
+    model: &'a Model,
+    start: &State,
     floors: &[f64],
     new: &[(Goal, Span)],
     standing: &[(Goal, Span)],
-    has_waypoints: bool,
-    report: &mut Report,
-) -> Vec<(MuscleId, Vec<f64>)> {
-    model.pose(&mut start);
+) -> (Search<'a>, Vec<Span>) {
     let (mut goals, mut waiting) = (new.to_vec(), standing.to_vec());
-    let mut search = loop {
+    loop {
         let search = Search::new(model, start.clone(), goals.iter().map(|&(goal, _)| goal).collect(), Some(floors));
         let count = goals.len();
         goals.extend(waiting.extract_if(.., |(goal, _)| can_move(model, &search.muscles, goal)));
         if goals.len() == count {
-            break search;
+            return (search, goals.into_iter().map(|(_, span)| span).collect());
         }
-    };
-    search.run(Patience::FULL);
-    let mut end = search.state.clone();
-    for (miss, &(_, span)) in misses(model, &mut end, &search.goals).into_iter().zip(&goals) {
-        miss.into_iter().for_each(|miss| report.warn(span, miss.message(), miss.help()));
     }
+}
 
-    // On the way, every joint that these muscles turn goes evenly from the one pose to the other.
+/// Many contractions give one pose. Goals that were asked for before get the same ones again, so that loops close.
+fn answer(search: &mut Search<'_>, standing: &[(Goal, Span)], answers: &mut Vec<Answer>) -> State {
+    let goals: Vec<Goal> = standing.iter().map(|&(goal, _)| goal).collect();
+    search.run(Patience::FULL);
+    let earlier = answers.iter().filter(|earlier| earlier.goals.iter().all(|goal| goals.contains(goal)));
+    search.prefer(earlier.map(|earlier| &earlier.contractions[..]));
+    if answers.len() == 2 * REMEMBERED {
+        answers.remove(REMEMBERED);
+    }
+    answers.push(Answer { goals, contractions: search.state.contractions.clone() });
+    search.state.clone()
+}
+
+/// Each muscle's contraction at each waypoint after the start. On the way, every joint that these muscles turn goes
+/// evenly from the one pose to the other.
+fn routes(
+    model: &Model,
+    mut search: Search<'_>,
+    [start, end]: [&State; 2],
+    has_waypoints: bool,
+) -> Vec<(MuscleId, Vec<f64>)> {
     let pulls = search.muscles.iter().flat_map(|id| &model.muscles[id.0].travel.pulls);
     let turned: BTreeSet<_> = pulls.map(|pull| pull.coordinate).collect();
     let mut routes: Vec<(MuscleId, Vec<f64>)> = search.muscles.iter().map(|&id| (id, Vec::new())).collect();

@@ -21,7 +21,7 @@ pub(super) fn check(sequence: &Sequence, spec: &spec::Sequence, model: &Model, r
 
 fn check_seam(sequence: &Sequence, what: &str, times: [f64; 2], span: Span, model: &Model, report: &mut Report) {
     let Sequence { layers, tracks, clock, .. } = sequence;
-    // A delayed part of a loop has its seam in mid-cycle, so each delay is compared by it
+    // A delayed part of a loop has its seam in mid-cycle, so each delay is compared by itself.
     let time_of = |time: f64, delay: f64| if what == "loop" { time } else { clock.delayed(time, delay) };
     let mut levels: BTreeMap<(MuscleId, u64), [f64; 2]> = BTreeMap::new();
     for layer in layers {

@@ -23,6 +23,7 @@ pub(crate) struct Joint {
     pub rest: Option<Number>,
     /// Holds the coordinate at its rest value.
     pub locked: Option<Located<bool>>,
+    /// Makes it echo another coordinate.
     pub follows: Option<Located<Drive>>,
     /// Lets the pointer spin a hinge in the viewer.
     pub draggable: Option<Located<bool>>,

@@ -184,7 +184,12 @@ impl<'de, 'a, I: Iterator<Item = Reader<'a>>> SeqAccess<'de> for Items<I> {
     type Error = Mistake;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Mistake> {
-        self.0.next().map(|item| seed.deserialize(item)).transpose()
+        let Some(item) = self.0.next() else { return Ok(None) };
+        if item.value.is_table() && item.log.borrow().report.is_full() {
+            item.log.borrow_mut().lost_a_value = true;
+            return Ok(None);
+        }
+        seed.deserialize(item).map(Some)
     }
 }
 

@@ -49,6 +49,7 @@ pub(crate) struct Step {
     pub contract: Vec<Name>,
     #[serde(default)]
     pub release: Vec<Name>,
+    /// Ropes, props or soft bodies to let go of.
     #[serde(default)]
     pub cut: Vec<Name>,
     #[serde(default)]
@@ -67,6 +68,7 @@ pub(crate) struct Step {
     pub ease: Ease,
     /// Plays it this part of the loop later.
     pub phase: Option<Number>,
+    /// Also plays it with `_l` and `_r` swapped.
     pub mirror: Option<Located<bool>>,
     pub mirror_phase: Option<Number>,
     #[serde(rename = "description")]

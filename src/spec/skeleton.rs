@@ -131,12 +131,16 @@ pub(crate) struct Muscle {
     pub belly: Option<Located<[f64; 2]>>,
     /// Thickness over width.
     pub flatten: Option<Number>,
+    /// Where a flattened belly's broad side points.
     pub facing: Option<Triple>,
     pub color: Option<Color>,
     /// A letter or a digit to hold in the viewer.
     pub key: Option<Name>,
+    /// The twin's key.
     pub mirror_key: Option<Name>,
+    /// Seconds, when its key drives it.
     pub contract_time: Option<Number>,
+    /// Seconds, when its key comes up.
     pub release_time: Option<Number>,
     /// Also makes its twin across x = 0, with `_l` and `_r` swapped.
     pub mirror: Option<Located<bool>>,
@@ -168,9 +172,11 @@ pub(crate) fn entries(table: &ByCoordinate) -> Vec<(Name, &Number)> {
 #[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Group {
     pub name: Name,
+    /// Muscles or other groups.
     pub muscles: Located<Vec<Name>>,
     /// Multiply the contraction.
     pub weights: Option<Located<Weights>>,
+    /// A letter or a digit to hold in the viewer.
     pub key: Option<Name>,
     pub mirror_key: Option<Name>,
     pub contract_time: Option<Number>,

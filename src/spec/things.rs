@@ -9,10 +9,15 @@ use super::value::{Color, Extras, Located, Name, OneOr, TableOr};
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 pub(crate) struct Physics {
+    /// Metres a second squared.
     pub gravity: Option<Triple>,
+    /// The part of a velocity that is lost in 1/60 s.
     pub damping: Option<Number>,
+    /// In each step of 1/120 s.
     pub substeps: Option<Number>,
+    /// Coulomb's coefficient.
     pub friction: Option<Number>,
+    /// Its height, or `false`.
     pub ground: Option<Ground>,
     pub walls: Option<Walls>,
     #[serde(rename = "description")]
@@ -35,10 +40,13 @@ pub(crate) struct Walls {
 pub(crate) struct Rope {
     pub name: Name,
     pub from: Located<End>,
+    /// With none, it hangs free.
     pub to: Option<Located<End>>,
     pub length: Number,
     pub links: Option<Number>,
+    /// Newtons per metre of stretch; rigid, if left out.
     pub stiffness: Option<Number>,
+    /// Kilograms.
     pub mass: Option<Number>,
     #[serde(default)]
     pub style: RopeStyle,
@@ -83,15 +91,22 @@ pub(crate) enum RopeStyle {
 #[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Prop {
     pub name: Name,
+    /// Its centre.
     pub at: Triple,
     pub size: Located<OneOr<3>>,
+    /// Kilograms.
     pub mass: Option<Number>,
     pub color: Option<Color>,
+    /// Two lines, printed on its +Z face.
     pub text: Option<Located<Vec<String>>>,
+    /// The text's colour.
     pub ink: Option<Color>,
+    /// From 0 to 1. Puts it in a clear sleeve.
     pub sheen: Option<Number>,
+    /// A metal clip on top.
     #[serde(default)]
     pub clip: bool,
+    /// A click in the viewer cuts it loose.
     #[serde(default)]
     pub detachable: bool,
     pub mirror: Option<Located<bool>>,
@@ -104,16 +119,21 @@ pub(crate) struct Prop {
 pub(crate) struct SoftBody {
     pub name: Name,
     pub shape: Option<Located<SoftShape>>,
+    /// A closed mesh, in place of `shape`.
     pub mesh: Option<Name>,
+    /// Its centre.
     pub at: Option<Triple>,
     pub size: Option<Located<OneOr<3>>>,
+    /// Cells along its longest side.
     pub resolution: Option<Number>,
+    /// Kilograms.
     pub mass: Option<Number>,
     pub springs: Option<Springs>,
     pub poke: Option<Sensitivity>,
     #[serde(default, rename = "region")]
     pub regions: Vec<Located<Region>>,
     pub color: Option<Color>,
+    /// A PNG file, relative to this one.
     pub texture: Option<Name>,
     pub mirror: Option<Located<bool>>,
     pub description: Option<String>,
@@ -130,11 +150,15 @@ pub(crate) enum SoftShape {
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Springs {
+    /// Roughly Young's modulus, in pascals.
     pub stiffness: Option<Number>,
+    /// Seconds.
     pub damping: Option<Number>,
+    /// A multiple of the rest length, as `max_length` and `breaks_at` are.
     pub min_length: Option<Number>,
     pub max_length: Option<Number>,
     pub breaks_at: Option<Number>,
+    /// The part of any strain past `yields_at` that lasts.
     pub plasticity: Option<Number>,
     pub yields_at: Option<Number>,
 }
@@ -158,6 +182,7 @@ pub(crate) enum Falloff {
 pub(crate) struct Region {
     pub at: Triple,
     pub size: Located<OneOr<3>>,
+    /// The bone that holds its nodes.
     pub pin: Option<Name>,
     pub springs: Option<Springs>,
     pub poke: Option<Sensitivity>,

@@ -1,6 +1,6 @@
 //! The commands, their output and their exit statuses.
 
-use crate::harness::{ARM, Sandbox, TRICEPS, assert_near, edited};
+use crate::harness::{ARM, Outcome, Sandbox, TRICEPS, assert_near, edited, shipped, shipped_in};
 
 const CURL: &str = "skeleton = '../arm.toml'\nloop = true\n\
                     track = [{ muscle = 'biceps', keys = [[0, 0], [1.05, 1]], ease = 'linear' }]";
@@ -109,6 +109,58 @@ fn new_writes_files_that_pass_check_and_never_overwrites() {
 }
 
 #[test]
+fn new_starts_from_every_shipped_rig_with_the_files_that_it_needs() {
+    for rig in shipped_in("skeletons") {
+        let (sandbox, rig) = (Sandbox::new(), rig.file_stem().unwrap().to_str().unwrap());
+        sandbox.run(&format!("new mine --from {rig}")).succeeded();
+        assert_eq!(sandbox.run("check mine_motion.toml").succeeded().stderr, "", "{rig}");
+    }
+}
+
+#[test]
+fn bench_prints_its_three_measures() {
+    let report = sandbox().run("bench arm.toml --json").json();
+    assert!(["load_ms", "pose_us", "geometry_us"].iter().all(|field| report[field].as_f64().unwrap() > 0.0));
+    assert_eq!(report["muscles"], 2);
+}
+
+#[test]
+fn the_shipped_schemas_are_current_and_completions_know_the_flags() {
+    for kind in ["skeleton", "sequence"] {
+        let saved = std::fs::read_to_string(shipped(&format!("docs/schemas/{kind}.json"))).unwrap();
+        let printed = Sandbox::new().run(&format!("schema {kind}")).json();
+        assert!(printed == saved.parse::<serde_json::Value>().unwrap(), "run `sinew schema {kind}` into docs/schemas");
+    }
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(Sandbox::new().run(&format!("completions {shell}")).succeeded().stdout.contains("bones-only"));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_closed_pipe_is_a_quiet_exit_and_a_full_disk_is_an_error() {
+    let sandbox = sandbox();
+    for arguments in ["", "pose arm.toml --json", "check arm.toml", "schema sequence", "completions bash", "--help"] {
+        let run = |stdout: std::process::Stdio| {
+            Outcome::from(sandbox.command().args(arguments.split_whitespace()).stdout(stdout).output().unwrap())
+        };
+        let (_, nobody_reads) = std::io::pipe().unwrap();
+        assert!(!run(nobody_reads.into()).succeeded().stderr.contains("error"));
+        if arguments != "--help" {
+            run(std::fs::File::options().write(true).open("/dev/full").unwrap().into()).failed(1, "cannot write");
+        }
+    }
+    // A limit on the size of files stands in for a disk that fills up halfway.
+    sandbox.write("earlier.csv", "kept");
+    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" export motions/curl.toml --fps 500 -o earlier.csv";
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_sinew")]).current_dir(sandbox.path(""));
+    Outcome::from(shell.output().unwrap()).failed(1, "cannot write earlier.csv");
+    assert_eq!(sandbox.read("earlier.csv"), "kept");
+    assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 3, "no temporary file is left");
+}
+
+#[test]
 fn bad_input_exits_with_one_and_bad_usage_with_two() {
     let sandbox = sandbox();
     sandbox.write("lost.toml", "skeleton = 'gone.toml'").write("bare.toml", "duration = 1").write("second.toml", ARM);
@@ -131,7 +183,9 @@ fn bad_input_exits_with_one_and_bad_usage_with_two() {
 
 #[test]
 fn every_command_has_examples_in_its_help() {
-    for command in ["", "view", "new", "check", "pose", "render", "export"] {
+    for command in
+        ["", "view", "new", "check", "pose", "render", "export", "import", "fit", "bench", "schema", "completions"]
+    {
         assert!(Sandbox::new().run(&format!("{command} --help")).succeeded().stdout.contains("Example"));
     }
 }

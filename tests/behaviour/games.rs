@@ -39,18 +39,18 @@ fn local_transforms_compose_to_the_world_pose() {
     let (model, walk) = shipped_sequence(&shipped("sequences/walk.toml"));
     let mut state = model.state();
     walk.apply(0.4, &mut state);
-    let (pose, mut world) = (model.pose(&mut state), std::collections::HashMap::new());
+    let (pose, mut world) = (model.pose(&mut state), Vec::new());
     for (id, _) in model.bones() {
         let local = pose.local_transform(id);
         let local = Isometry3::from_parts(
             local.translation.into(),
             UnitQuaternion::new_normalize(Quaternion::from(local.rotation)),
         );
-        let joint: Isometry3<f32> = model.parent(id).map_or(local, |parent| world[&parent] * local);
+        let joint: Isometry3<f32> = model.parent(id).map_or(local, |parent| world[parent.index()] * local);
         assert_near((joint.translation.vector.cast::<f64>() - Vec3::from(pose.bone(id).start)).norm(), 0.0, 1e-5);
         let along = (Vec3::from(pose.bone(id).end) - Vec3::from(pose.bone(id).start)).normalize();
         assert_near((joint.cast::<f64>() * Vec3::y() - along).norm(), 0.0, 1e-5);
-        world.insert(id, joint);
+        world.push(joint);
     }
 }
 

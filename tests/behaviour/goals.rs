@@ -86,6 +86,21 @@ fn goals_in_steps_ease_stand_and_give_way() {
 }
 
 #[test]
+fn a_loop_that_comes_back_to_its_first_goals_closes() {
+    let text = "loop = true\nstep = [
+        { reach = { bone = 'hand_l', at = [0.3, 1.5, 0.3] }, pose = { knee_l = 40 } },
+        { at = 0.1, reach = { bone = 'hand_l', at = [0.6, 1.2, -0.1] }, pose = { knee_l = 90 }, over = 1 },
+        { at = 1.5, reach = { bone = 'hand_l', at = [0.3, 1.5, 0.3] }, pose = { knee_l = 40 }, over = 1 },
+    ]";
+    let model = rig("humanoid");
+    let sequence = Sequence::from_toml(text, &model).unwrap();
+    assert!(sequence.warnings().is_empty(), "{:?}", sequence.warnings());
+    for (_, name) in model.coordinates() {
+        assert_near(played(&model, &sequence, 2.5, name), played(&model, &sequence, 0.0, name), 1e-6);
+    }
+}
+
+#[test]
 fn a_mirrored_reach_takes_both_hands_there() {
     let (model, at) = (rig("humanoid"), Vec3::new(0.3, 1.5, 0.3));
     let text = "step = [{ reach = { bone = 'hand_l', at = [0.3, 1.5, 0.3] }, over = 1, mirror = true }]";

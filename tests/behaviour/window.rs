@@ -23,7 +23,7 @@ impl Drop for Running {
 }
 
 struct Desktop {
-    _viewer: Running,
+    viewer: Running,
     _server: Running,
     display: String,
 }
@@ -77,7 +77,7 @@ impl Desktop {
             .stderr(Stdio::null())
             .spawn()
             .unwrap();
-        let desktop = Desktop { _viewer: Running(viewer), _server: server, display };
+        let desktop = Desktop { viewer: Running(viewer), _server: server, display };
         desktop.wait_for("the arm", Screen::relaxed_muscle);
         desktop.xdotool("search --name Sinew windowfocus --sync");
         desktop
@@ -91,6 +91,12 @@ impl Desktop {
 
     fn xdotool(&self, arguments: &str) {
         self.output("xdotool", arguments);
+    }
+
+    fn resident_megabytes(&self) -> f64 {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.viewer.0.id())).unwrap();
+        let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
+        line.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1024.0
     }
 
     #[track_caller]
@@ -201,7 +207,7 @@ fn the_pointer_pulls_a_hand_and_the_pose_is_stored_and_saved() {
         "[[bone]]\nname = 'hand'\nparent = 'forearm'\nend = [0, -0.3, 0]\nshape = 'ellipsoid'\ncolor = '#00ff00'\n";
     let desktop = Desktop::open(sandbox.write("arm.toml", format!("{ARM}{hand}")));
     let (x, y) = desktop.wait_for("the hand", Screen::green);
-    desktop.xdotool(&format!("mousemove {x} {y} sleep 0.5 mousedown 1 sleep 0.5 mousemove {} {}", x - 150, y - 200));
+    desktop.xdotool(&format!("mousemove {x} {y} sleep 0.5 mousedown 1 sleep 0.5 mousemove {} {}", x - 300, y - 330));
     desktop.wait_until("the hand rise by its muscle", |screen| {
         screen.green().is_some_and(|(_, now)| now < y - 100) && screen.has_contracted_muscle()
     });
@@ -211,4 +217,25 @@ fn the_pointer_pulls_a_hand_and_the_pose_is_stored_and_saved() {
         sandbox.path("poses_1.toml").exists()
     });
     assert!(sandbox.run("pose poses_1.toml --json").json()["coordinates"]["elbow"].as_f64().unwrap() > 45.0);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, ImageMagick and a graphics driver"]
+fn a_thousand_quick_saves_end_on_the_last_one_and_memory_stays_flat() {
+    let sandbox = Sandbox::new();
+    let desktop = Desktop::open(sandbox.write("arm.toml", ARM));
+    let flurry = |count: usize| {
+        for save in 0..count {
+            let text = edited(ARM, "-0.26", &format!("-0.2{save}"));
+            sandbox.write("arm.toml", if save % 2 == 0 { &text[..] } else { &text[..text.len() - 3] });
+            // Uneven pauses, so that reloads meet good and broken files alike.
+            std::thread::sleep(Duration::from_millis(save as u64 % 7 * 6));
+        }
+        sandbox.write("arm.toml", format!("{ARM}color = '#00ff00'"));
+        desktop.wait_until("the last save", |screen| screen.green().is_some() && !screen.has_error());
+        desktop.resident_megabytes()
+    };
+    let (warm, after) = (flurry(200), flurry(1000));
+    println!("{warm:.1} MB, and then {after:.1} MB");
+    assert!(after < warm + 10.0);
 }

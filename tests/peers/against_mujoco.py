@@ -23,7 +23,11 @@ def myosuite_legacy():
 
 def random_poses(model):
     """The hinges and slides that follow no other, and a `qpos` for each pose."""
-    ties = [index for index in range(model.neq) if model.eq_type[index] == mujoco.mjtEq.mjEQ_JOINT and model.eq_active0[index]]
+    ties = [
+        index
+        for index in range(model.neq)
+        if model.eq_type[index] == mujoco.mjtEq.mjEQ_JOINT and model.eq_active0[index]
+    ]
     is_lone = np.isin(model.jnt_type, [int(mujoco.mjtJoint.mjJNT_HINGE), int(mujoco.mjtJoint.mjJNT_SLIDE)])
     free = [joint for joint in np.flatnonzero(is_lone) if joint not in model.eq_obj1id[ties]]
     poses, random = np.tile(model.qpos0, (sinew.POSES, 1)), np.random.default_rng(1)
@@ -47,9 +51,15 @@ def compare(path, folder, results, needed=0.99):
             stage(model, data)
         theirs.append(data.ten_length.copy())
     names = [model.joint(joint).name for joint in free]
-    ours, theirs = sinew.lengths(sinew.convert(path, folder), names, poses[:, model.jnt_qposadr[free]]), np.array(theirs)
+    ours, theirs = (
+        sinew.lengths(sinew.convert(path, folder), names, poses[:, model.jnt_qposadr[free]]),
+        np.array(theirs),
+    )
     pulling = np.flatnonzero(model.actuator_trntype == int(mujoco.mjtTrn.mjTRN_TENDON))
-    gaps = {model.actuator(own).name: ours[model.actuator(own).name] - theirs[:, model.actuator_trnid[own, 0]] for own in pulling}
+    gaps = {
+        model.actuator(own).name: ours[model.actuator(own).name] - theirs[:, model.actuator_trnid[own, 0]]
+        for own in pulling
+    }
     results.add(path.stem, "tendon lengths", list(gaps.values()), 1e-6, needed)
     for name, gap in gaps.items():
         if misses := np.sum(np.abs(gap) > 1e-6):

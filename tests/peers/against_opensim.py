@@ -61,7 +61,9 @@ def drawn_length(muscle, state):
     route = muscle.getGeometryPath().getCurrentPath(state)
     points = [route.get(index) for index in range(route.getSize())]
     chords = np.linalg.norm(np.diff([point.getLocationInGround(state).to_numpy() for point in points], axis=0), axis=1)
-    arcs = [wrap.getWrapLength(state) if (wrap := osim.PathWrapPoint.safeDownCast(point)) else 0 for point in points[1:]]
+    arcs = [
+        wrap.getWrapLength(state) if (wrap := osim.PathWrapPoint.safeDownCast(point)) else 0 for point in points[1:]
+    ]
     return np.maximum(chords, arcs).sum()
 
 
@@ -88,11 +90,32 @@ def compare(path, folder, results):
             gaps[kind].append(muscle["length"] - length)
         for kind, muscle, own in zip(kinds, muscles, peer.muscles, strict=True):
             if kind.startswith("skewed"):
-                gaps["skewed cylinders: along OpenSim's points"].append(muscle["length"] - drawn_length(own, peer.state))
+                gaps["skewed cylinders: along OpenSim's points"].append(
+                    muscle["length"] - drawn_length(own, peer.state)
+                )
         for coordinate, step in zip(peer.free if plain else [], np.eye(len(values)) * STEP, strict=False):
             arms = (peer.lengths(values - step) - peer.lengths(values + step)) / (2 * STEP)
-            gaps["arms"] += [muscles[index]["moment_arms"].get(coordinate.getName(), 0) - arms[index] for index in plain]
+            gaps["arms"] += [
+                muscles[index]["moment_arms"].get(coordinate.getName(), 0) - arms[index] for index in plain
+            ]
     results.add(path.stem, "body positions", gaps["bodies"], 1e-6)
     results.add(path.stem, "moment arms", gaps["arms"], 1e-5)
     for kind, (limit, needed) in GOALS.items():
         results.add(path.stem, kind, gaps[kind], limit, needed)
+
+
+def show_jumps(path, folder):
+    """Turns each coordinate through its range, and prints each curved path's largest step in both programs."""
+    peer = Peer(path)
+    curved = [index for index, muscle in enumerate(peer.muscles) if kind_of(muscle).startswith("ellipsoid")]
+    for index, coordinate in enumerate(peer.free if curved else []):
+        values = np.arange(coordinate.getRangeMin(), coordinate.getRangeMax(), np.radians(0.05))
+        poses = np.tile([own.getDefaultValue() for own in peer.free], (len(values), 1))
+        poses[:, index] = values
+        theirs = np.array([peer.lengths(pose) for pose in poses])
+        ours = sinew.lengths(sinew.convert(path, folder), [own.getName() for own in peer.free], poses)
+        for muscle in curved:
+            name = peer.muscles[muscle].getName()
+            steps = [np.abs(np.diff(lengths)) * 1e3 for lengths in [theirs[:, muscle], ours[name]]]
+            both = [f"{own.max():.2f} mm at {np.degrees(values[own.argmax()]):.1f}°" for own in steps]
+            print(f"{path.stem}, {name}, 0.05° of {coordinate.getName()}: OpenSim {both[0]}; Sinew {both[1]}")

@@ -20,11 +20,14 @@ with tempfile.TemporaryDirectory() as name:
     curved = opensim_models.curved_models(folder)
     for path in [*published, *opensim_models.plain_models(folder), *curved]:
         against_opensim.compare(path, folder, results)
-    for path in curved:
+    for path in [*published, *curved]:
         shortest_path.compare(path, folder, results)
     against_mujoco.compare(Path(__file__).parents[1] / "models" / "features.xml", folder, results, needed=1)
     for path in [*against_mujoco.myosuite_legacy(), *against_mujoco.myosuite(folder)]:
         against_mujoco.compare(path, folder, results)
+    print()
+    for path in published:
+        against_opensim.show_jumps(path, folder)
 if not published:
-    print("\nNo published OpenSim models were compared: set SINEW_MODELS to their folder.")
+    print("No published OpenSim models were compared: set SINEW_MODELS to their folder.")
 sys.exit(bool(results.failures))

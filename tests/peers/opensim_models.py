@@ -59,11 +59,16 @@ class Builder:
 def joints(folder):
     """One chain with every kind of joint, one of them backwards, and muscles on offset frames."""
     builder = Builder("every_joint")
-    parent, muscles = builder.model.getGround(), [osim.Millard2012EquilibriumMuscle, osim.DeGrooteFregly2016Muscle, osim.RigidTendonMuscle]
+    parent, muscles = (
+        builder.model.getGround(),
+        [osim.Millard2012EquilibriumMuscle, osim.DeGrooteFregly2016Muscle, osim.RigidTendonMuscle],
+    )
     for index, name in enumerate(["Free", "Pin", "Ball", "Slider", "Weld", "Universal", "Gimbal", "Planar", "Pin"]):
         body = builder.body(f"body_{index}")
         builder.joint(getattr(osim, f"{name}Joint"), *((body, parent) if index == 8 else (parent, body)))
-        frame = osim.PhysicalOffsetFrame("aside", body, osim.Transform(osim.Rotation(0.7, osim.UnitVec3(1, 2, 3)), builder.place(0.1)))
+        frame = osim.PhysicalOffsetFrame(
+            "aside", body, osim.Transform(osim.Rotation(0.7, osim.UnitVec3(1, 2, 3)), builder.place(0.1))
+        )
         body.addComponent(frame)
         builder.muscle([(parent, builder.place(0.2)), (frame, builder.place(0.2))], muscles[index % 3])
         parent = body
@@ -116,10 +121,14 @@ def wrapped(folder, kind, sizes, quadrants, count=1):
             surface = getattr(osim, kind)()
             surface.setName(f"{'skewed' if count > 1 else 'surface'}_{quadrant}_{index}")
             for key, value in sizes.items():
-                osim.PropertyHelper.setValueDouble(value, surface.updPropertyByName(key)) if np.isscalar(value) else surface.set_dimensions(vector(value))
+                osim.PropertyHelper.setValueDouble(value, surface.updPropertyByName(key)) if np.isscalar(
+                    value
+                ) else surface.set_dimensions(vector(value))
             surface.set_quadrant(quadrant)
             surface.set_translation(osim.Vec3(0, 0.11 * index - 0.03, 0))
-            surface.set_xyz_body_rotation(osim.Vec3(1.2, 0.2, 0) if kind == "WrapTorus" else osim.Vec3(0.1, 0.2 - 0.3 * index, 0.1))
+            surface.set_xyz_body_rotation(
+                osim.Vec3(1.2, 0.2, 0) if kind == "WrapTorus" else osim.Vec3(0.1, 0.2 - 0.3 * index, 0.1)
+            )
             ground.addWrapObject(surface)
             muscle.updGeometryPath().addPathWrap(surface)
     return builder.save(folder)

@@ -3,7 +3,7 @@
 import numpy as np
 import opensim as osim
 import sinew_command as sinew
-from against_opensim import Peer
+from against_opensim import Peer, kind_of
 
 
 def out_of_ellipsoid(radii):
@@ -38,22 +38,36 @@ def tighten(ends, middle, push):
     return np.linalg.norm(np.diff(beads, axis=1), axis=-1).sum(axis=1)
 
 
-def compare(path, folder, results):
-    """The model has one muscle of two points, and one surface on the ground."""
-    peer = Peer(path)
-    poses, route = peer.random_poses(), peer.muscles[0].getGeometryPath()
-    surface, ends = route.getWrapSet().get(0).getWrapObject(), []
-    for values in poses:
-        peer.lengths(values)
-        points = [point.getLocationInGround(peer.state) for point in route.getPathPointSet()]
-        ends.append([surface.getTransform().shiftBaseStationToFrame(point).to_numpy() for point in points])
-    ends = np.array(ends)
-    if ellipsoid := osim.WrapEllipsoid.safeDownCast(surface):
-        radii = ellipsoid.get_dimensions().to_numpy()
-        starts = [2 * radii * (np.cos(angle), 0, np.sin(angle)) for angle in np.arange(4) * np.pi / 2 + 0.3]
-        shortest = np.min([tighten(ends, start, out_of_ellipsoid(radii)) for start in starts], axis=0)
+def around(surface, ends):
+    """The shortest of the strings that start on the surface's side, or on any side if it has none."""
+    if torus := osim.WrapTorus.safeDownCast(surface):
+        radii = (torus.getPropertyByName(f"{key}_radius") for key in ["outer", "inner"])
+        return tighten(ends, np.array([1e-4, 0, 0]), out_of_torus(*map(osim.PropertyHelper.getValueDouble, radii)))
+    radii, side = osim.WrapEllipsoid.safeDownCast(surface).get_dimensions().to_numpy(), surface.get_quadrant()
+    if side == "all":
+        sides = [(np.cos(angle), 0, np.sin(angle)) for angle in np.arange(4) * np.pi / 2 + 0.3]
     else:
-        ring, tube = (osim.PropertyHelper.getValueDouble(surface.getPropertyByName(f"{key}_radius")) for key in ["outer", "inner"])
-        shortest = tighten(ends, np.array([1e-4, 0, 0]), out_of_torus(ring, tube))
-    ours = sinew.lengths(sinew.convert(path, folder), [own.getName() for own in peer.free], poses)
-    results.add(path.stem, "against a numerical shortest path", ours[peer.muscles[0].getName()] - shortest, 1e-4)
+        sides = [np.eye(3)["xyz".index(side[-1])] * (-1 if side[0] == "-" else 1)]
+    return np.min([tighten(ends, 2 * radii * side, out_of_ellipsoid(radii)) for side in sides], axis=0)
+
+
+def compare(path, folder, results):
+    """Each muscle whose only wrap is an ellipsoid or a torus. The wrap takes the first span of its range."""
+    peer = Peer(path)
+    poses = peer.random_poses()
+    for muscle in peer.muscles:
+        route = muscle.getGeometryPath()
+        if route.getWrapSet().getSize() != 1 or not kind_of(muscle).startswith("ellipsoid"):
+            continue
+        wrap, points = route.getWrapSet().get(0), []
+        surface, span = wrap.getWrapObject(), max(wrap.getStartPoint() - 1, 0)
+        for values in poses:
+            peer.lengths(values)
+            frame = surface.getFrame().getTransformInGround(peer.state).compose(surface.getTransform())
+            places = [point.getLocationInGround(peer.state) for point in route.getPathPointSet()]
+            points.append([frame.shiftBaseStationToFrame(place).to_numpy() for place in places])
+        spans = np.linalg.norm(np.diff(points, axis=1), axis=-1)
+        spans[:, span] = around(surface, np.array(points)[:, span : span + 2])
+        ours = sinew.lengths(sinew.convert(path, folder), [own.getName() for own in peer.free], poses)
+        gaps = ours[muscle.getName()] - spans.sum(axis=1)
+        results.add(path.stem, f"`{muscle.getName()}` against a numerical shortest path", gaps, 1e-4)

@@ -13,7 +13,8 @@ POSES = 200
 
 
 def run(*arguments):
-    done = subprocess.run([os.environ.get("SINEW", "sinew"), *map(str, arguments)], capture_output=True, text=True)
+    command = [os.environ.get("SINEW", "sinew"), *map(str, arguments)]
+    done = subprocess.run(command, check=False, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -61,4 +62,7 @@ class Results:
             within = np.mean(gaps <= limit)
             self.failures += within < needed
             verdict = "reported" if needed == 0 else "ok" if within >= needed else "FAILED"
-            print(f"| {model} | {what} | {gaps.size} | {within:.2%} in {limit:g} m | {gaps.max():.1e} | {verdict} |", flush=True)
+            print(
+                f"| {model} | {what} | {gaps.size} | {within:.2%} in {limit:g} m | {gaps.max():.1e} | {verdict} |",
+                flush=True,
+            )

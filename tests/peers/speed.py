@@ -30,7 +30,10 @@ def microseconds(work, count):
 def report(what, field, files, peer_name, peer, goal):
     rounds = [(json.loads(sinew.run("bench", *files, "--json"))[field], peer()) for _ in range(ROUNDS)]
     ours, theirs = np.median(rounds, axis=0)
-    print(f"| `{field}`, {what} | {ours:.1f} | {peer_name} | {theirs:,.1f} | {theirs / ours:,.1f} | {goal:,} |", flush=True)
+    print(
+        f"| `{field}`, {what} | {ours:.1f} | {peer_name} | {theirs:,.1f} | {theirs / ours:,.1f} | {goal:,} |",
+        flush=True,
+    )
 
 
 def mujoco_timer(folder):
@@ -44,12 +47,20 @@ def mujoco_timer(folder):
 def against_myosuite(path, folder, timer):
     model = mujoco.MjModel.from_xml_path(str(path))
     model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONTACT)
-    data, (free, poses), skeleton = mujoco.MjData(model), against_mujoco.random_poses(model), sinew.convert(path, folder)
-    motion = sinew.write_motion(skeleton, [model.joint(joint).name for joint in free], poses[:, model.jnt_qposadr[free]])
+    data, (free, poses), skeleton = (
+        mujoco.MjData(model),
+        against_mujoco.random_poses(model),
+        sinew.convert(path, folder),
+    )
+    motion = sinew.write_motion(
+        skeleton, [model.joint(joint).name for joint in free], poses[:, model.jnt_qposadr[free]]
+    )
     arguments = [ctypes.c_void_p(address) for address in [model._address, data._address, poses.ctypes.data]]
 
     def timed(function):
-        return lambda: np.median([microseconds(lambda: function(*arguments, len(poses)), len(poses)) for _ in range(15)])
+        return lambda: np.median(
+            [microseconds(lambda: function(*arguments, len(poses)), len(poses)) for _ in range(15)]
+        )
 
     report(path.stem, "geometry_us", [skeleton, motion], "MuJoCo's kinematics and tendons", timed(timer.geometry), 3)
     if path.stem == "myolegs":
@@ -61,7 +72,11 @@ def against_gait(path, folder):
     poses = peer.random_poses()
     motion = sinew.write_motion(skeleton, [own.getName() for own in peer.free], poses)
     arms = sinew.pose(skeleton, peer.in_file_units(poses[0]))["muscles"]
-    pairs = [(muscle.getGeometryPath(), peer.coordinates.get(name)) for muscle in peer.muscles for name in arms[muscle.getName()]["moment_arms"]]
+    pairs = [
+        (muscle.getGeometryPath(), peer.coordinates.get(name))
+        for muscle in peer.muscles
+        for name in arms[muscle.getName()]["moment_arms"]
+    ]
     batches = iter(np.split(poses, ROUNDS))
 
     def work(batch):
