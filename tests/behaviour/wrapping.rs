@@ -24,7 +24,8 @@ fn arm(surface: &str, aside: f64) -> Model {
 
 #[test]
 fn a_tendon_over_a_round_joint_gains_the_arc() {
-    for surface in &SURFACES[..3] {
+    let narrow = SURFACES[2].replace("0.12", "0.02");
+    for surface in SURFACES[..3].iter().chain([&narrow.as_str()]) {
         let model = arm(surface, 0.0);
         for angle in [0.0, 1.0, 60.0, 145.0_f64] {
             assert_near(length(&model, "triceps", &[("elbow", angle)]), 0.3 + 0.03 * angle.to_radians(), 1e-6);
@@ -36,8 +37,9 @@ fn a_tendon_over_a_round_joint_gains_the_arc() {
 
 #[test]
 fn lengths_are_continuous_match_the_drawn_path_and_give_the_moment_arms() {
-    // The last two take in the tendon's end, and let it choose its side.
-    let more = [&SURFACES[0].replace("0.03", "0.12"), "type = 'sphere'\nradius = 0.035"];
+    // The first of these is too round to hold a taut tendon. The others take in the tendon's end, and let it choose its side.
+    let more =
+        [&SURFACES[3].replace("0.15", "0.04"), &SURFACES[0].replace("0.03", "0.12"), "type = 'sphere'\nradius = 0.035"];
     for surface in SURFACES.into_iter().chain(more) {
         let model = arm(surface, 0.01);
         let (triceps, measured) =
@@ -53,6 +55,31 @@ fn lengths_are_continuous_match_the_drawn_path_and_give_the_moment_arms() {
             let (.., arm) = pose.moment_arms().into_iter().find(|&(muscle, ..)| muscle == triceps).unwrap();
             assert_near(arm, (measured(angle - 0.01) - measured(angle + 0.01)) / 0.02f64.to_radians(), 2e-5);
         }
+    }
+}
+
+#[test]
+fn no_ellipsoid_lets_a_tendon_jump_off_its_side() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..200 {
+        let radii = [0.015 + 0.06 * random.f64(), 0.02 + 0.02 * random.f64(), 0.02 + 0.02 * random.f64()];
+        let (axis, aside) = ([0.4 * random.f64(), 0.4 * random.f64(), 1.0], 0.03 * random.f64().powi(2));
+        let model =
+            arm(&format!("type = 'ellipsoid'\nradii = {radii:?}\naxis = {axis:?}\nside = [0, -1, -0.4]"), aside);
+        let measured = |angle: f64| length(&model, "triceps", &[("elbow", angle)]);
+        for start in (0..145).map(f64::from) {
+            // Halving towards the greater change leaves a jump as large as it was.
+            let [mut low, mut high] = [start, start + 1.0].map(|angle| (angle, measured(angle)));
+            while (high.1 - low.1).abs() > 2e-5
+                && high.0 - low.0 > 1e-4
+                && (high.1 - low.1).abs() > 1e-3 * (high.0 - low.0)
+            {
+                let middle = (0.5 * (low.0 + high.0), measured(0.5 * (low.0 + high.0)));
+                *(if (middle.1 - low.1).abs() > (high.1 - middle.1).abs() { &mut high } else { &mut low }) = middle;
+            }
+            assert!(high.0 - low.0 > 1e-4, "{radii:?} {axis:?} {aside} jumps from {low:?} to {high:?}");
+        }
+        assert!(measured(145.0) > 0.34, "{radii:?} {axis:?} {aside} has slipped off");
     }
 }
 

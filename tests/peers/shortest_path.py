@@ -44,11 +44,14 @@ def around(surface, ends):
         radii = (torus.getPropertyByName(f"{key}_radius") for key in ["outer", "inner"])
         return tighten(ends, np.array([1e-4, 0, 0]), out_of_torus(*map(osim.PropertyHelper.getValueDouble, radii)))
     radii, side = osim.WrapEllipsoid.safeDownCast(surface).get_dimensions().to_numpy(), surface.get_quadrant()
+    # The ellipsoid shrinks to let in an end that is inside it.
+    sizes = np.minimum(np.linalg.norm(ends / radii, axis=-1).min(axis=1), 1)
+    ends = ends / sizes[:, None, None]
     if side == "all":
         sides = [(np.cos(angle), 0, np.sin(angle)) for angle in np.arange(4) * np.pi / 2 + 0.3]
     else:
         sides = [np.eye(3)["xyz".index(side[-1])] * (-1 if side[0] == "-" else 1)]
-    return np.min([tighten(ends, 2 * radii * side, out_of_ellipsoid(radii)) for side in sides], axis=0)
+    return sizes * np.min([tighten(ends, 2 * radii * side, out_of_ellipsoid(radii)) for side in sides], axis=0)
 
 
 def compare(path, folder, results):

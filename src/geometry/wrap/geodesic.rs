@@ -8,6 +8,7 @@ use crate::geometry::Vec3;
 /// Radians that the normal may turn in one step. Fourth-order steps then lose under 1e-6 of a length.
 const STEP_TURN: f64 = 0.15;
 const MAX_STEPS: usize = 150;
+const FIXED_STEPS: u32 = 24;
 /// Radians still to go, at which the string counts as leaving the skin.
 const ARRIVED: f64 = 1e-10;
 
@@ -147,6 +148,12 @@ impl Skin {
             before = Some((turn, step));
         }
         None
+    }
+
+    /// Where a geodesic ends. The count of steps is fixed, so that the end moves smoothly with the start.
+    pub fn follow(&self, point: Vec3, heading: Vec3, length: f64) -> Vec3 {
+        let start = (point, self.flatten(&point, heading));
+        (0..FIXED_STEPS).fold(start, |(at, heading), _| self.advance(at, heading, length / f64::from(FIXED_STEPS))).0
     }
 
     pub fn trace(&self, mut point: Vec3, mut heading: Vec3, mut length: f64, turn: f64) -> Vec<Vec3> {

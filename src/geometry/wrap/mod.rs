@@ -71,14 +71,14 @@ pub(crate) struct Touch {
     pub shrink: f64,
     /// Whether the straight line goes through the solid, and not merely by it on the wrong side.
     pub cuts: bool,
-    /// Whether it is led through a point, and so is not taut.
-    pub is_guided: bool,
+    /// For a string that is led through a point, and so is not taut: how far it follows an ellipsoid up to there.
+    pub lead: Option<f64>,
 }
 
 impl Touch {
     /// Whether [`Solid::press`] has anything to add.
     pub fn presses(&self) -> bool {
-        self.shrink < 1.0 || self.is_guided
+        self.shrink < 1.0 || self.lead.is_some()
     }
 }
 
@@ -86,7 +86,9 @@ impl Solid {
     /// `None` where the string runs straight.
     #[inline(always)]
     pub fn touch(&self, ends: &[Vec3; 2], passage: Passage, convention: Convention) -> Option<Touch> {
-        let gives_way = convention == Convention::Continuous && !matches!(passage, Passage::Inside);
+        // OpenSim lets go of a string whose end is inside, with a jump. Only its steady solids are worth matching there.
+        let is_curved = matches!(self, Solid::Ellipsoid { .. } | Solid::Torus { .. });
+        let gives_way = is_curved || (convention == Convention::Continuous && !matches!(passage, Passage::Inside));
         let shrink =
             if gives_way { (CLEARANCE * self.depth(&ends[0]).min(self.depth(&ends[1]))).min(1.0) } else { 1.0 };
         if shrink < SKIN_DEEP {
@@ -105,7 +107,7 @@ impl Solid {
                 Some(swing::touch(radius, ends, guide))
             }
             Solid::Sphere { radius } => over_sphere(radius, ends, passage, convention),
-            _ if ends.iter().any(|end| self.depth(end) < shrink - SKIN_DEEP) => None,
+
             Solid::Ellipsoid { radii } => ellipsoid::touch(&radii, ends, passage, convention),
             Solid::Torus { radius, tube } => torus::touch(radius, tube, ends),
         };
@@ -136,12 +138,12 @@ impl Solid {
     /// The part of −d(length)/d(end) that the string's own pull leaves out, for each end. An end inside the
     /// solid sets its size, and both ends move a guide.
     pub fn press(&self, ends: &[Vec3; 2], passage: Passage, touch: &Touch) -> [Vec3; 2] {
-        if !touch.is_guided {
+        if touch.lead.is_none() {
             let pressing = self.press_inside(ends, touch);
             return [0, 1]
                 .map(|end| pressing.filter(|&(inner, _)| inner == end).map_or(Vec3::zeros(), |(_, force)| force));
         }
-        let step = 1e-6 * touch.entry.norm();
+        let step = 1e-4 * touch.entry.norm();
         let excess = |end: usize, by: Vec3| {
             let mut moved = *ends;
             moved[end] += by;
@@ -179,13 +181,18 @@ impl Solid {
             Some(heading) => Skin::of(&solid).trace(on.entry, heading, on.length, turn),
             None => Vec::new(),
         };
-        if let (Solid::Sphere { radius }, Passage::Side(side), true) = (solid, passage, touch.is_guided)
+        if let (Solid::Sphere { radius }, Passage::Side(side), Some(_)) = (solid, passage, touch.lead)
             && let Some(guide) = swing::guide(radius, ends, &side)
         {
             let [first, second] = swing::halves(radius, ends, guide);
             let first = first.map(|on| [arc(&ends[0], &on), vec![on.exit]].concat());
             let second = second.map(|on| [vec![on.entry], arc(&guide, &on)].concat());
             return first.into_iter().flatten().chain([guide]).chain(second.into_iter().flatten()).collect();
+        }
+        if let (Solid::Ellipsoid { radii }, Some(lead)) = (solid, touch.lead) {
+            let (guide, rest) = ellipsoid::onwards(&radii, ends, touch.entry, lead);
+            let rest = rest.map(|on| [vec![on.entry], arc(&guide, &on)].concat());
+            return [arc(&ends[0], &Touch { length: lead, ..*touch }), rest.unwrap_or_default()].concat();
         }
         arc(&ends[0], touch)
     }
@@ -209,7 +216,7 @@ fn over_cylinder(radius: f64, ends: &[Vec3; 2], passage: Passage, convention: Co
         length: arc.length * (1.0 + climb * climb).sqrt(),
         shrink: 1.0,
         cuts: flat.cuts,
-        is_guided: false,
+        lead: None,
     })
 }
 
@@ -242,5 +249,5 @@ fn over_sphere(radius: f64, ends: &[Vec3; 2], passage: Passage, convention: Conv
         (Passage::Side(_), Convention::MuJoCo) => flat.on_mujoco_side(&flatten(&side)),
     }?;
     let (entry, exit) = (x * arc.entry.x + y * arc.entry.y, x * arc.exit.x + y * arc.exit.y);
-    Some(Touch { entry, exit, length: arc.length, shrink: 1.0, cuts, is_guided: false })
+    Some(Touch { entry, exit, length: arc.length, shrink: 1.0, cuts, lead: None })
 }

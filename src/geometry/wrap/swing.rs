@@ -9,14 +9,18 @@ use super::{Convention, Passage, Touch, over_sphere};
 use crate::geometry::{Vec3, nearest_on_segment};
 
 /// Keeps a point that lies on the skin outside it, despite rounding.
-const LIFT: f64 = 1.0 + 1e-9;
+pub(super) const LIFT: f64 = 1.0 + 1e-9;
+
+/// How far the ray away from `side` points in between the ends, and how far out of their plane.
+pub(super) fn strain(ends: &[Vec3; 2], side: &Vec3) -> Option<[f64; 2]> {
+    let [from, to] = [ends[0].try_normalize(0.0)?, ends[1].try_normalize(0.0)?];
+    let normal = from.cross(&to).try_normalize(1e-12)?;
+    Some([side.cross(&from).dot(&normal).min(to.cross(side).dot(&normal)), side.dot(&normal)])
+}
 
 /// The point that leads the string, if it is between the two ways.
 pub(super) fn guide(radius: f64, ends: &[Vec3; 2], side: &Vec3) -> Option<Vec3> {
-    let [from, to] = [ends[0].try_normalize(0.0)?, ends[1].try_normalize(0.0)?];
-    let normal = from.cross(&to).try_normalize(1e-12)?;
-    // How far the ray away from the side points in between the ends, and how far out of their plane.
-    let (between, aside) = (side.cross(&from).dot(&normal).min(to.cross(side).dot(&normal)), side.dot(&normal));
+    let ([between, aside], normal) = (strain(ends, side)?, ends[0].cross(&ends[1]).try_normalize(0.0)?);
     let part = Some(between / aside.abs()).filter(|part| *part > 0.0 && *part < 1.0)?;
     let (nearest, (sine, cosine)) = (nearest_on_segment(&Vec3::zeros(), ends), (PI * part).sin_cos());
     let distance = radius * LIFT + (nearest.norm() - radius).max(0.0) * (1.0 - part);
@@ -39,6 +43,6 @@ pub(super) fn touch(radius: f64, ends: &[Vec3; 2], guide: Vec3) -> Touch {
         length: lengths.into_iter().flatten().sum(),
         shrink: 1.0,
         cuts: first.or(second).is_some(),
-        is_guided: true,
+        lead: Some(0.0),
     }
 }

@@ -46,7 +46,7 @@ pub(super) fn touch(radius: f64, tube: f64, ends: &[Vec3; 2]) -> Option<Touch> {
         length: shot.length,
         shrink: 1.0,
         cuts: !passes_outside,
-        is_guided: false,
+        lead: None,
     })
 }
 
