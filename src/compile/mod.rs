@@ -62,6 +62,9 @@ pub(crate) fn build(Parsed { spec, mut report }: Parsed<Skeleton>, files: &mut V
     controls::add_controls(&muscles, &groups, &mut model, &mut report);
     let surfaces = surfaces::add_surfaces(&spec.wraps, &mut model, &mut report);
     muscles::add_muscles(&muscles, &surfaces, skeleton_is_sound, &mut model, &mut report);
+    // A copy's lists are allocated one after another, in the order that posing reads them. That counts once a rig
+    // outgrows the cache.
+    model.muscles = model.muscles.clone();
 
     // With a muscle left out for its errors, the others could not be found by name.
     if model.muscles.len() == muscles.len() {

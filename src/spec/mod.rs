@@ -28,8 +28,8 @@ pub(crate) use value::{Color, Located, Name, OneOr, TableOr};
 /// The newest version of the file formats.
 pub(crate) const FORMAT: i64 = 1;
 
-/// Of the parsed tree. That is five hundred humanoids, or a sequence of half a million keys.
-const MAX_TREE_BYTES: usize = 300 << 20;
+/// Of the parsed tree. That is three hundred humanoids, or a sequence of 400,000 keys, and parses within a second.
+const MAX_TREE_BYTES: usize = 200 << 20;
 
 const SKELETON_KEYS: [&str; 8] = ["bone", "muscle", "group", "wrap", "rope", "prop", "soft_body", "physics"];
 const SEQUENCE_KEYS: [&str; 7] = ["step", "track", "skeleton", "duration", "loop", "repeat", "ground"];
@@ -51,7 +51,7 @@ impl Document {
     pub fn parse(source: Arc<Source>) -> Result<Document, Error> {
         let mut report = Report::new(source.clone());
         if tree_bytes(&source.text) > MAX_TREE_BYTES {
-            let message = format!("{} is past the limit of about 300000 tables, or 750000 lists", source.name);
+            let message = format!("{} is past the limit of about 200000 tables, or 400000 lists", source.name);
             return Err(Error::new(message, "check that it is the right file, or split it"));
         }
         let table = match DeTable::parse(&source.text) {
@@ -114,6 +114,7 @@ fn tree_bytes(text: &str) -> usize {
     let cost = |byte: &[u8]| match *byte {
         // A dot in a key opens a table. A number's has digits on both sides, and no other dot near it.
         [b'.', _, b'.', _] | [_, _, b'{', _] => 1000,
+        [b'\n', b'[', b'[', _] => 700,
         [_, before, b'.', after] if !(before.is_ascii_digit() && after.is_ascii_digit()) => 1000,
         [_, _, b'[', _] => 300,
         [_, _, b',' | b'=' | b'.', _] => 60,

@@ -29,7 +29,10 @@ pub(crate) struct Element {
 pub(crate) fn parse(source: &Arc<Source>) -> Result<Element, Diagnostic> {
     let mut reader = Reader::from_str(&source.text);
     reader.config_mut().allow_dangling_amp = true;
-    let (mut open, mut count): (Vec<Element>, usize) = (Vec::new(), 0);
+    // Counted first, so that a refusal is quick. Only a large file can have so many.
+    let tags = || source.text.as_bytes().windows(2).filter(|pair| pair[0] == b'<' && !b"/!?".contains(&pair[1]));
+    let is_too_large = source.text.len() > 4 * MAX_ELEMENTS && tags().count() > MAX_ELEMENTS;
+    let mut open: Vec<Element> = Vec::new();
     loop {
         let start = reader.buffer_position() as usize;
         let event = reader.read_event();
@@ -39,20 +42,16 @@ pub(crate) fn parse(source: &Arc<Source>) -> Result<Element, Diagnostic> {
             fail(&format!("this is not valid XML: {cause}"), "mend this tag; if the file was cut short, copy it again")
         };
         let finished = match event.map_err(|cause| broken(&cause))? {
-            Event::Start(_) | Event::Empty(_) if open.len() >= MAX_NESTING || count >= MAX_ELEMENTS => {
+            Event::Start(_) | Event::Empty(_) if open.len() >= MAX_NESTING || is_too_large => {
                 let message =
                     format!("this XML is past the limit of {MAX_ELEMENTS} elements, nested {MAX_NESTING} deep");
                 return Err(fail(&message, "check that it is a model, or split it"));
             }
             Event::Start(tag) => {
-                count += 1;
                 open.push(Element::new(&tag, source, span).map_err(|cause| broken(&cause))?);
                 None
             }
-            Event::Empty(tag) => {
-                count += 1;
-                Some(Element::new(&tag, source, span).map_err(|cause| broken(&cause))?)
-            }
+            Event::Empty(tag) => Some(Element::new(&tag, source, span).map_err(|cause| broken(&cause))?),
             Event::End(_) => open.pop(),
             Event::DocType(declarations) if declarations.windows(8).any(|word| word == b"<!ENTITY") => {
                 return Err(fail(
@@ -144,7 +143,9 @@ impl Element {
     /// The numbers in `text`, which is this element's `what`.
     pub fn numbers(&self, what: &str, text: &str) -> Result<Vec<f64>, Diagnostic> {
         let number = |word: &str| {
-            word.parse().ok().filter(|number: &f64| number.abs() <= LARGEST_NUMBER).ok_or_else(|| {
+            // Most of a mesh is indices, which read faster as whole numbers.
+            let number = word.parse::<u32>().map(f64::from).ok().or_else(|| word.parse().ok());
+            number.filter(|number| number.abs() <= LARGEST_NUMBER).ok_or_else(|| {
                 let word: String = word.chars().take(40).collect();
                 self.error(
                     format!("`{what}` holds `{word}`, which is not an ordinary number"),

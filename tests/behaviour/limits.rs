@@ -40,7 +40,7 @@ fn a_file_past_a_limit_is_told_which() {
     };
     for (file, text, saying) in [
         ("large.toml", format!("{ARM}{}", "#".repeat(33 << 20)), "32 MB"),
-        ("tables.toml", format!("{ARM}extras.a = [{}]", "{},".repeat(400_000)), "300000 tables"),
+        ("tables.toml", format!("{ARM}extras.a = [{}]", "{},".repeat(400_000)), "200000 tables"),
         ("nested.toml", format!("{ARM}extras.a = {}", "[".repeat(100_000)), "not valid TOML"),
         ("bones.toml", lines(50_001, |index| format!("[[bone]]\nname = 'b{index}'\nend = [0, 1, 0]")), "50000 bones"),
         ("points.toml", format!("{ARM}via = [{}]", "'forearm',".repeat(10_001)), "10000 points"),

@@ -27,9 +27,9 @@ struct Arrays<'a> {
 
 pub(super) fn parse(name: &str, bytes: &[u8]) -> Result<Surface, Diagnostic> {
     // Appended data need not be text, so the XML is closed before it.
-    let text = String::from_utf8_lossy(bytes);
+    let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
     let (head, tail) = text.split_once("<AppendedData").map_or((&*text, None), |(head, tail)| (head, Some(tail)));
-    let source = Source::new(name, &format!("{head}{}", if tail.is_some() { "</VTKFile>" } else { "" }));
+    let source = if tail.is_some() { Source::new(name, &format!("{head}</VTKFile>")) } else { Source::new(name, head) };
     let root = xml::parse(&source)?;
     let data = root.child("PolyData").ok_or_else(|| root.error("this file holds no VTK PolyData", REMEDY))?;
     let after_head = bytes.get(head.len()..).unwrap_or_default();
