@@ -48,6 +48,10 @@ mod spec;
 #[cfg(feature = "viewer")]
 mod viewer;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;
+
 #[doc(hidden)]
 pub use cli::main as run_command_line;
 pub use diagnostic::{Diagnostic, Error};
