@@ -58,7 +58,7 @@ fn to_tables(pose: Pose<'_>, particles: &Particles) -> String {
     let coordinates = model.coordinates.iter().zip(&pose.state.coordinates).map(|(coordinate, &value)| {
         vec![coordinate.name.clone(), coordinate.unit.show(value), coordinate.show_range()]
     });
-    let point = |at: [f64; 3]| at.map(|metres| format!("{:7.3}", (metres * 1e3).round() / 1e3 + 0.0)).concat();
+    let point = |at: [f64; 3]| at.map(|metres| format!(" {:6.3}", (metres * 1e3).round() / 1e3 + 0.0)).concat();
     let bones =
         model.bones().map(|(id, name)| vec![name.to_owned(), point(pose.bone(id).start), point(pose.bone(id).end)]);
     let muscles = model.muscles().map(|(id, name)| {

@@ -1,12 +1,14 @@
 //! Lays each muscle's path on the bones, and works out what it does alone.
 
+use std::f64::consts::PI;
+
 use super::budget::Budget;
 use super::mirror::Side;
-use super::probe::Workbench;
+use super::probe::{Probe, Workbench};
 use super::surfaces::Surfaces;
 use super::{belly, limits, links, moves, paths, sweep, travel};
 use crate::diagnostic::Report;
-use crate::geometry::NO_LENGTH;
+use crate::geometry::{Convention, NO_LENGTH};
 use crate::model::{Model, Muscle, Travel};
 use crate::spec::{Located, skeleton};
 
@@ -77,11 +79,39 @@ pub(super) fn add_muscles(
             report.warn(moves.span, format!("`moves` lets the muscle `{name}` move nothing"), help);
         }
         let sweeps = sweep::sweep_all(&mut probe, &shares, spec, &name, report);
+        warn_of_jumps(&mut probe, spec, &name, report);
         let limit =
             limit.zip(spec.max_contraction.as_ref()).map(|(value, written)| Located { value, span: written.span });
         let travel: Travel = travel::plan(&mut probe, &sweeps, &shares, limit.as_ref(), spec, &name, report);
         drop(probe);
         let max_contraction = limit.map_or(travel.full_shortening / rest_length, |limit| limit.value);
         model.muscles.push(Muscle { path, rest_length, strength, max_contraction, travel, belly, color: spec.color });
+    }
+}
+
+/// Turns each hinge that a wrapped path crosses through its range. Other programs' rules, and conditional points,
+/// jump by design.
+fn warn_of_jumps(probe: &mut Probe<'_>, spec: &skeleton::Muscle, name: &str, report: &mut Report) {
+    /// Of the path's length.
+    const NOTICEABLE: f64 = 0.01;
+    let (model, path) = (probe.model, probe.path);
+    let mut wraps = path.detours.iter().flat_map(|detour| &model.wraps[detour.wraps.clone()]);
+    let is_continuous = wraps.all(|wrap| model.surfaces[wrap.surface].convention == Convention::Continuous)
+        && model.points[path.points.clone()].iter().all(|point| point.when.is_none());
+    if !path.is_wrapped() || !is_continuous || spec.proportional || spec.is_passive() {
+        return;
+    }
+    let hinges = path.crossed.iter().map(|id| &model.coordinates[id.0]).enumerate();
+    // Any path jumps somewhere in a whole turn.
+    for (slot, hinge) in hinges.filter(|(_, own)| own.ball.is_none() && own.max - own.min < 1.9 * PI).take(8) {
+        let (mut from, mut to) = (probe.rest(), probe.rest());
+        (from[slot], to[slot]) = (hinge.min - hinge.rest, hinge.max - hinge.rest);
+        if let Some((progress, size)) = probe.jump(&from, &to, NOTICEABLE * probe.rest_length) {
+            let at = hinge.unit.show(hinge.min + (hinge.max - hinge.min) * progress);
+            let message = format!("the path of `{name}` jumps by {:.0} mm where `{}` is {at}", size * 1e3, hinge.name);
+            let help = "point its wrap's `side` away from the crook of the joint, as that lies when it is fully bent; \
+                        or accept this with `proportional = true`";
+            return report.warn(spec.name.span, message, help);
+        }
     }
 }

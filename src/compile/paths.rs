@@ -5,9 +5,10 @@ use super::mirror::Side;
 use super::surfaces::Surfaces;
 use super::{drives, limits};
 use crate::diagnostic::{Report, Span, suggestion};
-use crate::geometry::{Passage, Point, Solid, Vec3};
+use crate::geometry::{Convention, Passage, Point, Solid, Vec3};
 use crate::model::{BoneId, Condition, Model, PathPoint, Wrap};
 use crate::spec::path::{self as spec, Stop, When};
+use crate::spec::text::quoted;
 use crate::spec::{Located, Name, TableOr};
 
 /// Each is settled against all the others.
@@ -95,12 +96,36 @@ pub(super) fn read(
             ));
         }
         let when = stop.when.as_ref().and_then(|when| condition(when, side, model, report)).map(Box::new);
+        if let Some(name) = stop
+            .bone
+            .as_ref()
+            .filter(|name| surfaces.contains_key(&name.value) && !model.bone_ids.contains_key(&name.value))
+        {
+            let help = format!("write {{ wrap = {} }}", quoted(name));
+            report.error(name.span, format!("`{}` is a wrap, and not a bone", name.value), help);
+            return None;
+        }
         let place = stop.point().and_then(|point| place_on_bone(&point, side, model, report));
         is_whole &= place.is_some();
         stops.points.extend(place.map(|(bone, rest)| PathPoint { bone, rest, link: 0, when }));
     }
     let has_point_ends = [written.first(), written.last()].into_iter().flatten().all(|end| end.wrap.is_none());
-    (is_whole && has_point_ends).then_some(stops)
+    (is_whole && has_point_ends).then(|| with_faces(stops, model))
+}
+
+/// Notes from which face the path enters each torus, if it crosses that one's plane at rest.
+fn with_faces(mut stops: Stops, model: &Model) -> Stops {
+    for wrap in stops.wraps.iter_mut().filter(|wrap| matches!(wrap.passage, Passage::Shortest) && wrap.until.is_none())
+    {
+        let surface = &model.surfaces[wrap.surface];
+        let [from, to] = [0, 1].map(|end| surface.placement.undo_rigid(&stops.points[wrap.after + end].rest.coords).z);
+        if matches!((surface.solid, surface.convention), (Solid::Torus { .. }, Convention::Continuous))
+            && from * to < 0.0
+        {
+            wrap.passage = Passage::Side(Vec3::z() * from);
+        }
+    }
+    stops
 }
 
 fn check_keys(stop: &Located<Stop>, is_end: bool, is_tendon: bool, report: &mut Report) {
@@ -213,5 +238,6 @@ fn wraps(
         (None, None) => {}
     }
     // A slanting path may touch a torus on both rims of its hole.
-    Some(vec![wrap; if is_torus { 2 } else { 1 }])
+    let far_rim = is_torus.then(|| Wrap { passage: Passage::Inside, ..wrap.clone() });
+    Some([wrap].into_iter().chain(far_rim).collect())
 }

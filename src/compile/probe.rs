@@ -169,6 +169,28 @@ impl Probe<'_> {
         all
     }
 
+    /// A place on the straight way `from` one `to` another where the length jumps by more than `least`, and by how much.
+    pub fn jump(&mut self, from: &[f64], to: &[f64], least: f64) -> Option<(f64, f64)> {
+        let steps = (self.extent(from, to) / ANGLE_STEP).ceil().clamp(MIN_STEPS, MAX_STEPS);
+        let mut sample = |progress: f64| (progress, self.length_and_gain(from, to, progress));
+        // The change of length that the moment arms do not explain.
+        let surprise = |(start, before): (f64, (f64, f64)), (end, after): (f64, (f64, f64))| {
+            (before.0 - after.0 - 0.5 * (before.1 + after.1) * (end - start)).abs()
+        };
+        let samples: Vec<_> = (0..=steps as usize).map(|step| sample(step as f64 / steps)).collect();
+        samples.windows(2).find_map(|pair| {
+            let (mut low, mut high) = (pair[0], pair[1]);
+            for _ in 0..12 {
+                if surprise(low, high) <= least {
+                    return None;
+                }
+                let middle = sample(0.5 * (low.0 + high.0));
+                *(if surprise(low, middle) > surprise(middle, high) { &mut high } else { &mut low }) = middle;
+            }
+            Some((low.0, surprise(low, high)))
+        })
+    }
+
     /// Leaves out any jumps on the way.
     pub fn shortening(&mut self, from: &[f64], to: &[f64]) -> f64 {
         if self.path.detours.is_empty() {

@@ -12,6 +12,8 @@ const STRESS: f64 = 0.6e6;
 const RADII: [f64; 2] = [0.025, 0.15];
 /// A smaller share moves nothing that can be seen, and only resists.
 const LEAST_SHARE: f64 = 0.001;
+/// Radians. A muscle with no room to move still belongs in the group that resists.
+const LEAST_SWEEP: f64 = 0.01;
 /// One pair for each of the main coordinates: to raise it, and to lower it.
 const KEY_PAIRS: [&str; 13] = ["QA", "WS", "ED", "RF", "TG", "YH", "UJ", "IK", "OL", "ZX", "CV", "BN", "PM"];
 const MUSCLE_KEYS: &str = "1234567890";
@@ -105,12 +107,18 @@ fn groups(anatomy: &Anatomy, survey: &Model, sides: &Sides) -> Vec<Group> {
     main.sort();
 
     let by_coordinate = sides.iter().map(|(&(coordinate, is_positive), side)| {
-        let largest = side.iter().map(|(_, pull)| pull.share).fold(0.0, f64::max);
+        // How far a muscle turns this coordinate, times the part of all its turning that this is.
+        let turn = |pull: &Pull| pull.share * pull.sweep.abs().max(LEAST_SWEEP);
+        let merit = |(index, pull): &(usize, Pull)| {
+            let others = survey.muscles[*index].travel.pulls.iter().filter(|other| other.coordinate != coordinate);
+            turn(pull).powi(2) / (turn(pull) + others.map(turn).sum::<f64>()).max(f64::MIN_POSITIVE)
+        };
+        let best = side.iter().map(merit).fold(0.0, f64::max);
         let pair = main.iter().position(|&id| id == coordinate).map(|place| KEY_PAIRS[place]);
         let way = if is_positive { "plus" } else { "minus" };
         Group {
             name: names.claim(&format!("{}_{way}", survey.coordinates[coordinate.0].name)),
-            muscles: side.iter().filter(|(_, pull)| pull.share >= 0.7 * largest).map(|&(index, _)| index).collect(),
+            muscles: side.iter().filter(|member| merit(member) >= 0.75 * best).map(|&(index, _)| index).collect(),
             key: pair.and_then(|pair| pair.chars().nth(usize::from(!is_positive))),
         }
     });

@@ -33,7 +33,7 @@ pub(crate) fn misses(model: &Model, state: &mut State, goals: &[Goal]) -> Vec<Op
                 .carrying_twists(bone)
                 .map(|twist| (model.twist_coordinates[twist], twists[twist].velocity(&point.coords)));
             let gains = gains
-                .filter(|(id, _)| !model.is_of_free_root(*id))
+                .filter(|(id, _)| !model.is_of_free_root(*id) && !model.coordinates[id.0].is_locked())
                 .map(|(id, velocity)| (id, velocity.dot(&gap), velocity.norm()));
             let mut gains: Vec<_> = gains.filter(|&(_, gain, speed)| gain.abs() > 0.05 * speed * gap.norm()).collect();
             gains.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));

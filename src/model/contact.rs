@@ -1,7 +1,7 @@
 //! Where a path lies on one wrap surface, in the world.
 
 use super::wrench::Pulls;
-use super::{Model, Wrap};
+use super::{Model, Wrap, WrapSurface};
 use crate::geometry::{Passage, Placement, Point, Touch};
 
 /// Posed bones.
@@ -52,8 +52,10 @@ impl Skeleton<'_> {
         weight: f64,
         pulls: &mut P,
     ) {
-        let (frame, solid) = (self.surface_frame(wrap), &self.model.surfaces[wrap.surface].solid);
-        let forces = solid.press(&ends.map(|end| frame.undo_rigid(&end.coords)), self.passage(wrap, &frame), touch);
+        let (frame, WrapSurface { solid, convention, .. }) =
+            (self.surface_frame(wrap), &self.model.surfaces[wrap.surface]);
+        let forces =
+            solid.press(&ends.map(|end| frame.undo_rigid(&end.coords)), self.passage(wrap, &frame), *convention, touch);
         for end in 0..2 {
             pulls.add([links[end], wrap.link], ends[end], frame.axes * forces[end] * weight);
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::contact::{Contact, Skeleton};
 use super::wrench::{Pulls, Wrench, straight};
 use super::{BoneId, Detour, Model, Path};
-use crate::geometry::Point;
+use crate::geometry::{Point, Solid};
 
 /// Wraps that follow each other settle by turns. Most need three rounds; a slanting pair may need dozens.
 const MAX_ROUNDS: usize = 40;
@@ -175,8 +175,8 @@ impl Routes {
         count
     }
 
-    /// The wrap's contact, and the stop that it comes before. One that may choose takes the first span
-    /// that cuts it, or else the one that it lengthens least.
+    /// The wrap's contact, and the stop that it comes before. One that may choose takes the span that it
+    /// lengthens least. As in OpenSim, any but a sphere takes the first that cuts it.
     fn best_contact(&self, index: usize, stops: &[Stop], skeleton: Skeleton<'_>) -> Option<(usize, Contact)> {
         let wrap = &skeleton.model.wraps[index];
         let places = match wrap.until {
@@ -198,7 +198,7 @@ impl Routes {
         for place in places {
             let [from, to] = [self.end(stops[place - 1], 1), self.end(stops[place], 0)];
             let Some(contact) = skeleton.contact(wrap, [from, to]) else { continue };
-            if contact.touch.cuts {
+            if contact.touch.cuts && !matches!(skeleton.model.surfaces[wrap.surface].solid, Solid::Sphere { .. }) {
                 return Some((place, contact));
             }
             let added = (contact.ends[0] - from).norm() + contact.touch.length + (to - contact.ends[1]).norm()

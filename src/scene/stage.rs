@@ -1,10 +1,11 @@
 //! The space that a rig moves in: what a camera must frame, and where the ground lies.
 
 use crate::geometry::{NO_LENGTH, Vec3, bounds, corner_signs};
-use crate::model::Model;
+use crate::model::{Bone, Model};
 use crate::physics::{Particles, Script, Timeline};
 use crate::pose::Pose;
 use crate::sequence::Sequence;
+use crate::spec::skeleton::BoneShape;
 
 const SAMPLES: u32 = 32;
 
@@ -72,7 +73,8 @@ impl Stage {
         // A rig that stands on or near y = 0 keeps that ground. Any other gets one just below it.
         let lowest_point = balls.iter().map(|(center, _)| center.y).fold(f64::MAX, f64::min);
         let size = (high - low).max();
-        let ground = if (-0.02 * size..0.3 * size).contains(&lowest_point) { 0.0 } else { low.y - 0.03 * size };
+        let is_near = (-0.02 * size..0.3 * size).contains(&lowest_point) && low.y > -0.035 * size;
+        let ground = if is_near { 0.0 } else { low.y - 0.03 * size };
         Stage { balls, low, high, ground }
     }
 
@@ -86,7 +88,11 @@ impl Stage {
 }
 
 fn enclosing_balls(pose: Pose<'_>) -> impl Iterator<Item = (Vec3, f64)> {
-    let bones = pose.model.bones.iter().zip(&pose.state.frames).flat_map(|(bone, frame)| {
+    // An imported model's ground is such a bone, and stays behind when the figure walks off.
+    let is_seen = |bone: &Bone| bone.look.shape != BoneShape::None || !bone.look.meshes.is_empty();
+    let sees_any = pose.model.bones.iter().any(is_seen);
+    let bones = pose.model.bones.iter().zip(&pose.state.frames).filter(move |(bone, _)| !sees_any || is_seen(bone));
+    let bones = bones.flat_map(|(bone, frame)| {
         let size = bone.dimensions();
         let girth = 0.5 * size.width.max(size.depth);
         let (start, end) = ((frame * bone.start).coords, (frame * bone.end).coords);

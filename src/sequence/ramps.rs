@@ -18,13 +18,21 @@ pub(super) struct Ramp {
 pub(super) struct Ramps(Vec<(Ramp, f64)>);
 
 impl Ramp {
-    fn value(&self, from: f64, time: f64) -> f64 {
+    /// From 0 to 1, eased.
+    pub fn part(&self, time: f64) -> f64 {
         // The slack lets a ramp finish at a duration that was rounded.
         if time >= self.at + self.over - 1e-9 {
-            return self.to;
+            return 1.0;
         }
         let t = (time - self.at) / self.over;
-        let eased = if self.ease == Ease::Smooth { smoothstep(t) } else { t };
+        if self.ease == Ease::Smooth { smoothstep(t) } else { t }
+    }
+
+    pub fn value(&self, from: f64, time: f64) -> f64 {
+        let eased = self.part(time);
+        if eased == 1.0 {
+            return self.to;
+        }
         let place = eased * self.bends.len().saturating_sub(1) as f64;
         let bend =
             self.bends.windows(2).nth(place as usize).map_or(0.0, |pair| pair[0] + (pair[1] - pair[0]) * place.fract());

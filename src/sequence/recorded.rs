@@ -1,6 +1,7 @@
 //! Matches a recording's columns to a model's coordinates, and plays them.
 
-use std::f64::consts::TAU;
+use std::collections::HashMap;
+use std::f64::consts::{PI, TAU};
 
 use super::{CoordinateTrack, Sequence};
 use crate::diagnostic::{Diagnostic, Error, Report, Span, nearest};
@@ -26,8 +27,14 @@ impl Motion {
         let mut report = Report::new(recording.source.clone());
         let mut matched: Vec<(CoordinateId, &[f64], Span)> = Vec::new();
         let (mut unmatched, mut is_taken) = (Vec::new(), vec![false; model.coordinates.len()]);
+        // A name in other capitals counts, unless two coordinates share it.
+        let mut in_lower_case = HashMap::new();
+        for (id, name) in model.coordinates() {
+            in_lower_case.entry(name.to_lowercase()).and_modify(|own| *own = None).or_insert(Some(id));
+        }
         for column @ Column { name, values } in &recording.columns {
-            match (model.coordinate_ids.get(&name.value).or_else(|| model.coordinate_ids.get(bare(name))), values) {
+            let exact = model.coordinate_ids.get(&name.value).or_else(|| model.coordinate_ids.get(bare(name)));
+            match (exact.or_else(|| in_lower_case.get(&bare(name).to_lowercase())?.as_ref()), values) {
                 (None, _) if is_derived(name, model) => {}
                 (None, _) => unmatched.push(column),
                 (Some(id), _) if model.coordinates[id.0].follows.is_some() => {}
@@ -51,7 +58,10 @@ impl Motion {
             let coordinate = &model.coordinates[id.0];
             let values: Vec<f64> =
                 values.iter().map(|&value| if in_degrees { coordinate.unit.to_model(value) } else { value }).collect();
-            if let Some(&stray) = values.iter().find(|&&value| (coordinate.clamp(value) - value).abs() > NOISE) {
+            let excess = |value: &f64| (coordinate.clamp(*value) - value).abs();
+            if let Some(&stray) =
+                values.iter().max_by(|a, b| excess(a).total_cmp(&excess(b))).filter(|own| excess(own) > NOISE)
+            {
                 let message = format!(
                     "`{}` reaches {}, which is outside its range and is clamped",
                     coordinate.name,
@@ -155,7 +165,15 @@ fn are_degrees(
             true
         }
         Some(_) => false,
-        None if angles().next().is_none() || recording.source.name.to_lowercase().ends_with(".csv") => true,
+        None if angles().next().is_none() => true,
+        None if recording.source.name.to_lowercase().ends_with(".csv") => {
+            let largest = angles().flat_map(|(_, values)| *values).fold(0.0, |most, value| value.abs().max(most));
+            if largest > 0.0 && largest <= PI {
+                let help = "if they are radians, add a first line inDegrees=no; or confirm it with inDegrees=yes";
+                report.warn(Span::default(), "these angles are read as degrees, and none is above 3.2", help);
+            }
+            true
+        }
         None => {
             let is_large = angles().any(|(_, values)| values.iter().any(|value| value.abs() > TAU));
             let in_degrees = is_large || strays(0.0) || recording.source.text.contains("are in degrees");

@@ -11,15 +11,30 @@ use crate::spec::sequence as spec;
 pub(super) const SEAM_TOLERANCE: f64 = 1e-6;
 
 pub(super) fn check(sequence: &Sequence, spec: &spec::Sequence, model: &Model, report: &mut Report) {
+    let has_goals = spec.steps.iter().any(|step| !step.pose.is_empty() || step.reach.is_some());
     if let Some(looping) = spec.looping.as_ref().filter(|looping| looping.value) {
-        check_seam(sequence, "loop", [0.0, sequence.clock.written], looping.span, model, report);
+        check_seam((sequence, has_goals), "loop", [0.0, sequence.clock.written], looping.span, model, report);
     }
     for repeat in &spec.repeats {
-        check_seam(sequence, "repeat", [repeat.from.value, repeat.to.value], repeat.to.span, model, report);
+        check_seam(
+            (sequence, has_goals),
+            "repeat",
+            [repeat.from.value, repeat.to.value],
+            repeat.to.span,
+            model,
+            report,
+        );
     }
 }
 
-fn check_seam(sequence: &Sequence, what: &str, times: [f64; 2], span: Span, model: &Model, report: &mut Report) {
+fn check_seam(
+    (sequence, has_goals): (&Sequence, bool),
+    what: &str,
+    times: [f64; 2],
+    span: Span,
+    model: &Model,
+    report: &mut Report,
+) {
     let Sequence { layers, tracks, clock, .. } = sequence;
     // A delayed part of a loop has its seam in mid-cycle, so each delay is compared by itself.
     let time_of = |time: f64, delay: f64| if what == "loop" { time } else { clock.delayed(time, delay) };
@@ -41,12 +56,19 @@ fn check_seam(sequence: &Sequence, what: &str, times: [f64; 2], span: Span, mode
         Some(Unit::Angle) => (0.5 * (end - start)).sin() * 2.0,
         _ => end - start,
     };
-    if let Some((name, ends, unit)) =
-        muscles.chain(coordinates).find(|&(_, ends, unit)| jump(ends, unit).abs() > SEAM_TOLERANCE)
+    let seams = muscles.chain(coordinates).map(|(name, ends, unit)| (jump(ends, unit).abs(), name, ends, unit));
+    if let Some((size, name, ends, unit)) =
+        seams.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|seam| seam.0 > SEAM_TOLERANCE)
     {
-        let [start, end] = ends.map(|value| unit.map_or_else(|| format!("{value:.3}"), |unit| unit.show(value)));
+        let decimals = if size < 2e-3 { 6 } else { 3 };
+        let [start, end] =
+            ends.map(|value| unit.map_or_else(|| format!("{value:.decimals$}"), |unit| unit.show(value)));
         let message =
             format!("this {what} does not close: `{name}` starts at {start} and ends at {end}, so it will jump");
-        report.warn(span, message, format!("bring it back to {start} by {} s", times[1]));
+        let help = match has_goals && unit.is_none() {
+            true => format!("start with a step that sets the goals that stand at {} s, with no `over`", times[1]),
+            false => format!("bring it back to {start} by {} s", times[1]),
+        };
+        report.warn(span, message, help);
     }
 }

@@ -159,7 +159,9 @@ fn has_known_format(table: &DeTable<'_>, report: &mut Report) -> bool {
 fn syntax_help(message: &str, text: &str, span: Span) -> &'static str {
     let line_start = text[..text.floor_char_boundary(span.start)].rfind('\n').map_or(0, |newline| newline + 1);
     let line = text[line_start..].lines().next().unwrap_or_default();
-    if line.contains(['\u{a0}', '\u{201c}', '\u{201d}', '\r']) {
+    if text.lines().take(50).any(|line| line.trim() == "endheader" || line.starts_with("time\t")) {
+        "if this is a recorded motion, give its name the ending .mot"
+    } else if line.contains(['\u{a0}', '\u{201c}', '\u{201d}', '\r']) {
         "this line has a no-break space, curly quotes or an old Mac line ending: retype it in plain text"
     } else if message.contains("duplicate") {
         "write each key once in a table; a new element starts with its own header, such as [[bone]]"

@@ -38,7 +38,9 @@ impl Recording {
             Span { start, end: start + part.len() }
         };
         let fail = |part: &str, message: String, help: &str| Diagnostic::error(message, help).at(&source, span(part));
-        let lines = || text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+        // A spreadsheet saves an empty row as its separators.
+        let is_blank = |line: &str| line.trim_matches([',', ';', ' ', '\t']).is_empty();
+        let lines = || text.split(['\n', '\r']).map(str::trim).filter(|line| !is_blank(line));
         let is_end = |line: &str| line.get(..9).is_some_and(|word| word.eq_ignore_ascii_case("endheader"));
         let header_length = lines().position(is_end).map_or(0, |last| last + 1);
         let is_time = |name: &str| matches!(name.to_lowercase().as_str(), "time" | "time (s)" | "t");
@@ -80,6 +82,11 @@ impl Recording {
         for line in rows {
             row.clear();
             row.extend(cells(line, between));
+            if row.len() < columns.len() && separator(names) == Some('\t') {
+                // Then the tabs count, with those that were trimmed off its end: some cells are empty.
+                let whole = text[span(line).start..].split(['\n', '\r']).next().unwrap_or(line);
+                row = whole.split('\t').take(columns.len()).map(str::trim).collect();
+            }
             row_count += 1;
             if row.len() != columns.len() {
                 let message = format!("this row has {} values, and there are {} columns", row.len(), columns.len());
@@ -89,7 +96,11 @@ impl Recording {
                     "give it one for each column; if the file was cut short, copy it again",
                 ));
             }
-            let number = |cell: &str| cell.parse().ok().filter(|number: &f64| number.abs() <= LARGEST_NUMBER);
+            let number = |cell: &str| {
+                // Semicolons part the cells where commas mark decimals.
+                let with_comma = || cell.replace(',', ".").parse().ok().filter(|_| between == Some(';'));
+                cell.parse().ok().or_else(with_comma).filter(|number: &f64| number.abs() <= LARGEST_NUMBER)
+            };
             let Some(time) = number(row[time_at]).filter(|time| times.last().is_none_or(|last| time >= last)) else {
                 let message = "this is not a time that comes after the one before it".to_owned();
                 return Err(fail(

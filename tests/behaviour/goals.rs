@@ -86,6 +86,59 @@ fn goals_in_steps_ease_stand_and_give_way() {
 }
 
 #[test]
+fn a_near_goal_bends_the_straight_elbow_instead_of_shrugging() {
+    let model = rig("humanoid");
+    let (hand, home, at) = (model.bone("hand_l").unwrap(), model.state(), Vec3::new(0.5, 1.0, -0.15));
+    let (mut solved, mut dragged) = (home.clone(), home.clone());
+    assert!(model.solve(&mut solved, &[Goal::point(&model, hand, 0.5, at.into())]).is_empty());
+    let from = model.last_pose(&home).bone(hand);
+    for frame in 1..=30 {
+        let at = Vec3::from(from.start).lerp(&from.end.into(), 0.5).lerp(&at, f64::from(frame) / 30.0);
+        model.follow(&mut dragged, &[Goal::point(&model, hand, 0.5, at.into())], &home);
+    }
+    for mut state in [solved, dragged] {
+        let pose = model.pose(&mut state);
+        let angle = |name: &str| pose.coordinate(model.coordinate(name).unwrap());
+        // By the law of cosines, the arm alone gets there with 66° at the elbow.
+        let [elbow, shrug, wrist] = ["elbow_l", "girdle_l.z", "wrist_l.z"].map(angle);
+        assert!(elbow > 40.0 && shrug < 10.0 && wrist.abs() < 45.0, "{elbow} {shrug} {wrist}");
+    }
+}
+
+#[test]
+fn overlapping_steps_on_one_limb_each_keep_their_time() {
+    let model = rig("humanoid");
+    for (at, over) in [(0.5, 0.2), (0.0, 0.2), (0.5, 0.0), (1.5, 1.0)] {
+        let text = format!(
+            "step = [{{ pose = {{ elbow_l = 120 }}, over = 2 }}, {{ at = {at}, over = {over}, pose.shoulder_l.x = -60 }}]"
+        );
+        let sequence = Sequence::from_toml(&text, &model).unwrap();
+        let eased = |part: f64| part.clamp(0.0, 1.0).powi(2) * (3.0 - 2.0 * part.clamp(0.0, 1.0));
+        for time in (0..26).map(|tenth| f64::from(tenth) * 0.1 + 0.013) {
+            assert_near(played(&model, &sequence, time, "elbow_l"), 120.0 * eased(time / 2.0), 2.0);
+            assert_near(played(&model, &sequence, time, "shoulder_l.x"), -60.0 * eased((time - at) / over), 2.0);
+        }
+    }
+}
+
+#[test]
+fn a_twin_spares_the_centre_line_and_a_new_pose_ends_a_reach_that_it_rules_out() {
+    let (model, text) = (
+        rig("humanoid"),
+        "step = [
+        { pose = { neck.y = 20, knee_l = 30 }, mirror = true },
+        { reach = { bone = 'hand_l', at = [0.3, 1.7, 0.3] }, at = 1 },
+        { pose = { shoulder_l = { x = 0, y = 0, z = 0 }, elbow_l = 0 }, at = 2 },
+    ]",
+    );
+    let sequence = Sequence::from_toml(text, &model).unwrap();
+    assert!(sequence.warnings().is_empty(), "{:?}", sequence.warnings());
+    for (name, value) in [("neck.y", 20.0), ("knee_r", 30.0), ("shoulder_l.x", 0.0), ("elbow_l", 0.0)] {
+        assert_near(played(&model, &sequence, 2.0, name), value, 0.1);
+    }
+}
+
+#[test]
 fn a_loop_that_comes_back_to_its_first_goals_closes() {
     let text = "loop = true\nstep = [
         { reach = { bone = 'hand_l', at = [0.3, 1.5, 0.3] }, pose = { knee_l = 40 } },

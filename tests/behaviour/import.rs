@@ -106,6 +106,18 @@ fn mjcf_equalities_count_from_each_joints_reference() {
 }
 
 #[test]
+fn mjcf_defaults_merge_and_a_frame_hands_its_class_down() {
+    let text = "<mujoco><default><joint axis='1 0 0'/><default class='far'><site pos='0 0 -0.3'/></default></default>
+        <default><joint damping='1'/></default>
+        <worldbody><site name='a' pos='0 0.1 0'/><body><joint name='j'/><frame class='far'><site name='b'/></frame></body></worldbody>
+        <tendon><spatial name='t'><site site='a'/><site site='b'/></spatial></tendon>
+        <actuator><muscle name='m' tendon='t'/></actuator></mujoco>";
+    let sandbox = Sandbox::new();
+    let pose = sandbox.write("m.xml", text).run("pose m.xml --coordinate j=90 --json").json();
+    assert_near(pose["muscles"]["m"]["length"].as_f64().unwrap(), 0.2, 1e-9);
+}
+
+#[test]
 fn a_broken_model_gets_its_line_and_leaves_no_file() {
     let hinge = test_model("hinge.osim");
     let cases = [

@@ -2,7 +2,7 @@
 
 use sinew::Model;
 
-use crate::harness::{ARM, Sandbox, Vec3, assert_near, edited, length, model, set, test_model};
+use crate::harness::{ARM, Sandbox, TRICEPS, Vec3, assert_near, edited, length, model, set, test_model};
 
 const SURFACES: [&str; 5] = [
     "type = 'cylinder'\nradius = 0.03\naxis = [1, 0, 0]\nside = [0, -1, -1]",
@@ -44,14 +44,13 @@ fn lengths_are_continuous_match_the_drawn_path_and_give_the_moment_arms() {
         let model = arm(surface, 0.01);
         let (triceps, measured) =
             (model.muscle("triceps").unwrap(), |angle| length(&model, "triceps", &[("elbow", angle)]));
-        // A torus holds the path only while its ends are on opposite sides.
-        for angle in (1..=200).map(|step| f64::from(step) * 0.5 - 0.23) {
+        for angle in (1..=289).map(|step| f64::from(step) * 0.5 - 0.23) {
             assert_near(measured(angle + 0.5), measured(angle), 0.13 * 0.5f64.to_radians());
             let mut state = set(&model, &[("elbow", angle)]);
             let pose = model.pose(&mut state);
             let drawn: f64 =
                 pose.path(triceps).windows(2).map(|ends| (Vec3::from(ends[1]) - Vec3::from(ends[0])).norm()).sum();
-            assert_near(drawn, measured(angle), 1e-4);
+            assert_near(drawn / measured(angle), 1.0, 3e-4);
             let (.., arm) = pose.moment_arms().into_iter().find(|&(muscle, ..)| muscle == triceps).unwrap();
             assert_near(arm, (measured(angle - 0.01) - measured(angle + 0.01)) / 0.02f64.to_radians(), 2e-5);
         }
@@ -81,6 +80,19 @@ fn no_ellipsoid_lets_a_tendon_jump_off_its_side() {
         }
         assert!(measured(145.0) > 0.34, "{radii:?} {axis:?} {aside} has slipped off");
     }
+}
+
+#[test]
+fn a_side_that_lets_the_path_slip_off_gets_a_warning() {
+    let text = |side: &str| {
+        format!(
+            "{ARM}[[wrap]]\nname = 'w'\nbone = 'upper_arm'\nalong = 1\n{}\n{TRICEPS}via = [{{ wrap = 'w' }}]",
+            SURFACES[0].replace("[0, -1, -1]", side).replace("0.03", "0.015")
+        )
+    };
+    assert!(model(&text("[0, -1, -0.2]")).warnings().is_empty());
+    // The tendon's end lies 37.6° behind the forearm, and so passes +Z at 127.6°.
+    assert!(model(&text("[0, 0, -1]")).warnings()[0].message().contains("where `elbow` is 127.6°"));
 }
 
 #[test]

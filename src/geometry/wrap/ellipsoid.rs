@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 
 use super::geodesic::{Shot, Skin};
 use super::swing::{LIFT, strain};
-use super::{Convention, Passage, Touch, over_sphere};
+use super::{Convention, Passage, Touch};
 use crate::geometry::{Vec3, find_root, nearest_on_segment};
 
 /// Round the outline. Two geodesics that start closer than this are all but equally long.
@@ -37,17 +37,10 @@ pub(super) fn touch(radii: &Vec3, ends: &[Vec3; 2], passage: Passage, convention
     let outline = Outline::new(radii, ends)?;
     match passage {
         Passage::Side(side) if convention == Convention::Continuous => outline.held(&side.component_div(radii)),
-        _ if convention == Convention::OpenSim && !outline.cuts() => None,
-        Passage::Side(side) => {
-            let side = side.component_div(radii);
-            let guess = over_sphere(1.0, &outline.squeezed, Passage::Side(side), Convention::Continuous)?;
-            let is_short_way = guess.entry.dot(&outline.axes[1]) > 0.0;
-            (is_short_way.then(|| outline.shallow()).flatten())
-                .or_else(|| outline.shortest_within(outline.angle_of(&side), 0.5 * PI))
-                .or_else(|| outline.shortest_within(0.0, PI))
-        }
-        _ if outline.cuts() => outline.shallow().or_else(|| outline.shortest_within(0.0, PI)),
-        _ => None,
+
+        _ if !outline.cuts() => None,
+        Passage::Side(side) => outline.mirrored(&side.try_normalize(0.0)?),
+        _ => outline.free(),
     }
 }
 
@@ -97,11 +90,26 @@ impl<'a> Outline<'a> {
         touches.min_by(|a, b| self.whole_length(a).total_cmp(&self.whole_length(b)))
     }
 
-    /// A string that lies shallower than the sharpest curve has one geodesic near it, and the others are far longer.
-    fn shallow(&self) -> Option<Touch> {
+    /// The shortest on any side. A string that lies shallower than the sharpest curve has one geodesic near it, and
+    /// the others are far longer.
+    fn free(&self) -> Option<Touch> {
         let depth = 1.0 - self.nearest.norm();
         let is_shallow = depth > 0.0 && depth < 0.12 && depth * (self.radii.max() / self.radii.min()).powi(2) < 0.5;
-        is_shallow.then(|| self.shortest_within(0.0, SECTOR)).flatten()
+        is_shallow.then(|| self.shortest_within(0.0, SECTOR)).flatten().or_else(|| self.shortest_within(0.0, PI))
+    }
+
+    /// OpenSim's rule: where the shortest string lies on the wrong half, it is led over the mirror image of that place.
+    /// A geodesic on the right half is taken instead if that is shorter.
+    fn mirrored(&self, side: &Vec3) -> Option<Touch> {
+        let (free, middle) = (self.free()?, |touch: &Touch| touch.entry + touch.exit);
+        let height = side.dot(&middle(&free));
+        if height >= 0.0 {
+            return Some(free);
+        }
+        let angle = |point: Vec3| self.angle_of(&point.component_div(self.radii));
+        let image = angle(free.entry) + angle(middle(&free) - side * (2.0 * height)) - angle(middle(&free));
+        let taut = self.shortest_within(image, 0.5 * PI).filter(|touch| side.dot(&middle(touch)) >= 0.0);
+        self.shortest(taut.into_iter().chain([self.guided(image)]))
     }
 
     /// Of the geodesics that start within `spread` of the angle `middle`.

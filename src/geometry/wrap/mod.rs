@@ -43,7 +43,7 @@ pub(crate) enum Solid {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Passage {
     Shortest,
-    /// On the side that this direction points to.
+    /// On the side that this direction points to; or through a torus, from that face.
     Side(Vec3),
     /// Through a sphere or a cylinder, which holds it like a ring.
     Inside,
@@ -109,7 +109,7 @@ impl Solid {
             Solid::Sphere { radius } => over_sphere(radius, ends, passage, convention),
 
             Solid::Ellipsoid { radii } => ellipsoid::touch(&radii, ends, passage, convention),
-            Solid::Torus { radius, tube } => torus::touch(radius, tube, ends),
+            Solid::Torus { radius, tube } => torus::touch(radius, tube, ends, passage),
         };
         touch.map(|touch| Touch { shrink, ..touch })
     }
@@ -137,7 +137,7 @@ impl Solid {
 
     /// The part of −d(length)/d(end) that the string's own pull leaves out, for each end. An end inside the
     /// solid sets its size, and both ends move a guide.
-    pub fn press(&self, ends: &[Vec3; 2], passage: Passage, touch: &Touch) -> [Vec3; 2] {
+    pub fn press(&self, ends: &[Vec3; 2], passage: Passage, convention: Convention, touch: &Touch) -> [Vec3; 2] {
         if touch.lead.is_none() {
             let pressing = self.press_inside(ends, touch);
             return [0, 1]
@@ -148,8 +148,7 @@ impl Solid {
             let mut moved = *ends;
             moved[end] += by;
             let whole = |on: &Touch| (on.entry - moved[0]).norm() + on.length + (moved[1] - on.exit).norm();
-            self.touch(&moved, passage, Convention::Continuous).map_or((moved[1] - moved[0]).norm(), |on| whole(&on))
-                - whole(touch)
+            self.touch(&moved, passage, convention).map_or((moved[1] - moved[0]).norm(), |on| whole(&on)) - whole(touch)
         };
         [0, 1].map(|end| {
             Vec3::from_fn(|axis, _| {

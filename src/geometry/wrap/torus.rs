@@ -1,13 +1,13 @@
 //! A string through a torus. One angle round the ring names each place where it could meet the tube.
 //!
 //! This finds one touch, the earliest. A slanting string has a second on the far rim, so a path lists a
-//! torus twice.
+//! torus twice. That one is `Inside`: the string is through the hole already.
 
 use std::f64::consts::TAU;
 
 use super::disc::{sense_on_side, tangent_point};
 use super::geodesic::{Shot, Skin};
-use super::{Touch, Vec2};
+use super::{Passage, Touch, Vec2};
 use crate::geometry::{Vec3, find_root};
 
 const SAMPLES: usize = 32;
@@ -17,10 +17,17 @@ const NEAR: f64 = 1.3;
 const MISS_TOLERANCE: f64 = 1e-9;
 
 #[inline(never)]
-pub(super) fn touch(radius: f64, tube: f64, ends: &[Vec3; 2]) -> Option<Touch> {
-    let solve = |angle: f64| settle(radius, tube, ends, angle).filter(|shot| shot.length > 0.0);
+pub(super) fn touch(radius: f64, tube: f64, ends: &[Vec3; 2], passage: Passage) -> Option<Touch> {
     let [from, to] = ends;
-    let passes_outside = from.z * to.z < 0.0 && from.lerp(to, from.z / (from.z - to.z)).xy().norm() > radius;
+    // A string that is known to come from one face stays hooked while an end goes round the outside of the ring.
+    let has_gone_round = |face: &f64| {
+        [from.z * face, -to.z * face].iter().zip(ends).any(|(&height, end)| height <= 0.0 && end.xy().norm() > radius)
+    };
+    let hooked = if let Passage::Side(face) = passage { Some(face.z.signum()) } else { None };
+    let hooked = hooked.filter(|face| from.z * to.z >= 0.0 && has_gone_round(face));
+    let solve = |angle: f64| settle(radius, tube, ends, angle, hooked).filter(|shot| shot.length > 0.0);
+    let misses_hole = from.z * to.z < 0.0 && from.lerp(to, from.z / (from.z - to.z)).xy().norm() > radius;
+    let passes_outside = hooked.is_some() || misses_hole && !matches!(passage, Passage::Inside);
     let shot = if passes_outside {
         let angle = |sample: usize| TAU * sample as f64 / SAMPLES as f64;
         let detours: [f64; SAMPLES + 2] = std::array::from_fn(|sample| {
@@ -55,10 +62,11 @@ fn dips(values: &[f64]) -> impl Iterator<Item = usize> {
 }
 
 /// Lets the string slide round the ring from `start` until it is taut.
-fn settle(radius: f64, tube: f64, ends: &[Vec3; 2], start: f64) -> Option<Shot> {
+fn settle(radius: f64, tube: f64, ends: &[Vec3; 2], start: f64, sense: Option<f64>) -> Option<Shot> {
     let outwards = |angle: f64| Vec3::new(angle.cos(), angle.sin(), 0.0);
     let in_meridian = |end: &Vec3, angle: f64| Vec2::new(outwards(angle).dot(end) - radius, end.z);
-    let sense = sense_on_side(&in_meridian(&ends[0], start), &in_meridian(&ends[1], start), &-Vec2::x());
+    let [from, to] = ends.map(|end| in_meridian(&end, start));
+    let sense = sense.unwrap_or_else(|| sense_on_side(&from, &to, &-Vec2::x()));
     let shoot = |angle: f64| {
         let on_tube = tangent_point(tube, &in_meridian(&ends[0], angle), sense).normalize() * tube;
         Skin::Torus { radius, tube }.shoot(ends, outwards(angle) * (radius + on_tube.x) + Vec3::z() * on_tube.y)

@@ -36,7 +36,12 @@ impl<'a> Reader<'a> {
             let frame = within.frame * styled.frame()?;
             match element.tag.as_str() {
                 "body" | "frame" => {
-                    let class = self.settings.class(element, "childclass", within.class)?;
+                    let own = if element.tag == "frame" {
+                        self.settings.class(element, "class", within.class)?
+                    } else {
+                        within.class
+                    };
+                    let class = self.settings.class(element, "childclass", own)?;
                     let inner = if element.tag == "frame" {
                         Within { frame, class, ..within }
                     } else {

@@ -71,8 +71,11 @@ pub(super) fn read(mut model: Element, folders: &[PathBuf], touched: &mut Vec<Pa
         surfaces: HashMap::new(),
     };
     reader.add_bodies(&model)?;
-    held(&model, "equality").try_for_each(|equality| reader.add_equality(equality))?;
-    reader.add_muscles(&model)?;
+    let equalities = held(&model, "equality").try_for_each(|equality| reader.add_equality(equality));
+    if let Err(error) = equalities.and_then(|()| reader.add_muscles(&model)) {
+        // What was left out may have held the name that is missing.
+        Error::gather([error].into_iter().chain(reader.anatomy.warnings.drain(..)).map(Into::into).collect())?;
+    }
     for section in model.children.iter().filter(|section| !ACCOUNTED_FOR.contains(&section.tag.as_str())) {
         for child in &section.children {
             reader.anatomy.leave_out(&format!("{} entry", section.tag), child.name());

@@ -28,8 +28,8 @@ pub(super) struct Settings<'a> {
 #[derive(Default)]
 struct Class<'a> {
     parent: Option<usize>,
-    /// The last element of each tag.
-    defaults: HashMap<&'a str, &'a Element>,
+    /// By tag, in the order of the file. Each included file may add to the main class.
+    defaults: HashMap<&'a str, Vec<&'a Element>>,
 }
 
 /// An element with its class.
@@ -83,7 +83,12 @@ impl<'a> Settings<'a> {
                 self.classes.push(Class { parent: Some(class), ..Class::default() });
                 self.add_class(child, self.classes.len() - 1, depth + 1)?;
             } else {
-                self.classes[class].defaults.insert(&child.tag, child);
+                let earlier = self.classes[class].defaults.entry(&child.tag).or_default();
+                earlier.push(child);
+                if earlier.len() > MAX_CLASS_DEPTH {
+                    let message = format!("this class is past the limit of {MAX_CLASS_DEPTH} <{}> elements", child.tag);
+                    return Err(child.error(message, "merge them"));
+                }
             }
         }
         Ok(())
@@ -110,7 +115,7 @@ impl<'a> Styled<'a> {
         };
         let classes = std::iter::successors(Some(self.class), move |&class| self.settings.classes[class].parent);
         let defaults = classes.flat_map(move |class| tags.map(|tag| self.settings.classes[class].defaults.get(tag)));
-        std::iter::once(self.element).chain(defaults.flatten().copied())
+        std::iter::once(self.element).chain(defaults.flatten().flat_map(|own| own.iter().rev().copied()))
     }
 
     pub fn word(self, key: &str) -> Option<&'a str> {
@@ -181,5 +186,5 @@ impl<'a> Styled<'a> {
 /// The least turn that does it, or half a turn about X.
 fn z_onto(direction: &Vec3) -> Rotation {
     let axis = Vec3::z().cross(direction);
-    Rotation::new(axis.try_normalize(1e-14).unwrap_or_else(Vec3::x) * axis.norm().atan2(direction.z))
+    Rotation::new(axis.try_normalize(1e-7).unwrap_or_else(Vec3::x) * axis.norm().atan2(direction.z))
 }

@@ -1,6 +1,6 @@
 //! Joints, their coordinates, and the constraints that couple those.
 
-use super::{Part, Reader};
+use super::{Part, Reader, offset};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::{Frame, NO_LENGTH, Vec3};
 use crate::import::anatomy::{Coordinate, Drive, Joint, Kind, Origin, Shape, Step, reversed};
@@ -71,8 +71,8 @@ impl Reader<'_> {
         }
         match (element.word("parent_body"), owner.and_then(|owner| self.bodies.get(&owner))) {
             (Some(parent), Some(&child)) => Ok((
-                (self.frame(element, "", parent)?.0, element.offset("location_in_parent", "orientation_in_parent")?),
-                (child, element.offset("location", "orientation")?),
+                (self.frame(element, "", parent)?.0, upgraded(element, "location_in_parent", "orientation_in_parent")?),
+                (child, upgraded(element, "location", "orientation")?),
             )),
             _ => Err(element.error(
                 format!("the joint `{}` does not say which frames it joins", element.name()),
@@ -156,6 +156,12 @@ impl Reader<'_> {
         }
         Ok(())
     }
+}
+
+/// An old joint's frame. OpenSim 4 keeps six digits of these when it opens such a file.
+fn upgraded(joint: &Element, translation: &str, orientation: &str) -> Result<Frame, Diagnostic> {
+    let rounded = |tag: &str| Ok(joint.vector(tag)?.map(|part| format!("{part:.5e}").parse().unwrap_or(part)));
+    Ok(offset(rounded(translation)?, rounded(orientation)?))
 }
 
 /// A coordinate is a length if it only slides, or if it slides directly and turns only through curves.

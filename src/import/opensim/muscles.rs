@@ -42,6 +42,10 @@ impl Reader<'_> {
             stops.push(Stop::Point(self.site(point, &format!("{from}/{}/{}", path.name(), point.name()))?));
             stops.extend(wraps);
         }
+        let is_enabled = element.flag("appliesForce")? != Some(false) && element.flag("isDisabled")? != Some(true);
+        if !is_enabled {
+            self.anatomy.leave_out("pull of a disabled muscle, which only stretches along", &origin.name);
+        }
         self.anatomy.muscles.push(Muscle {
             origin,
             stops,
@@ -50,7 +54,7 @@ impl Reader<'_> {
             } else {
                 "max_isometric_force"
             })?,
-            is_enabled: element.flag("appliesForce")? != Some(false) && element.flag("isDisabled")? != Some(true),
+            is_enabled,
         });
         Ok(())
     }

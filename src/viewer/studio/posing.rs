@@ -125,6 +125,7 @@ impl Studio {
             let goals = model.coordinates().map(|(id, _)| Goal(Aim::Coordinate(id, state.coordinates[id.0]))).collect();
             let mut search = Search::new(model, state, goals, None);
             search.run(Patience::FULL);
+            search.drop_faint_efforts();
             *posed = search.state.contractions;
         }
     }

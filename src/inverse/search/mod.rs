@@ -1,4 +1,6 @@
-//! The search for efforts: descend to the goals, jump out of dead ends, and then ease off.
+//! The search for efforts: its errors, their slopes, and the descent along them.
+
+mod strategy;
 
 use super::effort::{Place, Stroke};
 use super::slopes::{Column, coordinate_slopes};
@@ -7,6 +9,7 @@ use super::{Aim, Goal, Reach, limbs_first};
 use crate::geometry::{NO_LENGTH, bounds};
 use crate::model::{Model, MuscleId, Twist, Unit};
 use crate::pose::State;
+pub(crate) use strategy::Patience;
 
 /// Radians. No error above this, and the goals count as met: 0.006°.
 const MET: f64 = 1e-4;
@@ -15,25 +18,6 @@ const FIRST_DAMPING: f64 = 1e-2;
 const MOST_DAMPING: f64 = 1e3;
 /// A step that keeps more than this part of the cost gains nothing worth another.
 const STALLED: f64 = 0.999;
-/// A jump changes the pose, so it must leave less than this part of the cost.
-const WORTH_A_JUMP: f64 = 0.9;
-
-/// How hard to look.
-#[derive(Clone, Copy)]
-pub(crate) struct Patience {
-    /// Tries at leaving a dead end.
-    pub jumps: usize,
-    /// Tries at keeping the goals with less effort, and the part of it that the first one gives up.
-    pub easings: usize,
-    pub ease: f64,
-}
-
-impl Patience {
-    pub const FULL: Patience = Patience { jumps: 300, easings: 40, ease: 0.5 };
-    /// Only the nearest answer.
-    pub const NONE: Patience = Patience { jumps: 0, easings: 0, ease: 0.0 };
-}
-
 /// Keeps its answer from call to call, to start the next from.
 pub(crate) struct Search<'a> {
     model: &'a Model,
@@ -117,54 +101,6 @@ impl<'a> Search<'a> {
 
     pub fn reseed(&mut self, seed: u64) {
         self.random.seed(seed);
-    }
-
-    /// Leaves the answer in its state, with the coordinates settled. Returns the worst error, in radians.
-    pub fn run(&mut self, Patience { jumps, easings, mut ease }: Patience) -> f64 {
-        let mut cost = self.descend(self.efforts.clone());
-        for _ in 0..jumps {
-            if self.is_met() {
-                break;
-            }
-            let (before, start) = (self.efforts.clone(), self.jump());
-            let landed = self.descend(start);
-            cost = if landed < WORTH_A_JUMP * cost { landed } else { self.visit(before) };
-        }
-        for _ in 0..easings {
-            let (before, effort) = (self.efforts.clone(), self.effort());
-            // The constant part takes a muscle that does no good all the way home.
-            let eased = |(effort, home): (&f64, &f64)| {
-                home + (effort - home).signum() * ((effort - home).abs() * (1.0 - ease) - 0.1 * ease).max(0.0)
-            };
-            let landed = self.descend(before.iter().zip(&self.homes).map(eased).collect());
-            if (self.is_met() || landed <= cost * (1.0 + 1e-6)) && self.effort() < effort - 1e-6 {
-                cost = cost.min(landed);
-            } else {
-                self.visit(before);
-                ease *= 0.5;
-            }
-            if ease < 2e-3 {
-                break;
-            }
-        }
-        self.worst_error()
-    }
-
-    /// After a run, changes to the first of these contractions that meets the goals as well, if any does.
-    pub fn prefer<'c>(&mut self, choices: impl Iterator<Item = &'c [f64]>) {
-        let (found, good_enough) = (self.efforts.clone(), (self.worst_error() + MET / 10.0).max(MET));
-        for contractions in choices {
-            self.visit(self.efforts_of(contractions));
-            if self.worst_error() <= good_enough {
-                return;
-            }
-        }
-        self.visit(found);
-    }
-
-    fn effort(&self) -> f64 {
-        let apart = self.efforts.iter().zip(&self.homes).map(|(effort, home)| (effort - home).abs());
-        apart.zip(&self.readiness).map(|(apart, readiness)| apart * (apart + 0.2) / readiness).sum()
     }
 
     pub(super) fn worst_error(&self) -> f64 {
@@ -273,28 +209,5 @@ impl<'a> Search<'a> {
             }
         }
         cost
-    }
-
-    /// A slack muscle has no slope, so no descent would call on it. This tries others around one large error.
-    fn jump(&mut self) -> Vec<f64> {
-        let draws: Vec<f64> = self.errors.iter().map(|error| error.abs() * self.random.f64()).collect();
-        let row = (0..draws.len()).max_by(|&a, &b| draws[a].total_cmp(&draws[b])).unwrap_or(0);
-        let (model, slopes) = (self.model, self.error_slopes());
-        let mut is_near: Vec<bool> = slopes.iter().map(|column| column.iter().any(|&(own, _)| own == row)).collect();
-        let pulled = |id: &MuscleId| model.muscles[id.0].travel.pulls.iter().map(|pull| pull.coordinate.0);
-        if self.random.bool() {
-            let near: Vec<&MuscleId> = self.muscles.iter().filter(|id| pulled(id).any(|own| is_near[own])).collect();
-            near.into_iter().flat_map(pulled).for_each(|own| is_near[own] = true);
-        }
-        let (chance, mut efforts) = (0.2 + 0.8 * self.random.f64(), self.efforts.clone());
-        let size = self.random.f64().sqrt();
-        for (((effort, floor), id), readiness) in
-            efforts.iter_mut().zip(&self.floors).zip(&self.muscles).zip(&self.readiness)
-        {
-            if pulled(id).any(|own| is_near[own]) && self.random.f64() < chance * readiness.sqrt() {
-                *effort = (size * self.random.f64()).max(*floor);
-            }
-        }
-        efforts
     }
 }
