@@ -136,7 +136,7 @@ impl Model {
     /// contractions, and keeps as near as it can to those of `home`, such as the pose before the drag.
     pub fn follow(&self, state: &mut State, goals: &[Goal], home: &State) {
         let mut search = Search::new(self, state.clone(), goals.iter().copied().take(MAX_GOALS).collect(), None);
-        search.stay_near(&home.contractions);
+        search.stay_near(home);
         // A dead end then gets another try in each frame, and the answer still depends on the arguments alone.
         search.reseed(
             goals

@@ -17,8 +17,8 @@ import numpy as np
 import sinew_command as sinew
 from against_opensim import Peer
 
-# Both sides take turns, and the median round counts, so that a busy moment favours neither.
-ROUNDS = 5
+# Both sides take turns, and each one's quickest round counts, so that a busy moment favours neither.
+ROUNDS = 8
 
 
 def microseconds(work, count):
@@ -29,7 +29,7 @@ def microseconds(work, count):
 
 def report(what, field, files, peer_name, peer, goal):
     rounds = [(json.loads(sinew.run("bench", *files, "--json"))[field], peer()) for _ in range(ROUNDS)]
-    ours, theirs = np.median(rounds, axis=0)
+    ours, theirs = np.min(rounds, axis=0)
     print(
         f"| `{field}`, {what} | {ours:.1f} | {peer_name} | {theirs:,.1f} | {theirs / ours:,.1f} | {goal:,} |",
         flush=True,

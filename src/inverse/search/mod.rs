@@ -6,7 +6,7 @@ use super::effort::{Place, Stroke};
 use super::slopes::{Column, coordinate_slopes};
 use super::step::bounded_step;
 use super::{Aim, Goal, Reach, limbs_first};
-use crate::geometry::{NO_LENGTH, bounds};
+use crate::geometry::{Frame, NO_LENGTH, bounds};
 use crate::model::{Model, MuscleId, Twist, Unit};
 use crate::pose::State;
 pub(crate) use strategy::Patience;
@@ -32,6 +32,8 @@ pub(crate) struct Search<'a> {
     floors: Vec<f64>,
     /// What easing off heads for.
     homes: Vec<f64>,
+    /// The bones at home.
+    home_frames: Vec<Frame>,
     reach: Reach,
     /// The radians that count as much as a metre.
     per_metre: f64,
@@ -65,6 +67,7 @@ impl<'a> Search<'a> {
                 .map(|(effort, floor)| effort.max(*floor))
                 .collect(),
             homes: floors.clone(),
+            home_frames: vec![Frame::identity(); model.bones.len()],
             readiness: if goals.iter().any(|goal| goal.subject().is_err()) {
                 limbs_first(model, &muscles)
             } else {
@@ -94,9 +97,10 @@ impl<'a> Search<'a> {
         self.efforts = self.efforts_of(contractions);
     }
 
-    /// Makes easing off head for these contractions, so that a pose changes no more than it must.
-    pub fn stay_near(&mut self, contractions: &[f64]) {
-        self.homes = self.efforts_of(contractions);
+    /// Makes easing off head for this posed state, so that a pose changes no more than it must.
+    pub fn stay_near(&mut self, home: &State) {
+        self.homes = self.efforts_of(&home.contractions);
+        self.home_frames.clone_from(&home.frames);
     }
 
     pub fn reseed(&mut self, seed: u64) {

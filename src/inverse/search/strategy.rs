@@ -1,6 +1,7 @@
 //! What to try, in turn: descend to the goals, jump out of dead ends, ease off, and bend a straight limb.
 
 use super::{MET, Search};
+use crate::inverse::{Aim, Goal};
 use crate::model::{CoordinateId, MuscleId};
 
 /// Radians. A hinge that is bent by less counts as straight.
@@ -41,17 +42,26 @@ impl Search<'_> {
             cost = if landed < WORTH_A_JUMP * cost { landed } else { self.visit(before) };
         }
         cost = self.ease_off(cost, patience);
-        if let Some(start) = (patience.easings > 0).then(|| self.bent()).flatten() {
-            let (before, effort) = (self.efforts.clone(), self.effort());
-            let landed = self.descend(start);
-            // It starts from afresh, and so has more to give up than an answer that has been eased before.
-            let landed = self.ease_off(landed, Patience { easings: patience.easings.max(5), ..Patience::FULL });
-            let is_as_near = self.is_met() || landed <= cost;
-            if !(landed < WORTH_A_JUMP * cost && cost > MET || is_as_near && self.effort() < WORTH_A_JUMP * effort) {
-                self.visit(before);
-            }
+        if patience.easings > 0 {
+            self.try_bending(cost, patience.easings);
         }
         self.worst_error()
+    }
+
+    /// Bending a straight elbow does not at first bring the hand nearer, so a descent would sooner shrug and twist
+    /// the wrist. This starts again with such hinges bent, and keeps the better answer.
+    fn try_bending(&mut self, cost: f64, easings: usize) {
+        let Some(start) = self.bent() else { return };
+        let (before, effort) = (self.efforts.clone(), self.effort());
+        let landed = self.descend(start);
+        let is_nearer = landed < WORTH_A_JUMP * cost && cost > MET;
+        if is_nearer || self.is_met() {
+            // It has more to give up than an answer that has been eased before.
+            self.ease_off(landed, Patience { easings: easings.max(5), ..Patience::FULL });
+        }
+        if !(is_nearer || self.is_met() && self.effort() < WORTH_A_JUMP * effort) {
+            self.visit(before);
+        }
     }
 
     /// Takes and returns the cost.
@@ -99,8 +109,7 @@ impl Search<'_> {
         apart.zip(&self.readiness).map(|(apart, readiness)| apart * (apart + 0.2) / readiness).sum()
     }
 
-    /// Bending a straight elbow does not at first bring the hand nearer, so a descent would sooner shrug and twist
-    /// the wrist. This is a start with such hinges bent, if a point's goal has any.
+    /// The home efforts, with each straight hinge bent that carries a point away from its home.
     fn bent(&self) -> Option<Vec<f64>> {
         let model = self.model;
         let is_straight = |id: &CoordinateId| {
@@ -109,7 +118,11 @@ impl Search<'_> {
             let is_one_way = own.ball.is_none() && 4.0 * below.min(above) < below.max(above);
             is_one_way && (self.state.coordinates[id.0] - own.rest).abs() < STRAIGHT
         };
-        let points = self.goals.iter().filter(|goal| goal.subject().is_err());
+        let has_moved = |goal: &&Goal| match goal.0 {
+            Aim::Point { bone, rest, at } => (self.home_frames[bone.0] * rest - at).norm() * self.per_metre > FAINT,
+            Aim::Coordinate(..) => false,
+        };
+        let points = self.goals.iter().filter(has_moved);
         let mut start: Option<Vec<f64>> = None;
         for hinge in points.flat_map(|goal| goal.coordinates(model)).filter(is_straight) {
             // How far a muscle turns this hinge, less what it does to the others.
