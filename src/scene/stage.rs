@@ -1,11 +1,10 @@
 //! The space that a rig moves in: what a camera must frame, and where the ground lies.
 
-use crate::geometry::{NO_LENGTH, Vec3, bounds, corner_signs};
-use crate::model::{Bone, Model};
+use crate::geometry::{Frame, NO_LENGTH, Vec3, bounds, corner_signs};
+use crate::model::Model;
 use crate::physics::{Particles, Script, Timeline};
 use crate::pose::Pose;
 use crate::sequence::Sequence;
-use crate::spec::skeleton::BoneShape;
 
 const SAMPLES: u32 = 32;
 
@@ -25,9 +24,9 @@ impl Stage {
         for (time, drift) in samples(script.model, script.sequence) {
             let mut state = script.model.state();
             (script.posing)(time, &mut state);
-            let all = enclosing_balls(script.model.pose(&mut state))
-                .chain(thing_balls(script.model, &timeline.particles(script, time)));
-            balls.extend(all.map(|(center, radius)| (center - drift, radius)));
+            balls.extend(enclosing_balls(script.model.pose(&mut state), drift));
+            let things = thing_balls(script.model, &timeline.particles(script, time));
+            balls.extend(things.into_iter().map(|(center, radius)| (center - drift, radius)));
         }
         Stage::around(balls).with_ground(script.model.things.ground)
     }
@@ -36,19 +35,19 @@ impl Stage {
     /// they are, with `drift` taken out.
     pub fn for_viewer(model: &Model, sequences: &[Sequence], particles: &Particles, drift: Vec3) -> Stage {
         let mut state = model.state();
-        let mut balls: Vec<_> = enclosing_balls(model.pose(&mut state)).collect();
+        let mut balls: Vec<_> = enclosing_balls(model.pose(&mut state), Vec3::zeros()).collect();
         // A toe that a key points through the floor is no reason to lower the floor.
         let stands = !balls.is_empty() && Stage::around(balls.clone()).stands();
         for sequence in sequences {
             for (time, drift) in samples(model, Some(sequence)) {
                 sequence.apply(time, &mut state);
-                balls.extend(enclosing_balls(model.pose(&mut state)).map(|(center, radius)| (center - drift, radius)));
+                balls.extend(enclosing_balls(model.pose(&mut state), drift));
             }
         }
         for control in model.controls.iter().filter(|control| control.key.is_some()) {
             state.relax();
             state.raise(&control.members, 1.0);
-            balls.extend(enclosing_balls(model.pose(&mut state)));
+            balls.extend(enclosing_balls(model.pose(&mut state), Vec3::zeros()));
         }
         balls.extend(thing_balls(model, particles).into_iter().map(|(center, radius)| (center - drift, 2.0 * radius)));
         Stage::around(balls).with_ground(model.things.ground.or(stands.then_some(0.0)))
@@ -87,12 +86,11 @@ impl Stage {
     }
 }
 
-fn enclosing_balls(pose: Pose<'_>) -> impl Iterator<Item = (Vec3, f64)> {
-    // An imported model's ground is such a bone, and stays behind when the figure walks off.
-    let is_seen = |bone: &Bone| bone.look.shape != BoneShape::None || !bone.look.meshes.is_empty();
-    let sees_any = pose.model.bones.iter().any(is_seen);
-    let bones = pose.model.bones.iter().zip(&pose.state.frames).filter(move |(bone, _)| !sees_any || is_seen(bone));
-    let bones = bones.flat_map(|(bone, frame)| {
+/// With `drift` taken out, except of a fixed root, such as an imported model's treadmill.
+fn enclosing_balls(pose: Pose<'_>, drift: Vec3) -> impl Iterator<Item = (Vec3, f64)> {
+    let bones = pose.model.bones.iter().zip(&pose.state.frames).flat_map(move |(bone, frame)| {
+        let stays = bone.parent.is_none() && bone.motions.is_empty();
+        let frame = Frame::from(if stays { Vec3::zeros() } else { -drift }) * frame;
         let size = bone.dimensions();
         let girth = 0.5 * size.width.max(size.depth);
         let (start, end) = ((frame * bone.start).coords, (frame * bone.end).coords);
@@ -103,7 +101,8 @@ fn enclosing_balls(pose: Pose<'_>) -> impl Iterator<Item = (Vec3, f64)> {
     });
     let bellies =
         pose.model.muscles().map(move |(id, _)| pose.belly_shape(id)).map(|belly| (belly.center.coords, belly.radius));
-    bones.chain(bellies).chain(pose.state.routes.points.iter().map(|point| (point.coords, 0.0)))
+    let points = pose.state.routes.points.iter().map(|point| (point.coords, 0.0));
+    bones.chain(bellies.chain(points).map(move |(center, radius)| (center - drift, radius)))
 }
 
 /// Times all through a sequence, each with the root's drift.
