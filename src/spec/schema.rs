@@ -35,8 +35,10 @@ fn as_read(schema: &mut Schema) {
     if !kinds.is_empty() {
         fields.insert("type".into(), if kinds.len() == 1 { kinds.remove(0) } else { kinds.into() });
     }
-    if let Some(Value::Array(choices)) = fields.get_mut("anyOf") {
+    if let Some(Value::Array(mut choices)) = fields.shift_remove("anyOf") {
         choices.retain(|choice| *choice != json!({ "type": "null" }));
+        // An editor points at the very key inside an `allOf`, and at the whole table in an `anyOf`.
+        fields.insert(if choices.len() == 1 { "allOf" } else { "anyOf" }.into(), choices.into());
     }
 }
 
