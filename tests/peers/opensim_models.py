@@ -121,9 +121,10 @@ def wrapped(folder, kind, sizes, quadrants, count=1):
             surface = getattr(osim, kind)()
             surface.setName(f"{'skewed' if count > 1 else 'surface'}_{quadrant}_{index}")
             for key, value in sizes.items():
-                osim.PropertyHelper.setValueDouble(value, surface.updPropertyByName(key)) if np.isscalar(
-                    value
-                ) else surface.set_dimensions(vector(value))
+                if np.isscalar(value):
+                    osim.PropertyHelper.setValueDouble(value, surface.updPropertyByName(key))
+                else:
+                    surface.set_dimensions(vector(value))
             surface.set_quadrant(quadrant)
             surface.set_translation(osim.Vec3(0, 0.11 * index - 0.03, 0))
             surface.set_xyz_body_rotation(
