@@ -8,12 +8,14 @@ use std::sync::LazyLock;
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 use sinew::{Model, Sequence, State};
 
-const NUMBERS: [&str; 16] = ["0", "1", "-1", "2", "0.5", "1e-9", "1e-300", "1e9", "-1e9", "90", "180", "-180", "360", "0.03", "1000", "nan"];
+const NUMBERS: [&str; 16] =
+    ["0", "1", "-1", "2", "0.5", "1e-9", "1e-300", "1e9", "-1e9", "90", "180", "-180", "360", "0.03", "1000", "nan"];
 
 static READER: LazyLock<String> = LazyLock::new(|| std::env::var("READER").expect("READER is not set"));
 static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| std::env::var_os("SCRATCH").expect("SCRATCH is not set").into());
 static RIGS: LazyLock<[Model; 2]> = LazyLock::new(|| {
-    [include_str!("../skeletons/arm.toml"), include_str!("../skeletons/leg.toml")].map(|text| Model::from_toml(text).unwrap())
+    [include_str!("../skeletons/arm.toml"), include_str!("../skeletons/leg.toml")]
+        .map(|text| Model::from_toml(text).unwrap())
 });
 
 fuzz_target!(|data: &[u8]| {
@@ -28,7 +30,8 @@ fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
         return fuzzer_mutate(data, size, most);
     };
     let (kind, is_word) = (random.u8(..4), |letter: char| letter.is_alphanumeric() || "._-".contains(letter));
-    let mut pieces: Vec<&str> = text.split(|letter| if kind == 0 { letter == '\n' } else { !is_word(letter) }).collect();
+    let mut pieces: Vec<&str> =
+        text.split(|letter| if kind == 0 { letter == '\n' } else { !is_word(letter) }).collect();
     pieces.retain(|piece| !piece.is_empty() && (kind == 0 || (kind > 1) == piece.parse::<f64>().is_ok()));
     let (Some(&old), Some(&other)) = (random.choice(&pieces), random.choice(&pieces)) else { return size };
     let new = if kind == 3 { NUMBERS[random.usize(..NUMBERS.len())] } else { other };
@@ -87,7 +90,8 @@ fn play(model: &Model, sequence: &Sequence) {
 fn check(model: &Model, state: &mut State) {
     let pose = model.pose(state);
     let bones = model.bones().flat_map(|(id, _)| pose.bone(id).end);
-    let muscles = model.muscles().flat_map(|(id, _)| [pose.muscle(id).length, pose.belly(id).radius, pose.belly(id).center[0]]);
+    let muscles =
+        model.muscles().flat_map(|(id, _)| [pose.muscle(id).length, pose.belly(id).radius, pose.belly(id).center[0]]);
     let arms = pose.moment_arms().into_iter().map(|(.., arm)| arm);
     assert!(bones.chain(muscles).chain(arms).all(f64::is_finite), "the pose holds a number that is not finite");
 }
