@@ -39,7 +39,7 @@ pub(super) fn touch(radii: &Vec3, ends: &[Vec3; 2], passage: Passage, convention
         Passage::Side(side) if convention == Convention::Continuous => outline.held(&side.component_div(radii)),
 
         _ if !outline.cuts() => None,
-        Passage::Side(side) => outline.mirrored(&side.try_normalize(0.0)?),
+        Passage::Side(side) => outline.on_half(&side.try_normalize(0.0)?),
         _ => outline.free(),
     }
 }
@@ -98,18 +98,15 @@ impl<'a> Outline<'a> {
         is_shallow.then(|| self.shortest_within(0.0, SECTOR)).flatten().or_else(|| self.shortest_within(0.0, PI))
     }
 
-    /// OpenSim's rule: where the shortest string lies on the wrong half, it is led over the mirror image of that place.
-    /// A geodesic on the right half is taken instead if that is shorter.
-    fn mirrored(&self, side: &Vec3) -> Option<Touch> {
-        let (free, middle) = (self.free()?, |touch: &Touch| touch.entry + touch.exit);
-        let height = side.dot(&middle(&free));
-        if height >= 0.0 {
+    /// For other programs' rules: the shortest string that would stay on this half by itself, or else the shortest.
+    fn on_half(&self, side: &Vec3) -> Option<Touch> {
+        let (free, is_on_half) = (self.free()?, |touch: &Touch| side.dot(&(touch.entry + touch.exit)) >= 0.0);
+        if is_on_half(&free) {
             return Some(free);
         }
-        let angle = |point: Vec3| self.angle_of(&point.component_div(self.radii));
-        let image = angle(free.entry) + angle(middle(&free) - side * (2.0 * height)) - angle(middle(&free));
-        let taut = self.shortest_within(image, 0.5 * PI).filter(|touch| side.dot(&middle(touch)) >= 0.0);
-        self.shortest(taut.into_iter().chain([self.guided(image)]))
+        let angle = |point: &Vec3| self.angle_of(&point.component_div(self.radii));
+        let stays = |touch: &Touch| is_on_half(touch) && self.convergence(angle(&touch.entry)) > 0.0;
+        self.shortest_within(angle(side), 0.5 * PI).filter(stays).or(Some(free))
     }
 
     /// Of the geodesics that start within `spread` of the angle `middle`.
@@ -156,14 +153,19 @@ impl<'a> Outline<'a> {
         Touch { entry, exit, length: lead + length, shrink: 1.0, cuts: self.cuts(), lead: Some(lead) }
     }
 
-    /// 1 where strings beside `angle` are drawn back to it as on a cylinder, and 0 where they would slide away.
-    fn firmness(&self, angle: f64) -> f64 {
+    /// Positive where strings beside `angle` are drawn back to it, and about 1 on a cylinder.
+    fn convergence(&self, angle: f64) -> f64 {
         let miss = |by: f64| Some(skin(self.radii).shoot(self.ends, self.point(angle + by, 0.0))?.miss);
         let apart = miss(-0.5 * SECTOR).zip(miss(0.5 * SECTOR)).map_or(0.0, |(before, after)| before - after);
-        // Round a narrow rim they also meet again, but only after they have crossed.
+        apart / (SECTOR * self.ends[1].norm())
+    }
+
+    /// From 0 where a string at `angle` would slide away, to 1 where the skin holds it.
+    fn firmness(&self, angle: f64) -> f64 {
+        // Round a narrow rim, strings also meet again, but only after they have crossed.
         let width = |angle: f64| (self.point(angle, 0.0) - self.point(angle + PI, 0.0)).norm();
         let breadth = 4.0 * (width(angle + 0.5 * PI) / width(angle).max(f64::MIN_POSITIVE) - 1.0);
-        (apart / (SECTOR * self.ends[1].norm())).min(breadth).clamp(0.0, 1.0)
+        self.convergence(angle).min(breadth).clamp(0.0, 1.0)
     }
 
     /// 1 while the short way is on `side`, and 0 once the string has to go the long way.
