@@ -15,13 +15,13 @@ const LAST_SHOWN_GROUP: f64 = 2.0;
 #[derive(Clone, Copy)]
 struct Within {
     body: usize,
-    /// Of the <frame> elements around it.
+    /// Of the `<frame>` elements around it.
     frame: Frame,
     class: usize,
 }
 
 impl<'a> Reader<'a> {
-    /// Body `n` gets joint `n − 1`, which holds all of its <joint> elements.
+    /// Body `n` gets joint `n − 1`, which holds all of its `<joint>` elements.
     pub(super) fn add_bodies(&mut self, model: &'a Element) -> Result<(), Diagnostic> {
         self.anatomy.bodies.push(Body {
             origin: Origin::named(model, "world"),

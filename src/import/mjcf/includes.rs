@@ -1,4 +1,4 @@
-//! Replaces each <include> with what its file holds.
+//! Replaces each `<include>` with what its file holds.
 
 use std::collections::HashSet;
 use std::path::PathBuf;

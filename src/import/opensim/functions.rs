@@ -6,7 +6,7 @@ use crate::import::anatomy::{Origin, Shape};
 use crate::spec::xml::Element;
 
 impl Reader<'_> {
-    /// The function in `holder`, directly or inside a <function>.
+    /// The function in `holder`, directly or inside a `<function>`.
     pub(super) fn function(&mut self, holder: &Element) -> Result<Option<Shape>, Diagnostic> {
         let (mut holder, mut factor) = (holder, 1.0);
         loop {
