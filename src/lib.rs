@@ -1,8 +1,8 @@
 //! Animates skeletons by contracting muscles.
 //!
 //! A [`Model`] is a compiled skeleton file. A [`State`] holds the contractions, set by hand or by a
-//! [`Sequence`], and [`Model::pose`] turns them into a [`Pose`]. A [`Simulation`] adds the ropes,
-//! props and soft bodies. Units are metres, seconds and degrees, in a right-handed frame with Y up.
+//! [`Sequence`], and [`Model::pose`] turns them into a [`Pose`]. Units are metres, seconds and degrees, in a
+//! right-handed frame with Y up.
 //!
 //! ```
 //! let model = sinew::Model::load("skeletons/arm.toml")?;
@@ -17,34 +17,45 @@
 //! # Ok::<(), sinew::Error>(())
 //! ```
 //!
-//! For a game:
-//!
-//! - [`Model::from_toml`] and [`Sequence::from_toml`] load from strings.
-//! - [`Sequence::fade_in`] cross-fades, and [`Sequence::layer`] plays a wave over a walk.
-//! - [`Model::pose_all`] poses a crowd on all cores, and [`Pose::local_transform`] feeds a scene graph.
-//! - [`Model::solve`] and [`Model::follow`] find the contractions that reach a [`Goal`].
+//! | To | Use |
+//! | --- | --- |
+//! | Load from memory, or watch what was read | [`Files`], with [`Model::load_from`] or [`Project::load`] |
+//! | Build a rig in code | [`builder`] |
+//! | See what a model has | [`Model::bones`], [`Model::joints`], [`Model::groups`], [`Model::keys`] |
+//! | Play and cross-fade sequences, with layers and root motion | [`Player`], [`Mask`] |
+//! | Feed an engine's skeleton, for one figure or a crowd | [`Model::pose_bones`], [`Model::pose_all`] |
+//! | Draw bones, bellies and tendons yourself | [`Figure`], [`Scene`] |
+//! | Move ropes, props and soft bodies | [`LiveSimulation`], [`Simulation`] |
+//! | Find the contractions for a pose or a recording | [`Model::solve`], [`Fit`] |
+//! | Convert from and to other programs' files | [`Import`], [`Export`] |
+//! | Tell errors apart | [`Error::kind`] |
 //!
 //! The default feature `viewer` adds the window and the renderer to the `sinew` command. The library
 //! needs neither.
 
 #![warn(missing_docs)]
-// How things look is compiled either way, and only the viewer reads it.
-#![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports))]
 
+mod appearance;
+pub mod builder;
 mod cli;
 mod compile;
+mod contraction;
 mod diagnostic;
 mod export;
+mod files;
 mod geometry;
 mod import;
 mod inverse;
-mod load;
+mod kinematics;
 mod model;
-mod physics;
-mod pose;
+mod player;
+mod project;
 mod scene;
+mod secondary;
 mod sequence;
+mod simulation;
 mod spec;
+mod state;
 #[cfg(feature = "viewer")]
 mod viewer;
 
@@ -54,9 +65,19 @@ struct LibraryPage;
 
 #[doc(hidden)]
 pub use cli::main as run_command_line;
-pub use diagnostic::{Diagnostic, Error};
-pub use inverse::Goal;
-pub use model::{BoneId, CoordinateId, Model, MuscleId};
-pub use physics::Simulation;
-pub use pose::{BellyPose, BonePose, MusclePose, Pose, State, Transform};
-pub use sequence::Sequence;
+pub use diagnostic::{Diagnostic, Error, ErrorKind};
+pub use export::{Export, ExportFormat, Fit, FitError};
+pub use files::Files;
+pub use geometry::{Detail, Mesh};
+pub use kinematics::{BoneId, CoordinateId, JointKind, MuscleId};
+pub use model::{
+    BellyPose, BonePose, BranchPose, Goal, GroupInfo, Import, JointInfo, KeyInfo, Model, MusclePose, Pose,
+    SkeletonPose, Transform,
+};
+pub use player::{LayerId, Player, RootMotion};
+pub use project::Project;
+pub use scene::{Figure, Finish, Part, Print, Scene, SceneOptions, Shape};
+pub use secondary::{ObjectId, Particles};
+pub use sequence::{Mask, RecordedMotion, Sequence};
+pub use simulation::{LiveSimulation, Simulation};
+pub use state::State;

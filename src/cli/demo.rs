@@ -3,8 +3,8 @@
 use super::graphics;
 use super::terminal::{self, table};
 use crate::diagnostic::{Diagnostic, Error};
-use crate::load::Project;
-use crate::model::Unit;
+use crate::kinematics::Unit;
+use crate::project::Project;
 
 const ROWS: usize = 12;
 const COLUMNS: usize = 6;
@@ -27,19 +27,22 @@ fn motion_table(Project { model, sequences, .. }: &Project) -> String {
         .map(|row| {
             let time = sequences[0].duration() * row as f64 / ROWS as f64;
             sequences[0].apply(time, &mut state);
-            (time, model.pose(&mut state).state.coordinates.clone())
+            (time, model.pose(&mut state).state.kinematics.coordinates.clone())
         })
         .collect();
     let swing = |index: usize| {
         samples.iter().map(|(_, values)| (values[index] - samples[0].1[index]).abs()).fold(0.0, f64::max)
     };
-    let mut shown: Vec<usize> =
-        (0..model.coordinates.len()).filter(|&index| model.coordinates[index].unit == Unit::Angle).collect();
+    let mut shown: Vec<usize> = (0..model.skeleton.coordinates.len())
+        .filter(|&index| model.skeleton.coordinates[index].unit == Unit::Angle)
+        .collect();
     shown.sort_by(|&a, &b| swing(b).total_cmp(&swing(a)));
     shown.truncate(COLUMNS);
     shown.sort();
-    let header: Vec<&str> =
-        ["time"].into_iter().chain(shown.iter().map(|&index| model.coordinates[index].name.as_str())).collect();
+    let header: Vec<&str> = ["time"]
+        .into_iter()
+        .chain(shown.iter().map(|&index| model.skeleton.coordinates[index].name.as_str()))
+        .collect();
     let rows = samples.iter().map(|(time, values)| {
         [format!("{time:.2} s")].into_iter().chain(shown.iter().map(|&index| Unit::Angle.show(values[index]))).collect()
     });

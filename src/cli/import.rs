@@ -1,15 +1,14 @@
 //! `sinew import`.
 
-use super::arguments::Import;
+use super::arguments;
 use super::terminal::{self, count};
-use crate::diagnostic::Error;
-use crate::export::output::{Existing, check_folder, write_file};
-use crate::import::import;
+use crate::files::output::{Existing, check_folder, write_file};
+use crate::{Error, Files, Import};
 
 /// A longer list of names is cut short.
 const MAX_NAMED: usize = 6;
 
-pub(super) fn run(Import { model: path, output, geometry }: &Import) -> Result<(), Error> {
+pub(super) fn run(arguments::Import { model: path, output, geometry }: &arguments::Import) -> Result<(), Error> {
     if let Some(folder) = geometry.as_ref().filter(|folder| !folder.is_dir()) {
         return Err(Error::new(
             format!("{} is not a folder", folder.display()),
@@ -17,24 +16,28 @@ pub(super) fn run(Import { model: path, output, geometry }: &Import) -> Result<(
         ));
     }
     check_folder(output)?;
-    let mut read = vec![path.clone()];
-    let imported = import(path, output, geometry.as_deref(), &mut read)?;
-    super::refuse_as_output(output, &read)?;
-    write_file(output, Existing::Replace, |out| out.write_all(imported.toml.as_bytes()))?;
+    let mut files = Files::on_disk();
+    let imported = Import::read(path, geometry.as_deref(), &mut files)?;
+    super::refuse_as_output(output, &files)?;
+    write_file(output, Existing::Replace, |out| out.write_all(imported.to_toml(output).as_bytes()))?;
 
-    let model = &imported.model;
-    terminal::report(model.warnings());
+    terminal::report(imported.model().warnings());
+    terminal::print(&format!("Wrote {}\n{}", output.display(), summary(&imported)))
+}
+
+fn summary(imported: &Import) -> String {
+    let model = imported.model();
     let counts = [
-        count(model.bones.len(), "bone"),
-        count(model.coordinates.len(), "coordinate"),
-        count(model.muscles.len(), "muscle"),
-        count(model.surfaces.len(), "wrap surface"),
-        count(model.bones.iter().map(|bone| bone.look.meshes.len()).sum(), "mesh file"),
-        count(model.controls.len() - model.muscles.len(), "group"),
+        count(model.bones().len(), "bone"),
+        count(model.coordinates().len(), "coordinate"),
+        count(model.muscles().len(), "muscle"),
+        count(model.muscles.surfaces.len(), "wrap surface"),
+        count(imported.mesh_count(), "mesh file"),
+        count(model.groups().len(), "group"),
     ];
-    let mut summary = format!("Wrote {}\nConverted: {}\nLeft out:\n", output.display(), counts.join(", "));
+    let mut summary = format!("Converted: {}\nLeft out:\n", counts.join(", "));
     summary += "  masses, contact shapes, and muscles' force curves, since forces are not simulated\n";
-    for (kind, names) in &imported.left_out {
+    for (kind, names) in imported.left_out() {
         let shown: Vec<&str> =
             names.iter().map(String::as_str).filter(|name| !name.is_empty()).take(MAX_NAMED).collect();
         let more = if names.len() > shown.len() { ", ..." } else { "" };
@@ -45,5 +48,5 @@ pub(super) fn run(Import { model: path, output, geometry }: &Import) -> Result<(
     if !model.warnings().is_empty() {
         summary += &format!("  and see the {} above\n", count(model.warnings().len(), "warning"));
     }
-    terminal::print(&summary)
+    summary
 }

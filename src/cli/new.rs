@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::terminal;
 use crate::diagnostic::Error;
-use crate::export::output::{Existing, already_exists, check_folder, write_file};
+use crate::files::output::{Existing, already_exists, check_folder, write_file};
 use crate::spec::text::quoted;
 
 #[derive(Clone, Copy)]

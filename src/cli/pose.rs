@@ -4,10 +4,8 @@ use serde_json::{Map, Value, json};
 
 use super::arguments::{Input, Posing};
 use super::terminal::{self, table};
-use crate::diagnostic::Error;
-use crate::model::ARC_STEP;
-use crate::physics::{Particles, Script, Timeline, check_time};
-use crate::pose::Pose;
+use crate::simulation::{Script, Timeline, check_time};
+use crate::{Error, Particles, Pose};
 
 pub(super) fn run(input: &Input, posing: &Posing, as_json: bool) -> Result<(), Error> {
     let (project, _) = super::load(input, None)?;
@@ -25,9 +23,9 @@ pub(super) fn run(input: &Input, posing: &Posing, as_json: bool) -> Result<(), E
 
 fn to_json(pose: Pose<'_>, particles: &Particles) -> Value {
     let model = pose.model;
-    let mut arms = vec![Map::new(); model.muscles.len()];
+    let mut arms = vec![Map::new(); model.muscles().len()];
     for (muscle, coordinate, arm) in pose.moment_arms() {
-        arms[muscle.0].insert(model.coordinates[coordinate.0].name.clone(), arm.into());
+        arms[muscle.0].insert(model.skeleton.coordinates[coordinate.0].name.clone(), arm.into());
     }
     let muscles = model.muscles().zip(arms).map(|((id, name), arms)| {
         let (muscle, path) = (pose.muscle(id), pose.path(id));
@@ -35,13 +33,9 @@ fn to_json(pose: Pose<'_>, particles: &Particles) -> Value {
             "contraction": muscle.contraction, "length": muscle.length, "path": path,
             "belly": pose.belly(id), "moment_arms": arms,
         });
-        if let branches @ [_, _, ..] = &model.muscles[id.0].path.branches[..] {
-            let line = |branch| pose.line(id, branch, ARC_STEP).into_iter().map(Into::into).collect::<Vec<[f64; 3]>>();
-            fields["branches"] = branches
-                .iter()
-                .enumerate()
-                .map(|(index, (_, weight))| json!({ "pulley": weight.recip(), "path": line(index) }))
-                .collect();
+        let branches = pose.branches(id);
+        if branches.len() > 1 {
+            fields["branches"] = json!(branches);
         }
         (name, fields)
     });
@@ -49,15 +43,16 @@ fn to_json(pose: Pose<'_>, particles: &Particles) -> Value {
         "coordinates": model.coordinates().map(|(id, name)| (name, pose.coordinate(id))).collect::<Value>(),
         "bones": model.bones().map(|(id, name)| (name, json!(pose.bone(id)))).collect::<Value>(),
         "muscles": muscles.collect::<Value>(),
-        "particles": particles.named(model).map(|(name, points)| (name, json!(points))).collect::<Value>(),
+        "particles": model.objects().map(|(id, name)| (name, json!(particles.points(id)))).collect::<Value>(),
     })
 }
 
 fn to_tables(pose: Pose<'_>, particles: &Particles) -> String {
     let model = pose.model;
-    let coordinates = model.coordinates.iter().zip(&pose.state.coordinates).map(|(coordinate, &value)| {
-        vec![coordinate.name.clone(), coordinate.unit.show(value), coordinate.show_range()]
-    });
+    let coordinates =
+        model.skeleton.coordinates.iter().zip(&pose.state.kinematics.coordinates).map(|(coordinate, &value)| {
+            vec![coordinate.name.clone(), coordinate.unit.show(value), coordinate.show_range()]
+        });
     let point = |at: [f64; 3]| at.map(|metres| format!(" {:6.3}", (metres * 1e3).round() / 1e3 + 0.0)).concat();
     let bones =
         model.bones().map(|(id, name)| vec![name.to_owned(), point(pose.bone(id).start), point(pose.bone(id).end)]);
@@ -66,14 +61,15 @@ fn to_tables(pose: Pose<'_>, particles: &Particles) -> String {
         let lengths = [muscle.length, belly.length, belly.radius].map(|metres| format!("{metres:.4} m"));
         [name.to_owned(), format!("{:.3}", muscle.contraction)].into_iter().chain(lengths).collect()
     });
-    let things = particles.named(model).map(|(name, points)| {
+    let objects = model.objects().map(|(id, name)| {
+        let points = particles.points(id);
         vec![name.to_owned(), points.len().to_string(), point(points[0]), point(points[points.len() - 1])]
     });
     [
         table(&["coordinate", "value", "range"], coordinates),
         table(&["bone", "start (m)", "end (m)"], bones),
         table(&["muscle", "contraction", "length", "belly length", "belly radius"], muscles),
-        table(&["thing", "particles", "first (m)", "last (m)"], things),
+        table(&["thing", "particles", "first (m)", "last (m)"], objects),
     ]
     .concat()
 }

@@ -2,11 +2,9 @@
 
 use super::arguments::Posing;
 use super::terminal;
-use crate::diagnostic::{Diagnostic, Error};
-use crate::inverse::{Goal, MAX_GOALS, Patience, Search, misses};
-use crate::model::Model;
-use crate::pose::State;
-use crate::sequence::{Sequence, play};
+use crate::inverse::MAX_GOALS;
+use crate::sequence::play;
+use crate::{Diagnostic, Error, Goal, Model, Sequence, State};
 
 impl Posing {
     /// What fills a state at any time. Goals are solved once, at `--time`, with each `--contract` as a floor.
@@ -21,12 +19,10 @@ impl Posing {
             let (mut floors, mut state) = (model.state(), model.state());
             self.apply(model, None, 0.0, &mut floors);
             self.apply(model, sequence, self.time, &mut state);
-            let mut search = Search::new(model, state, goals, Some(&floors.contractions));
-            search.run(Patience::FULL);
-            terminal::report(
-                &misses(model, &mut search.state, &search.goals).into_iter().flatten().collect::<Vec<_>>(),
-            );
-            solved.extend(search.muscles.iter().map(|&id| (id, search.state.contractions[id.0])));
+            terminal::report(&model.solve_above(&mut state, &goals, &floors));
+            let pose = model.pose(&mut state);
+            solved
+                .extend(model.muscles_for(pose.state, &goals).into_iter().map(|id| (id, pose.muscle(id).contraction)));
         }
         Ok(move |time, state: &mut State| {
             self.apply(model, sequence, time, state);
@@ -36,15 +32,14 @@ impl Posing {
 
     fn goals(&self, model: &Model) -> Result<Vec<Goal>, Error> {
         if self.pose.len() + self.reach.len() > MAX_GOALS {
-            return Err(Error::new(format!("this is past the limit of {MAX_GOALS} goals"), "give fewer"));
+            return Err(Error::past_limit(format!("this is past the limit of {MAX_GOALS} goals"), "give fewer"));
         }
-        let values = self
-            .pose
-            .iter()
-            .map(|(name, value)| Ok(Goal::coordinate(model, model.find_free_coordinate(name)?, *value)));
+        let values = self.pose.iter().map(|(name, value)| {
+            Ok(Goal::coordinate(model, model.skeleton.find_independent_coordinate(name)?, *value))
+        });
         let points = self.reach.iter().map(|(name, at)| {
             let along = name.rsplit_once('@').and_then(|(bone, along)| Some((bone, along.parse().ok()?)));
-            let (bone, along) = along.filter(|_| !model.bone_ids.contains_key(name)).unwrap_or((name, 0.5));
+            let (bone, along) = along.filter(|_| !model.skeleton.bone_ids.contains_key(name)).unwrap_or((name, 0.5));
             Ok(Goal::point(model, model.bone(bone)?, along, *at))
         });
         values.chain(points).collect()
@@ -54,14 +49,14 @@ impl Posing {
     fn check(&self, model: &Model) -> Result<(), Error> {
         let mut errors: Vec<Error> = Vec::new();
         for (name, contraction) in &self.contract {
-            errors.extend(model.find_control(name).err().map(Error::from));
+            errors.extend(model.controls.find(name).err().map(Error::from));
             if !(0.0..=1.0).contains(contraction) {
                 let message = format!("a contraction must be between 0 and 1, and `{name}` was given {contraction}");
                 errors.push(Error::new(message, "0 is relaxed, and 1 is a full contraction"));
             }
         }
         for (name, value) in &self.coordinate {
-            match model.find_free_coordinate(name).map(|id| &model.coordinates[id.0]) {
+            match model.skeleton.find_independent_coordinate(name).map(|id| &model.skeleton.coordinates[id.0]) {
                 Err(unknown) => errors.push(unknown.into()),
                 Ok(coordinate) => {
                     let wanted = coordinate.unit.to_model(*value);
@@ -86,7 +81,7 @@ impl Posing {
             let _ = model.contract(state, name, *level);
         }
         for (name, value) in &self.coordinate {
-            if let Ok(id) = model.find_free_coordinate(name) {
+            if let Ok(id) = model.skeleton.find_independent_coordinate(name) {
                 model.set_coordinate(state, id, *value);
             }
         }

@@ -4,7 +4,7 @@ use super::limits;
 use super::mirror::Side;
 use crate::diagnostic::Report;
 use crate::geometry::{Point, Vec3, line_length};
-use crate::model::{Belly, Bone};
+use crate::kinematics::{Belly, Bone};
 use crate::spec::skeleton::{Muscle, Number};
 use crate::spec::{Located, TableOr};
 
@@ -93,13 +93,13 @@ impl<'a> Options<'a> {
 /// Metres along the path. Of spans that are about as long, the first is taken, so that rounding
 /// cannot choose.
 fn in_longest_span(path: &[Point]) -> [f64; 2] {
-    let (mut station, mut longest) = (0.0, (0.0, 0.0));
+    let (mut distance, mut longest) = (0.0, (0.0, 0.0));
     for ends in path.windows(2) {
         let length = (ends[1] - ends[0]).norm();
         if length > 1.01 * longest.1 {
-            longest = (station, length);
+            longest = (distance, length);
         }
-        station += length;
+        distance += length;
     }
     DEFAULT_PART.map(|part| longest.0 + part * longest.1)
 }

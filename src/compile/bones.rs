@@ -2,98 +2,117 @@
 
 use std::collections::HashMap;
 
-use super::limits;
 use super::mirror::{Side, report_duplicate, with_twins};
-use crate::diagnostic::{Report, suggestion};
-use crate::geometry::{Frame, NO_LENGTH, Point, Vec3};
-use crate::model::{Bone, BoneId, BoneLook, Label, Model};
+use super::{Parts, limits, shapes};
+use crate::diagnostic::{ErrorKind, Label, Report, suggestion};
+use crate::geometry::{NO_LENGTH, Point, Vec3};
+use crate::kinematics::{Bone, BoneId};
 use crate::spec::skeleton::{self, BoneShape};
 
 pub(super) type SidedBone<'a> = (&'a skeleton::Bone, Side);
 
-/// Fills the model's bones, and returns their specs in the same order.
-pub(super) fn add_bones<'a>(specs: &'a [skeleton::Bone], model: &mut Model, report: &mut Report) -> Vec<SidedBone<'a>> {
-    let mut listed: Vec<(SidedBone<'a>, Label)> = Vec::new();
-    let mut places: HashMap<String, usize> = HashMap::new();
-    for (spec, side) in with_twins(specs, |bone| (&bone.name, &bone.mirror), report) {
-        let label = side.label(&spec.name, &spec.description);
-        if let Some(&first) = places.get(&label.name) {
-            report_duplicate("bone", &listed[first].1, &label, report);
-        } else {
-            places.insert(label.name.clone(), listed.len());
-            listed.push(((spec, side), label));
-        }
-    }
-    let mut parents: Vec<Option<usize>> = listed
-        .iter()
-        .map(|((spec, side), _)| {
-            let parent = spec.parent.as_ref()?;
-            let name = side.name(parent);
-            let place = places.get(name.as_ref()).copied();
-            if place.is_none() && !report.is_full() {
-                let help = suggestion(&name, listed.iter().map(|(_, label)| label.name.as_str()), "bones");
-                report.error(parent.span, format!("there is no bone named `{name}` to be the parent"), help);
-            }
-            place
-        })
-        .collect();
-    break_cycles(&mut parents, &listed, report);
+/// The bones and their twins, in the order of the file.
+#[derive(Default)]
+struct Listing<'a> {
+    bones: Vec<(SidedBone<'a>, Label)>,
+    /// Indices into `bones`, by name.
+    places: HashMap<String, usize>,
+}
+
+/// Adds each bone with its look and its capsule, and returns their specs in the same order.
+pub(super) fn add_bones<'a>(specs: &'a [skeleton::Bone], parts: &mut Parts, report: &mut Report) -> Vec<SidedBone<'a>> {
+    let listing = Listing::new(specs, report);
+    let mut parents = listing.parents(report);
+    break_cycles(&mut parents, &listing.bones, report);
 
     let order = depth_first(&parents);
-    let mut ids = vec![BoneId(0); listed.len()];
+    let mut ids = vec![BoneId(0); order.len()];
     for (index, &place) in order.iter().enumerate() {
-        let ((spec, side), label) = &listed[place];
+        let ((spec, side), label) = &listing.bones[place];
         ids[place] = BoneId(index);
+        let ends @ [start, end] = listing.ends(place, report);
+        let collision_radius = limits::not_negative("collision_radius", spec.collision_radius.as_ref(), report);
+        let look = shapes::look(spec, *side, &label.name, ends, report);
+        parts.skeleton.bone_ids.insert(label.name.clone(), BoneId(index));
+        parts.skeleton.bones.push(Bone {
+            label: label.clone(),
+            parent: parents[place].map(|parent| ids[parent]),
+            subtree_end: index + 1,
+            start,
+            end,
+            rest_frame: shapes::rest_frame(start, &look),
+            sole: shapes::sole(ends, spec.shape),
+            joint: None,
+            axes: Vec::new(),
+            twists: 0..0,
+        });
+        parts.secondary.capsules.extend(shapes::capsule(BoneId(index), ends, collision_radius, &look));
+        parts.appearance.bones.push(look);
+    }
+    find_subtree_ends(&mut parts.skeleton.bones);
+    order.into_iter().map(|place| listing.bones[place].0).collect()
+}
+
+impl<'a> Listing<'a> {
+    fn new(specs: &'a [skeleton::Bone], report: &mut Report) -> Self {
+        let mut listing = Listing::default();
+        for (spec, side) in with_twins(specs, |bone| (&bone.name, &bone.mirror), report) {
+            let label = side.label(&spec.name, &spec.description);
+            if let Some(&first) = listing.places.get(&label.name) {
+                report_duplicate("bone", &listing.bones[first].1, &label, report);
+            } else {
+                listing.places.insert(label.name.clone(), listing.bones.len());
+                listing.bones.push(((spec, side), label));
+            }
+        }
+        listing
+    }
+
+    fn parents(&self, report: &mut Report) -> Vec<Option<usize>> {
+        let parent_of = |((spec, side), _): &(SidedBone<'_>, Label)| {
+            let parent = spec.parent.as_ref()?;
+            let name = side.name(parent);
+            let place = self.places.get(name.as_ref()).copied();
+            if place.is_none() && !report.is_full() {
+                let help = suggestion(&name, self.bones.iter().map(|(_, label)| label.name.as_str()), "bones");
+                report.error_of_kind(
+                    ErrorKind::UnknownName,
+                    parent.span,
+                    format!("there is no bone named `{name}` to be the parent"),
+                    help,
+                );
+            }
+            place
+        };
+        self.bones.iter().map(parent_of).collect()
+    }
+
+    /// Its start and its end, in the world.
+    fn ends(&self, place: usize, report: &mut Report) -> [Point; 2] {
+        let ((spec, side), label) = &self.bones[place];
         // The twin of a bone starts at the mirror image of its start, whichever parent it gets.
-        let written_parent = spec.parent.as_ref().and_then(|parent| places.get(&parent.value));
+        let written_parent = spec.parent.as_ref().and_then(|parent| self.places.get(&parent.value));
         let parent_end = written_parent.map(|&parent| {
-            let (parent, parent_side) = listed[parent].0;
+            let (parent, parent_side) = self.bones[parent].0;
             parent_side.vector(parent.end.value.into())
         });
         let start = spec.start.as_ref().map(|start| Vec3::from(start.value)).or(parent_end);
         let has_known_start = start.is_some() || spec.parent.is_none();
         let [start, end] = [start.unwrap_or_default(), spec.end.value.into()].map(|at| Point::from(side.vector(at)));
         if has_known_start && (end - start).norm() < NO_LENGTH && spec.shape != BoneShape::None {
+            let message = format!("the bone `{}` has no length: it ends where it starts", label.name);
             let help = "move its `end` (a world position, not an offset), or hide it with `shape = \"none\"`";
-            report.error(
-                spec.end.span,
-                format!("the bone `{}` has no length: it ends where it starts", label.name),
-                help,
-            );
+            report.error(spec.end.span, message, help);
         }
-        model.bone_ids.insert(label.name.clone(), BoneId(index));
-        let bone = model.bones.push_mut(Bone {
-            label: label.clone(),
-            parent: parents[place].map(|parent| ids[parent]),
-            subtree_end: index + 1,
-            start,
-            end,
-            rest_joint: Frame::identity(),
-            joint: None,
-            motions: Vec::new(),
-            twists: 0..0,
-            collision_radius: limits::not_negative("collision_radius", spec.collision_radius.as_ref(), report),
-            look: look(spec, *side, report),
-        });
-        bone.rest_joint = bone.joint_at_rest();
+        [start, end]
     }
-    for index in (0..model.bones.len()).rev() {
-        let Bone { parent, subtree_end, .. } = model.bones[index];
-        if let Some(parent) = parent.map(|parent| &mut model.bones[parent.0]) {
-            parent.subtree_end = parent.subtree_end.max(subtree_end);
-        }
-    }
-    order.into_iter().map(|place| listed[place].0).collect()
 }
 
-fn look(spec: &skeleton::Bone, side: Side, report: &mut Report) -> BoneLook {
-    BoneLook {
-        shape: spec.shape,
-        meshes: Vec::new(),
-        outline: Vec::new(),
-        size: spec.size.as_ref().and_then(|size| limits::size(size, report)),
-        facing: limits::direction("facing", spec.facing.as_ref(), report).map(|facing| side.vector(facing)),
-        color: spec.color,
+fn find_subtree_ends(bones: &mut [Bone]) {
+    for index in (0..bones.len()).rev() {
+        if let Some(BoneId(parent)) = bones[index].parent {
+            bones[parent].subtree_end = bones[parent].subtree_end.max(bones[index].subtree_end);
+        }
     }
 }
 

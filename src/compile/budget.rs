@@ -1,6 +1,6 @@
 //! Limits on a whole file, so that a small file cannot ask for hours of work or all the memory.
 
-use crate::diagnostic::{Report, Span};
+use crate::diagnostic::{ErrorKind, Report, Span};
 
 /// A count that may not pass its limit.
 pub(crate) struct Budget {
@@ -32,7 +32,7 @@ impl Budget {
 
     /// Each is tested against all the others.
     pub const PROPS: Budget = Budget::new(1000, "props", "use fewer");
-    pub const THINGS: Budget = Budget::new(2000, "ropes and soft bodies", "use fewer");
+    pub const ROPES_AND_SOFT_BODIES: Budget = Budget::new(2000, "ropes and soft bodies", "use fewer");
     pub const EVENTS: Budget = Budget::new(100_000, "cuts, attachments and pokes, with their repeats", "use fewer");
 
     /// Returns whether there was room. The first overrun is reported.
@@ -40,7 +40,12 @@ impl Budget {
         let had_room = self.spent <= self.limit;
         self.spent = self.spent.saturating_add(amount);
         if had_room && self.spent > self.limit {
-            report.error(span, format!("this is past the limit of {} {}", self.limit, self.what), self.remedy);
+            report.error_of_kind(
+                ErrorKind::Limit,
+                span,
+                format!("this is past the limit of {} {}", self.limit, self.what),
+                self.remedy,
+            );
         }
         self.spent <= self.limit
     }

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 use super::budget::Budget;
 use super::limits;
 use super::mirror::{Side, report_duplicate};
-use crate::diagnostic::{Report, Span, suggestion};
-use crate::model::{Control, ControlId, Label, Model, MuscleId};
+use crate::contraction::{Control, ControlId, Controls};
+use crate::diagnostic::{ErrorKind, Label, Report, Span, suggestion};
+use crate::kinematics::MuscleId;
 use crate::spec::skeleton::{Group, Muscle, Number};
 use crate::spec::{Name, TableOr};
 
@@ -25,7 +26,7 @@ struct Binding<'a> {
 pub(super) fn add_controls(
     muscles: &[(&Muscle, Side)],
     groups: &[(&Group, Side)],
-    model: &mut Model,
+    controls: &mut Controls,
     report: &mut Report,
 ) {
     macro_rules! binding {
@@ -38,15 +39,16 @@ pub(super) fn add_controls(
             }
         };
     }
+    controls.muscle_count = muscles.len();
     let mut key_owners = HashMap::new();
     for (index, binding) in muscles.iter().map(binding!()).chain(groups.iter().map(binding!())).enumerate() {
         let key = bind_key(&binding, &mut key_owners, report);
         let Binding { label, times: [contract_time, release_time], .. } = binding;
-        if let Some(earlier) = model.control_ids.insert(label.name.clone(), ControlId(index)) {
+        if let Some(earlier) = controls.ids.insert(label.name.clone(), ControlId(index)) {
             let kind = if earlier.0 < muscles.len() { "muscle" } else { "group" };
-            report_duplicate(kind, &model.controls[earlier.0].label, &label, report);
+            report_duplicate(kind, &controls.all[earlier.0].label, &label, report);
         }
-        model.controls.push(Control {
+        controls.all.push(Control {
             label,
             members: if index < muscles.len() { vec![(MuscleId(index), 1.0)] } else { Vec::new() },
             key,
@@ -55,8 +57,8 @@ pub(super) fn add_controls(
             release_time: limits::not_negative("release_time", release_time.as_ref(), report).unwrap_or(RELEASE_TIME),
         });
     }
-    let listed: Vec<_> = groups.iter().map(|&(group, side)| listed_members(group, side, model, report)).collect();
-    flatten_groups(&listed, muscles.len(), model, report);
+    let listed: Vec<_> = groups.iter().map(|&(group, side)| listed_members(group, side, controls, report)).collect();
+    flatten_groups(&listed, controls, report);
 }
 
 fn bind_key(binding: &Binding<'_>, owners: &mut HashMap<char, (String, Span)>, report: &mut Report) -> Option<char> {
@@ -77,15 +79,14 @@ fn bind_key(binding: &Binding<'_>, owners: &mut HashMap<char, (String, Span)>, r
     if let Some((owner, span)) =
         owners.insert(key, (binding.label.name.clone(), written.span)).filter(|_| !report.is_full())
     {
-        let message =
-            format!("the key `{key}` is bound twice: `{owner}` has it on line {}", report.source().line(span));
+        let message = format!("the key `{key}` is bound twice: `{owner}` has it on line {}", report.line(span));
         report.error(written.span, message, "choose another key, or give this one to a [[group]] of both");
     }
     Some(key)
 }
 
 /// The muscles and groups that `group` names, with their weights.
-fn listed_members(group: &Group, side: Side, model: &Model, report: &mut Report) -> Vec<(ControlId, f64)> {
+fn listed_members(group: &Group, side: Side, controls: &Controls, report: &mut Report) -> Vec<(ControlId, f64)> {
     if group.muscles.is_empty() {
         report.error(
             group.muscles.span,
@@ -107,7 +108,8 @@ fn listed_members(group: &Group, side: Side, model: &Model, report: &mut Report)
                 match places.get(name.as_str()) {
                     None if report.is_full() => break,
                     Some(&place) => weights[place] = Some(weight),
-                    None => report.error(
+                    None => report.error_of_kind(
+                        ErrorKind::UnknownName,
                         name.span,
                         format!("`{}` has a weight but is not in this group", name.value),
                         suggestion(name, group.muscles.iter().map(|member| member.as_str()), "members"),
@@ -118,44 +120,49 @@ fn listed_members(group: &Group, side: Side, model: &Model, report: &mut Report)
     }
     let members = group.muscles.iter().zip(weights).filter_map(|(name, weight)| {
         let weight = limits::fraction("weights", weight, report).unwrap_or(1.0);
-        Some((report.look_up(name.span, || model.find_control(&side.name(name)))?, weight))
+        Some((report.look_up(name.span, || controls.find(&side.name(name)))?, weight))
     });
     members.collect()
 }
 
-/// Gives each group its muscles, through any groups that it lists.
-fn flatten_groups(listed: &[Vec<(ControlId, f64)>], muscle_count: usize, model: &mut Model, report: &mut Report) {
-    let inner_groups = |group: usize| listed[group].iter().filter_map(|(id, _)| id.0.checked_sub(muscle_count));
-    let mut waits: Vec<usize> = (0..listed.len()).map(|group| inner_groups(group).count()).collect();
-    let mut listers = vec![Vec::new(); listed.len()];
-    (0..listed.len()).for_each(|outer| inner_groups(outer).for_each(|inner| listers[inner].push(outer)));
-    let mut ready: Vec<usize> = (0..listed.len()).filter(|&group| waits[group] == 0).collect();
+/// Gives each group its muscles, through any groups that it lists. Inner groups are finished first.
+fn flatten_groups(listed: &[Vec<(ControlId, f64)>], controls: &mut Controls, report: &mut Report) {
+    let muscle_count = controls.muscle_count;
+    // For each group: how many of the groups that it lists are unfinished, and which groups list it.
+    let mut unfinished = vec![0; listed.len()];
+    let mut listed_by = vec![Vec::new(); listed.len()];
+    for (outer, members) in listed.iter().enumerate() {
+        for inner in members.iter().filter_map(|(id, _)| id.0.checked_sub(muscle_count)) {
+            unfinished[outer] += 1;
+            listed_by[inner].push(outer);
+        }
+    }
+
+    let mut ready: Vec<usize> = (0..listed.len()).filter(|&group| unfinished[group] == 0).collect();
     let mut budget = Budget::MEMBERS;
     while let Some(group) = ready.pop() {
+        let span = controls.groups()[group].label.span;
         let mut members: BTreeMap<MuscleId, f64> = BTreeMap::new();
         for &(control, weight) in &listed[group] {
-            if !budget.spend(
-                model.controls[control.0].members.len(),
-                model.controls[muscle_count + group].label.span,
-                report,
-            ) {
+            let inner_members = &controls.all[control.0].members;
+            if !budget.spend(inner_members.len(), span, report) {
                 return;
             }
-            for &(muscle, inner_weight) in &model.controls[control.0].members {
+            for &(muscle, inner_weight) in inner_members {
                 let highest = members.entry(muscle).or_default();
                 *highest = highest.max(weight * inner_weight);
             }
         }
-        model.controls[muscle_count + group].members = members.into_iter().collect();
-        for &outer in &listers[group] {
-            waits[outer] -= 1;
-            if waits[outer] == 0 {
+        controls.all[muscle_count + group].members = members.into_iter().collect();
+        for &outer in &listed_by[group] {
+            unfinished[outer] -= 1;
+            if unfinished[outer] == 0 {
                 ready.push(outer);
             }
         }
     }
-    for group in (0..listed.len()).filter(|&group| waits[group] > 0) {
-        let label = &model.controls[muscle_count + group].label;
+    for group in (0..listed.len()).filter(|&group| unfinished[group] > 0) {
+        let label = &controls.groups()[group].label;
         let message = format!("the group `{}` leads to a cycle of groups that list each other", label.name);
         report.error(label.span, message, "list the muscles themselves in one of those groups");
     }

@@ -7,7 +7,7 @@ use super::limits;
 use super::mirror::Side;
 use crate::diagnostic::Report;
 use crate::geometry::{Curve, Ends, Function};
-use crate::model::{CoordinateId, Driver, Model, Unit};
+use crate::kinematics::{CoordinateId, Driver, Skeleton, Unit};
 use crate::spec::joint::Drive;
 use crate::spec::{Located, Name};
 
@@ -15,18 +15,15 @@ use crate::spec::{Located, Name};
 const MAX_CHAIN: usize = 8;
 const MAX_COEFFICIENTS: usize = 12;
 
-impl Model {
-    /// What sets this coordinate's value: itself, or the one that it follows.
-    pub(super) fn driver(&self, id: CoordinateId) -> Driver {
-        let coordinate = &self.coordinates[id.0];
-        coordinate.follows.clone().unwrap_or(Driver { coordinate: id, functions: Vec::new(), rest: coordinate.rest })
-    }
-}
-
 /// A coordinate that stands alone. Those of a ball change their signs in a mirror, and a function would not.
-pub(super) fn lone_coordinate(name: &Name, side: Side, model: &Model, report: &mut Report) -> Option<CoordinateId> {
-    let id = report.look_up(name.span, || model.find_coordinate(&side.name(name)))?;
-    if model.coordinates[id.0].place.is_some() {
+pub(super) fn lone_coordinate(
+    name: &Name,
+    side: Side,
+    skeleton: &Skeleton,
+    report: &mut Report,
+) -> Option<CoordinateId> {
+    let id = report.look_up(name.span, || skeleton.find_coordinate(&side.name(name)))?;
+    if skeleton.coordinates[id.0].component.is_some() {
         let message = format!("nothing can follow `{}`, which is part of a ball or a free joint", name.value);
         report.error(name.span, message, "name a hinge, a slide, or an angle or a length of a custom joint");
         return None;
@@ -35,9 +32,15 @@ pub(super) fn lone_coordinate(name: &Name, side: Side, model: &Model, report: &m
 }
 
 /// `unit` is that of the value that is driven.
-pub(super) fn driver(drive: &Drive, unit: Unit, side: Side, model: &Model, report: &mut Report) -> Option<Driver> {
-    let leader = lone_coordinate(&drive.coordinate, side, model, report)?;
-    let input = model.coordinates[leader.0].unit;
+pub(super) fn driver(
+    drive: &Drive,
+    unit: Unit,
+    side: Side,
+    skeleton: &Skeleton,
+    report: &mut Report,
+) -> Option<Driver> {
+    let leader = lone_coordinate(&drive.coordinate, side, skeleton, report)?;
+    let input = skeleton.coordinates[leader.0].unit;
     let written =
         [span(&drive.ratio), span(&drive.curve), span(&drive.spline), span(&drive.lines), span(&drive.polynomial)];
     if let Some(second) = written.into_iter().flatten().nth(1) {
@@ -69,32 +72,32 @@ pub(super) fn driver(drive: &Drive, unit: Unit, side: Side, model: &Model, repor
         let ratio = drive.ratio.as_ref().map_or(1.0, |ratio| ratio.value);
         (ratio != 1.0 || unit != input).then(|| polynomial(&[0.0, ratio]))
     };
-    Some(model.driver(leader).then(function))
+    Some(skeleton.driver(leader).then(function))
 }
 
 /// Makes each follower echo its leader, leaders first.
 pub(super) fn tie_followers(
     followers: &[(CoordinateId, &Located<Drive>, Side)],
-    model: &mut Model,
+    skeleton: &mut Skeleton,
     report: &mut Report,
 ) {
     let leaders: HashMap<CoordinateId, Option<CoordinateId>> = followers
         .iter()
-        .map(|&(id, drive, side)| (id, model.coordinate_ids.get(&*side.name(&drive.coordinate)).copied()))
+        .map(|&(id, drive, side)| (id, skeleton.coordinate_ids.get(&*side.name(&drive.coordinate)).copied()))
         .collect();
     let depth = |id| std::iter::successors(Some(id), |id| *leaders.get(id)?).take(MAX_CHAIN + 2).count() - 1;
     let mut ordered = followers.to_vec();
     ordered.sort_by_cached_key(|&(id, ..)| depth(id));
     for (id, drive, side) in ordered {
-        let own = &model.coordinates[id.0];
+        let own = &skeleton.coordinates[id.0];
         if depth(id) > MAX_CHAIN {
             let message = format!(
                 "`{}` cannot follow `{}`: that leads to a cycle, or through over {MAX_CHAIN} followers",
                 own.name, drive.coordinate.value
             );
             report.error(drive.coordinate.span, message, "name a coordinate that follows nothing itself");
-        } else if let Some(tied) = driver(drive, own.unit, side, model, report) {
-            let own = &mut model.coordinates[id.0];
+        } else if let Some(tied) = driver(drive, own.unit, side, skeleton, report) {
+            let own = &mut skeleton.coordinates[id.0];
             (own.min, own.max, own.rest) = (f64::NEG_INFINITY, f64::INFINITY, tied.rest);
             own.follows = Some(tied);
         }

@@ -1,17 +1,17 @@
-//! Turns joints into coordinates, and then into the motions that those drive.
+//! Turns joints into coordinates, and then into the turns and slides that those drive.
 
 use std::f64::consts::PI;
 
 use super::bones::SidedBone;
 use super::mirror::{Side, report_duplicate};
-use super::{drives, motions};
-use crate::diagnostic::{Report, Span};
-use crate::model::{BoneId, Coordinate, CoordinateId, Joint, JointId, Label, Model, Unit};
+use super::{axes, drives};
+use crate::diagnostic::{Label, Report, Span};
+use crate::kinematics::{self, BoneId, Coordinate, CoordinateId, Joint, JointId, Skeleton, Unit};
 use crate::spec::joint::{self as spec, CoordinateKind, Drive, JointKind};
 use crate::spec::skeleton::Number;
 use crate::spec::{Located, Name, TableOr};
 
-const AXIS_NAMES: [&str; 6] = ["x", "y", "z", "tx", "ty", "tz"];
+const COMPONENT_NAMES: [&str; 6] = ["x", "y", "z", "tx", "ty", "tz"];
 
 /// The keys that a plain joint and a custom joint's coordinate share.
 struct Declaration<'a> {
@@ -24,24 +24,24 @@ struct Declaration<'a> {
     follows: &'a Option<Located<Drive>>,
 }
 
-pub(super) fn add_joints(bones: &[SidedBone<'_>], model: &mut Model, report: &mut Report) {
+pub(super) fn add_joints(bones: &[SidedBone<'_>], skeleton: &mut Skeleton, report: &mut Report) {
     let mut labels: Vec<Label> = Vec::new();
     let mut followers = Vec::new();
     for (index, &(bone, side)) in bones.iter().enumerate() {
         let Some(spec) = &bone.joint else { continue };
-        let (name, first) = (spec.name.as_ref().unwrap_or(&bone.name), model.coordinates.len());
+        let (name, first) = (spec.name.as_ref().unwrap_or(&bone.name), skeleton.coordinates.len());
         refuse_foreign_keys(spec, &side.name(name), report);
-        let is_free_root = spec.kind == JointKind::Free && model.bones[index].parent.is_none();
+        let is_free_root = spec.kind == JointKind::Free && skeleton.bones[index].parent.is_none();
         for declared in declarations(spec, name) {
-            let (label, own_first) = (side.label(declared.name, &None), model.coordinates.len());
-            let mut builder = Builder { declared: &declared, side, name: &label.name, is_free_root, model, report };
+            let (label, own_first) = (side.label(declared.name, &None), skeleton.coordinates.len());
+            let mut builder = Builder { declared: &declared, side, name: &label.name, is_free_root, skeleton, report };
             match declared.unit {
-                Some(unit) => builder.add_lone(unit),
-                None => builder.add_axes(if spec.kind == JointKind::Free { 6 } else { 3 }),
+                Some(unit) => builder.add_single(unit),
+                None => builder.add_components(if spec.kind == JointKind::Free { 6 } else { 3 }),
             }
-            for id in own_first..model.coordinates.len() {
-                let label = Label { name: model.coordinates[id].name.clone(), ..label.clone() };
-                if let Some(earlier) = model.coordinate_ids.insert(label.name.clone(), CoordinateId(id)) {
+            for id in own_first..skeleton.coordinates.len() {
+                let label = Label { name: skeleton.coordinates[id].name.clone(), ..label.clone() };
+                if let Some(earlier) = skeleton.coordinate_ids.insert(label.name.clone(), CoordinateId(id)) {
                     report_duplicate("coordinate", &labels[earlier.0], &label, report);
                 }
                 labels.push(label);
@@ -58,17 +58,27 @@ pub(super) fn add_joints(bones: &[SidedBone<'_>], model: &mut Model, report: &mu
                 "remove `draggable`, or give it a hinge of its own",
             );
         }
-        model.bones[index].joint = Some(JointId(model.joints.len()));
-        model.joints.push(Joint {
+        skeleton.bones[index].joint = Some(JointId(skeleton.joints.len()));
+        skeleton.joints.push(Joint {
             name: side.name(name).into_owned(),
-            kind: spec.kind,
+            kind: kind(spec.kind),
             bone: BoneId(index),
-            coordinates: first..model.coordinates.len(),
+            coordinates: first..skeleton.coordinates.len(),
             is_draggable: draggable.is_some(),
         });
     }
-    drives::tie_followers(&followers, model, report);
-    motions::add_motions(bones, model, report);
+    drives::tie_followers(&followers, skeleton, report);
+    axes::add_axes(bones, skeleton, report);
+}
+
+fn kind(written: JointKind) -> kinematics::JointKind {
+    match written {
+        JointKind::Hinge => kinematics::JointKind::Hinge,
+        JointKind::Slide => kinematics::JointKind::Slide,
+        JointKind::Ball => kinematics::JointKind::Ball,
+        JointKind::Free => kinematics::JointKind::Free,
+        JointKind::Custom => kinematics::JointKind::Custom,
+    }
 }
 
 fn declarations<'a>(joint: &'a spec::Joint, name: &'a Name) -> Vec<Declaration<'a>> {
@@ -145,12 +155,12 @@ struct Builder<'a> {
     side: Side,
     name: &'a str,
     is_free_root: bool,
-    model: &'a mut Model,
+    skeleton: &'a mut Skeleton,
     report: &'a mut Report,
 }
 
 impl Builder<'_> {
-    fn add_lone(&mut self, unit: Unit) {
+    fn add_single(&mut self, unit: Unit) {
         let range = self.declared.range.as_ref().and_then(|range| match range.value {
             TableOr::Short(value) => Some(Located { value, span: range.span }),
             TableOr::Table(_) => {
@@ -164,7 +174,7 @@ impl Builder<'_> {
     }
 
     /// Adds the first `count` of x, y, z, tx, ty and tz.
-    fn add_axes(&mut self, count: usize) {
+    fn add_components(&mut self, count: usize) {
         let declared = self.declared;
         refuse_on_ball("rest", span(declared.rest), self.name, self.report);
         refuse_on_ball("follows", span(declared.follows), self.name, self.report);
@@ -172,13 +182,13 @@ impl Builder<'_> {
             match declared.range.as_ref().map(|range| (&range.value, range.span)) {
                 None => Default::default(),
                 Some((&TableOr::Short(value), span)) => {
-                    std::array::from_fn(|place| (place < 3).then_some(Located { value, span }))
+                    std::array::from_fn(|component| (component < 3).then_some(Located { value, span }))
                 }
                 Some((TableOr::Table(by), _)) => [&by.x, &by.y, &by.z, &by.tx, &by.ty, &by.tz].map(Clone::clone),
             };
-        let first = CoordinateId(self.model.coordinates.len());
-        for (place, range) in ranges.into_iter().enumerate() {
-            if place >= count {
+        let first = CoordinateId(self.skeleton.coordinates.len());
+        for (component, range) in ranges.into_iter().enumerate() {
+            if component >= count {
                 if let Some(range) = range {
                     self.report.error(
                         range.span,
@@ -188,10 +198,10 @@ impl Builder<'_> {
                 }
                 continue;
             }
-            let (unit, side) = (if place < 3 { Unit::Angle } else { Unit::Length }, self.side);
-            let coordinate = self.add(format!("{}.{}", self.name, AXIS_NAMES[place]), unit, range, 0.0);
-            (coordinate.ball, coordinate.place) = ((place < 3).then_some(first), Some(place));
-            if side.axis_sign(place) < 0.0 {
+            let (unit, side) = (if component < 3 { Unit::Angle } else { Unit::Length }, self.side);
+            let coordinate = self.add(format!("{}.{}", self.name, COMPONENT_NAMES[component]), unit, range, 0.0);
+            (coordinate.ball, coordinate.component) = ((component < 3).then_some(first), Some(component));
+            if side.axis_sign(component) < 0.0 {
                 (coordinate.min, coordinate.max) = (0.0 - coordinate.max, 0.0 - coordinate.min);
             }
         }
@@ -217,8 +227,8 @@ impl Builder<'_> {
         }
         let is_locked = self.declared.locked.as_ref().is_some_and(|locked| locked.value);
         let (min, max) = if is_locked { (rest, rest) } else { (min.min(rest), max.max(rest)) };
-        let joint = JointId(self.model.joints.len());
-        self.model.coordinates.push_mut(Coordinate {
+        let joint = JointId(self.skeleton.joints.len());
+        self.skeleton.coordinates.push_mut(Coordinate {
             name,
             joint,
             unit,
@@ -227,7 +237,7 @@ impl Builder<'_> {
             rest,
             follows: None,
             ball: None,
-            place: None,
+            component: None,
         })
     }
 }

@@ -7,46 +7,50 @@ use std::sync::Arc;
 use nalgebra::Matrix3;
 
 use super::bones::SidedBone;
-use crate::diagnostic::{Error, Report};
+use crate::appearance::BoneLook;
+use crate::diagnostic::{Diagnostic, ErrorKind, Report};
+use crate::files::Files;
 use crate::geometry::{Placement, Point, Surface, Vec3, rotation_from_vector};
-use crate::model::Model;
 use crate::spec::mesh;
 use crate::spec::skeleton::{BoneMesh, Triple};
 
 /// Of all bones together. A whole skeleton from a scan has some 300,000.
 const MAX_TRIANGLES: usize = 5_000_000;
 
-/// `files` gains each one that is read or looked for. A bone whose meshes cannot be read keeps its plain shape.
-pub(super) fn add_meshes(bones: &[SidedBone<'_>], model: &mut Model, files: &mut Vec<PathBuf>, report: &mut Report) {
-    let mut known: HashMap<PathBuf, Result<Arc<Surface>, Error>> = HashMap::new();
+/// A bone whose meshes cannot be read keeps its plain shape.
+pub(super) fn add_meshes(bones: &[SidedBone<'_>], looks: &mut [BoneLook], files: &mut Files, report: &mut Report) {
+    let mut known: HashMap<PathBuf, Result<Arc<Surface>, Diagnostic>> = HashMap::new();
     let mut triangles = 0;
-    for (bone, &(spec, side)) in model.bones.iter_mut().zip(bones) {
+    for (look, &(spec, side)) in looks.iter_mut().zip(bones) {
         for written in spec.meshes() {
-            let path = report.source().beside(&written.file);
-            let surface = known.entry(path.clone()).or_insert_with(|| {
-                files.push(path.clone());
-                mesh::read(&path).map(Arc::new)
-            });
+            let path = files.beside(report.source(), &written.file);
+            let surface = known.entry(path.clone()).or_insert_with(|| mesh::read(&path, files).map(Arc::new));
             match surface {
                 Ok(surface) => {
                     triangles += surface.triangles.len();
                     if triangles > MAX_TRIANGLES {
                         let message = format!("the bones' meshes are past the limit of {MAX_TRIANGLES} triangles");
-                        return report.error(written.file.span, message, "use coarser meshes");
+                        return report.error_of_kind(
+                            ErrorKind::Limit,
+                            written.file.span,
+                            message,
+                            "use coarser meshes",
+                        );
                     }
                     let mirror = Placement::scaled(Vec3::zeros(), side.vector(Vec3::repeat(1.0)));
                     let placement = mirror.after(&placement(&written));
-                    bone.look.outline.extend(outermost(surface).map(|point| Point::from(placement.point(&point))));
-                    bone.look.meshes.push((surface.clone(), placement));
+                    look.outline.extend(outermost(surface).map(|point| Point::from(placement.point(&point))));
+                    look.meshes.push((surface.clone(), placement));
                 }
-                Err(error) => {
-                    let cause = &error.diagnostics()[0];
+                Err(cause) => {
                     let (place, help) = match cause.location() {
                         Some((file, line)) => (format!("{file}:{line}: "), cause.help()),
-                        None if path.exists() => (String::new(), cause.help()),
+                        None if cause.kind() != ErrorKind::FileNotFound => (String::new(), cause.help()),
                         None => (String::new(), "give its path relative to this file"),
                     };
-                    report.warn(written.file.span, format!("this mesh is left out: {place}{}", cause.message()), help);
+                    let warning =
+                        Diagnostic::warning(format!("this mesh is left out: {place}{}", cause.message()), help);
+                    report.add(written.file.span, warning.of_kind(cause.kind()));
                 }
             }
         }

@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::diagnostic::Report;
+use crate::diagnostic::{Label, Report};
 use crate::geometry::Vec3;
-use crate::model::Label;
 use crate::spec::{Located, Name};
 
 /// An element as written, or its twin.
@@ -54,8 +53,8 @@ impl Side {
     }
 
     /// The factor on a ball's or a free joint's coordinate, by its place in x, y, z, tx, ty, tz.
-    pub fn axis_sign(self, place: usize) -> f64 {
-        if self == Side::Twin && matches!(place, 1..=3) { -1.0 } else { 1.0 }
+    pub fn axis_sign(self, component: usize) -> f64 {
+        if self == Side::Twin && matches!(component, 1..=3) { -1.0 } else { 1.0 }
     }
 }
 
@@ -87,8 +86,8 @@ pub(super) fn report_duplicate(kind: &str, first: &Label, second: &Label, report
         return;
     }
     let (first, second) = if first.span <= second.span { (first, second) } else { (second, first) };
-    let line = report.source().line(first.span);
-    if first.span == second.span {
+    let line = report.line(first.span);
+    if first.span == second.span && first.is_twin != second.is_twin {
         let message = format!("`mirror = true` makes a second {kind} named `{}`", second.name);
         return report.error(second.span, message, "end the joint's name in `_l` or `_r`, so that its twin's differs");
     }

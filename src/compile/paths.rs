@@ -1,12 +1,12 @@
-//! Reads a muscle's stops into the model's points and wraps.
+//! Reads a muscle's stops into points and wraps.
 
 use super::joints::span;
 use super::mirror::Side;
 use super::surfaces::Surfaces;
-use super::{drives, limits};
-use crate::diagnostic::{Report, Span, suggestion};
+use super::{Parts, drives, limits};
+use crate::diagnostic::{ErrorKind, Report, Span, suggestion};
 use crate::geometry::{Convention, Passage, Point, Solid, Vec3};
-use crate::model::{BoneId, Condition, Model, PathPoint, Wrap};
+use crate::kinematics::{BoneId, Condition, PathPoint, Skeleton, Wrap};
 use crate::spec::path::{self as spec, Stop, When};
 use crate::spec::text::quoted;
 use crate::spec::{Located, Name, TableOr};
@@ -26,13 +26,13 @@ pub(super) struct Stops {
 pub(crate) fn place_on_bone(
     spec: &spec::Point,
     side: Side,
-    model: &Model,
+    skeleton: &Skeleton,
     report: &mut Report,
 ) -> Option<(BoneId, Point)> {
     let along = limits::fraction("along", spec.along.as_ref(), report).unwrap_or(0.5);
     let [written, bone] =
-        [Side::Written, side].map(|side| report.look_up(spec.bone.span, || model.find_bone(&side.name(&spec.bone))));
-    let written = &model.bones[written?.0];
+        [Side::Written, side].map(|side| report.look_up(spec.bone.span, || skeleton.find_bone(&side.name(&spec.bone))));
+    let written = &skeleton.bones[written?.0];
     let position = match &spec.at {
         Some(at) if spec.along.is_some() || spec.offset.is_some() => {
             let help = "keep `at`, a world position, or else `along` and `offset`";
@@ -53,7 +53,7 @@ pub(super) fn read(
     written: &[Located<Stop>],
     side: Side,
     surfaces: &Surfaces<'_>,
-    model: &Model,
+    parts: &Parts,
     report: &mut Report,
 ) -> Option<Stops> {
     let (mut stops, mut is_whole) = (Stops::default(), true);
@@ -68,11 +68,12 @@ pub(super) fn read(
             let later = written[index..].iter().filter(|stop| stop.wrap.is_none());
             let spans_left = later.take_while(|stop| stop.pulley.is_none()).count();
             let after = stops.points.len().saturating_sub(1);
-            let wraps = wraps(stop, name, [after, spans_left], side, surfaces, model, report);
+            let wraps = wraps(stop, name, [after, spans_left], side, surfaces, parts, report);
             is_whole &= wraps.is_some();
             stops.wraps.extend(wraps.into_iter().flatten());
             if stops.wraps.len() > MAX_WRAPS {
-                report.error(
+                report.error_of_kind(
+                    ErrorKind::Limit,
                     stop.span,
                     format!("this path is past the limit of {MAX_WRAPS} wraps"),
                     "split the muscle",
@@ -95,29 +96,29 @@ pub(super) fn read(
                 limits::positive("pulley", stop.pulley.as_ref(), report).map_or(1.0, f64::recip),
             ));
         }
-        let when = stop.when.as_ref().and_then(|when| condition(when, side, model, report)).map(Box::new);
+        let when = stop.when.as_ref().and_then(|when| condition(when, side, &parts.skeleton, report)).map(Box::new);
         if let Some(name) = stop
             .bone
             .as_ref()
-            .filter(|name| surfaces.contains_key(&name.value) && !model.bone_ids.contains_key(&name.value))
+            .filter(|name| surfaces.contains_key(&name.value) && !parts.skeleton.bone_ids.contains_key(&name.value))
         {
             let help = format!("write {{ wrap = {} }}", quoted(name));
             report.error(name.span, format!("`{}` is a wrap, and not a bone", name.value), help);
             return None;
         }
-        let place = stop.point().and_then(|point| place_on_bone(&point, side, model, report));
+        let place = stop.point().and_then(|point| place_on_bone(&point, side, &parts.skeleton, report));
         is_whole &= place.is_some();
         stops.points.extend(place.map(|(bone, rest)| PathPoint { bone, rest, link: 0, when }));
     }
     let has_point_ends = [written.first(), written.last()].into_iter().flatten().all(|end| end.wrap.is_none());
-    (is_whole && has_point_ends).then(|| with_faces(stops, model))
+    (is_whole && has_point_ends).then(|| with_faces(stops, parts))
 }
 
 /// Notes from which face the path enters each torus, if it crosses that one's plane at rest.
-fn with_faces(mut stops: Stops, model: &Model) -> Stops {
+fn with_faces(mut stops: Stops, parts: &Parts) -> Stops {
     for wrap in stops.wraps.iter_mut().filter(|wrap| matches!(wrap.passage, Passage::Shortest) && wrap.until.is_none())
     {
-        let surface = &model.surfaces[wrap.surface];
+        let surface = &parts.muscles.surfaces[wrap.surface];
         let [from, to] = [0, 1].map(|end| surface.placement.undo_rigid(&stops.points[wrap.after + end].rest.coords).z);
         if matches!((surface.solid, surface.convention), (Solid::Torus { .. }, Convention::Continuous))
             && from * to < 0.0
@@ -166,14 +167,14 @@ fn check_keys(stop: &Located<Stop>, is_end: bool, is_tendon: bool, report: &mut 
     }
 }
 
-fn condition(when: &When, side: Side, model: &Model, report: &mut Report) -> Option<Condition> {
-    let id = drives::lone_coordinate(&when.coordinate, side, model, report)?;
+fn condition(when: &When, side: Side, skeleton: &Skeleton, report: &mut Report) -> Option<Condition> {
+    let id = drives::lone_coordinate(&when.coordinate, side, skeleton, report)?;
     if when.range[0] > when.range[1] {
         report.error(when.range.span, "this range is reversed", "put the least value first");
     }
     Some(Condition {
-        value: model.driver(id),
-        range: when.range.map(|limit| model.coordinates[id.0].unit.to_model(limit)),
+        value: skeleton.driver(id),
+        range: when.range.map(|limit| skeleton.coordinates[id.0].unit.to_model(limit)),
     })
 }
 
@@ -184,13 +185,14 @@ fn wraps(
     [after, spans_left]: [usize; 2],
     side: Side,
     surfaces: &Surfaces<'_>,
-    model: &Model,
+    parts: &Parts,
     report: &mut Report,
 ) -> Option<Vec<Wrap>> {
     let Some(&(spec, surface_side, index)) = surfaces.get(&*side.name(name)) else {
         let mut known: Vec<&str> = surfaces.keys().map(String::as_str).collect();
         known.sort_unstable();
-        report.error(
+        report.error_of_kind(
+            ErrorKind::UnknownName,
             name.span,
             format!("there is no [[wrap]] named `{}`", side.name(name)),
             suggestion(&side.name(name), known, "wraps"),
@@ -201,7 +203,7 @@ fn wraps(
         report.error(name.span, "a branch cannot end at a wrap", "put a point between it and the pulley");
         return None;
     }
-    let surface = &model.surfaces[index?];
+    let surface = &parts.muscles.surfaces[index?];
     let until = limits::count("spans", stop.spans.as_ref(), spans_left, report).map(|spans| after + spans);
     let mut wrap = Wrap { surface: index?, link: 0, passage: Passage::Shortest, side_point: None, after, until };
     let inside = stop.inside.as_ref().filter(|inside| inside.value);
@@ -228,7 +230,7 @@ fn wraps(
             wrap.passage = Passage::Side(direction);
         }
         (None, Some((Located { value: TableOr::Table(point), .. }, side))) => {
-            match place_on_bone(point, side, model, report)? {
+            match place_on_bone(point, side, &parts.skeleton, report)? {
                 (bone, point) if bone == surface.bone => {
                     wrap.passage = Passage::Side(surface.placement.undo_rigid(&point.coords))
                 }

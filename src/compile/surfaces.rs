@@ -10,27 +10,32 @@ use super::mirror::{Side, report_duplicate, with_twins};
 use super::paths::place_on_bone;
 use crate::diagnostic::Report;
 use crate::geometry::{Convention, NO_LENGTH, Placement, Solid, Vec3};
-use crate::model::{Model, WrapSurface};
+use crate::kinematics::{Muscles, Skeleton, WrapSurface};
 use crate::spec::path::{Point, Wrap, WrapKind, WrapRule};
 
 /// By name: each one's spec, and its index in the model unless it has errors.
 pub(super) type Surfaces<'a> = HashMap<String, (&'a Wrap, Side, Option<usize>)>;
 
-pub(super) fn add_surfaces<'a>(specs: &'a [Wrap], model: &mut Model, report: &mut Report) -> Surfaces<'a> {
+pub(super) fn add_surfaces<'a>(
+    specs: &'a [Wrap],
+    skeleton: &Skeleton,
+    muscles: &mut Muscles,
+    report: &mut Report,
+) -> Surfaces<'a> {
     let mut surfaces = Surfaces::new();
     for (spec, side) in with_twins(specs, |wrap| (&wrap.name, &wrap.mirror), report) {
-        let surface = surface(spec, side, model, report);
-        let (label, index) = (side.label(&spec.name, &None), surface.is_some().then_some(model.surfaces.len()));
+        let surface = surface(spec, side, skeleton, report);
+        let (label, index) = (side.label(&spec.name, &None), surface.is_some().then_some(muscles.surfaces.len()));
         if let Some((first, first_side, _)) = surfaces.insert(label.name.clone(), (spec, side, index)) {
             report_duplicate("wrap", &first_side.label(&first.name, &None), &label, report);
         }
-        model.surfaces.extend(surface);
+        muscles.surfaces.extend(surface);
     }
     surfaces
 }
 
-fn surface(spec: &Wrap, side: Side, model: &Model, report: &mut Report) -> Option<WrapSurface> {
-    let centre = place_on_bone(&Point::new(&spec.bone, &spec.along, &spec.offset, &spec.at), side, model, report);
+fn surface(spec: &Wrap, side: Side, skeleton: &Skeleton, report: &mut Report) -> Option<WrapSurface> {
+    let centre = place_on_bone(&Point::new(&spec.bone, &spec.along, &spec.offset, &spec.at), side, skeleton, report);
     let solid = solid(spec, report);
     let [axis, facing] = [("axis", &spec.axis), ("facing", &spec.facing)]
         .map(|(key, written)| limits::direction(key, written.as_ref(), report).map(|direction| side.vector(direction)));

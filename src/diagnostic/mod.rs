@@ -1,5 +1,6 @@
 //! Errors and warnings that name the file, the line and the remedy.
 
+mod label;
 mod report;
 mod source;
 mod suggest;
@@ -9,17 +10,41 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
+pub(crate) use label::Label;
 pub(crate) use report::Report;
-pub(crate) use source::{BYTE_ORDER_MARK, MAX_FILE_BYTES, Source, Span, is_same_file, read_bytes};
-pub(crate) use suggest::{nearest, suggestion};
+pub(crate) use source::{Source, Span};
+pub(crate) use suggest::{nearest, suggestion, unknown_name};
 
 /// More than this scroll the first ones, which matter most, off the screen.
 const MAX_SHOWN: usize = 50;
+
+/// What sort of thing went wrong, for a program to act on without reading the message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file that was named is not there.
+    FileNotFound,
+    /// A file could not be read or written.
+    Io,
+    /// A file is not well-formed text, TOML or XML.
+    Syntax,
+    /// A file was written for a later version of Sinew.
+    NewerFormat,
+    /// There is no bone, coordinate, muscle or other element of the name that was given.
+    UnknownName,
+    /// The input is past one of the limits that the manual states.
+    Limit,
+    /// A goal was not reached. This is only ever a warning.
+    MissedGoal,
+    /// Anything else that is wrong with the input, such as an unknown key or a value out of range.
+    Invalid,
+}
 
 /// One error or warning. It displays as a compiler's would, with the source line and a remedy.
 #[derive(Clone)]
 pub struct Diagnostic {
     is_error: bool,
+    kind: ErrorKind,
     message: String,
     help: String,
     place: Option<(Arc<Source>, Span)>,
@@ -28,7 +53,7 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// An error that belongs to no line of a file.
     pub(crate) fn error(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Diagnostic { is_error: true, message: message.into(), help: help.into(), place: None }
+        Diagnostic { is_error: true, kind: ErrorKind::Invalid, message: message.into(), help: help.into(), place: None }
     }
 
     /// A warning that belongs to no line of a file.
@@ -36,17 +61,31 @@ impl Diagnostic {
         Diagnostic { is_error: false, ..Diagnostic::error(message, help) }
     }
 
-    pub(crate) fn at(self, source: &Arc<Source>, span: Span) -> Self {
-        Diagnostic { place: Some((source.clone(), span)), ..self }
+    /// The error for input that is past a stated limit.
+    pub(crate) fn past_limit(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Diagnostic::error(message, help).of_kind(ErrorKind::Limit)
     }
 
-    pub(crate) fn span(&self) -> Option<Span> {
-        self.place.as_ref().map(|(_, span)| *span)
+    pub(crate) fn of_kind(self, kind: ErrorKind) -> Self {
+        Diagnostic { kind, ..self }
+    }
+
+    pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
+        Diagnostic { help: help.into(), ..self }
+    }
+
+    pub(crate) fn at(self, source: &Arc<Source>, span: Span) -> Self {
+        Diagnostic { place: Some((source.clone(), span)), ..self }
     }
 
     /// Whether this is an error rather than a warning.
     pub fn is_error(&self) -> bool {
         self.is_error
+    }
+
+    /// What sort of thing it is about.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
     }
 
     /// What is wrong, in one line.
@@ -113,14 +152,19 @@ impl Error {
         Diagnostic::error(message, help).into()
     }
 
+    pub(crate) fn past_limit(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Diagnostic::past_limit(message, help).into()
+    }
+
     /// One error for all of `errors`, if there are any.
     pub(crate) fn gather(errors: Vec<Error>) -> Result<(), Error> {
         let diagnostics: Vec<_> = errors.into_iter().flat_map(|error| error.diagnostics).collect();
         if diagnostics.is_empty() { Ok(()) } else { Err(Error { diagnostics }) }
     }
 
-    pub(crate) fn map(self, change: impl FnMut(Diagnostic) -> Diagnostic) -> Error {
-        Error { diagnostics: self.diagnostics.into_iter().map(change).collect() }
+    /// That of its first diagnostic.
+    pub fn kind(&self) -> ErrorKind {
+        self.diagnostics.first().map_or(ErrorKind::Invalid, Diagnostic::kind)
     }
 
     /// The errors in the order of the file, then the warnings.

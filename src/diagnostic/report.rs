@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Diagnostic, Error, Source, Span};
+use super::{Diagnostic, Error, ErrorKind, Source, Span};
 
 /// Past this many errors, looking for more only takes time.
 const MAX_ERRORS: usize = 200;
 
 pub(crate) struct Report {
-    source: Arc<Source>,
+    /// The main file, and then any that it includes.
+    sources: Vec<Arc<Source>>,
     diagnostics: Vec<Diagnostic>,
     /// Values that were replaced by a stand-in. What follows from them is not worth reporting.
     replaced: Vec<Span>,
@@ -20,17 +21,34 @@ pub(crate) struct Report {
 
 impl Report {
     pub fn new(source: Arc<Source>) -> Self {
-        Report { source, diagnostics: Vec::new(), replaced: Vec::new(), seen: HashSet::new(), errors: 0 }
+        Report::with_sources(vec![source])
     }
 
+    pub fn with_sources(sources: Vec<Arc<Source>>) -> Self {
+        Report { sources, diagnostics: Vec::new(), replaced: Vec::new(), seen: HashSet::new(), errors: 0 }
+    }
+
+    /// The main file.
     pub fn source(&self) -> &Arc<Source> {
-        &self.source
+        &self.sources[0]
+    }
+
+    pub fn sources(&self) -> &[Arc<Source>] {
+        &self.sources
+    }
+
+    pub fn line(&self, span: Span) -> usize {
+        self.sources[span.file].line(span)
     }
 
     #[track_caller]
     pub fn error(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
-        self.errors += 1;
         self.add(span, Diagnostic::error(message, help));
+    }
+
+    #[track_caller]
+    pub fn error_of_kind(&mut self, kind: ErrorKind, span: Span, message: impl Into<String>, help: impl Into<String>) {
+        self.add(span, Diagnostic::error(message, help).of_kind(kind));
     }
 
     #[track_caller]
@@ -47,7 +65,6 @@ impl Report {
         match lookup() {
             Ok(found) => Some(found),
             Err(unknown) => {
-                self.errors += 1;
                 self.add(span, unknown);
                 None
             }
@@ -61,8 +78,10 @@ impl Report {
         }
     }
 
+    /// At `span`, unless it has a place of its own.
     #[track_caller]
-    fn add(&mut self, span: Span, diagnostic: Diagnostic) {
+    pub fn add(&mut self, span: Span, diagnostic: Diagnostic) {
+        self.errors += usize::from(diagnostic.is_error);
         if self.errors > MAX_ERRORS && !self.diagnostics.is_empty() {
             return;
         }
@@ -71,7 +90,7 @@ impl Report {
             self.diagnostics.push(if diagnostic.place.is_some() {
                 diagnostic
             } else {
-                diagnostic.at(&self.source, span)
+                diagnostic.at(&self.sources[span.file], span)
             });
         }
     }
@@ -94,7 +113,8 @@ impl Report {
     }
 
     pub fn into_error(mut self) -> Error {
-        self.diagnostics.sort_by_key(|each| (!each.is_error, each.place.as_ref().map(|(_, span)| span.start)));
+        self.diagnostics
+            .sort_by_key(|each| (!each.is_error, each.place.as_ref().map(|(_, span)| (span.file, span.start))));
         Error { diagnostics: self.diagnostics }
     }
 }

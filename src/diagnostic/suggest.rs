@@ -1,5 +1,7 @@
 //! Guesses what a misspelt word was meant to be.
 
+use super::{Diagnostic, ErrorKind};
+
 /// Longer lists are cut short in a remedy.
 const MAX_LISTED: usize = 20;
 /// Comparing costs the product of two lengths, and nobody misspells a word this long.
@@ -40,4 +42,16 @@ pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str
     let listed: Vec<String> = known.iter().take(MAX_LISTED).map(|name| format!("`{name}`")).collect();
     let more = if known.len() > MAX_LISTED { ", ..." } else { "" };
     format!("use one of the {kinds}: {}{more}", listed.join(", "))
+}
+
+/// The error for a `name` that `file` does not have. `kind` and `kinds` are what it should name, such as "bone" and
+/// "bones".
+pub(crate) fn unknown_name<'a>(
+    file: &str,
+    [kind, kinds]: [&str; 2],
+    name: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Diagnostic {
+    Diagnostic::error(format!("{file} has no {kind} named `{name}`"), suggestion(name, known, kinds))
+        .of_kind(ErrorKind::UnknownName)
 }

@@ -1,12 +1,13 @@
 //! The bones as a BVH file. Its rest pose is the skeleton's, so every joint has the world's axes there.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::PI;
 use std::io::{self, Write};
 
-use super::Take;
+use super::Clip;
 use super::names::safe_and_unique;
-use crate::geometry::{Rotation, Vec3};
-use crate::model::{Bone, Model};
+use crate::geometry::{Rotation, Vec3, angle_near};
+use crate::kinematics::Bone;
+use crate::model::Model;
 
 /// Deeper bones are not indented further, or a long chain's file would be mostly tabs.
 const MAX_INDENT: usize = 32;
@@ -19,17 +20,17 @@ fn has_position(bone: &Bone) -> bool {
     bone.parent.is_none() || !bone.only_turns()
 }
 
-pub(super) fn write(take: &Take<'_>, scale: f64, out: &mut dyn Write) -> io::Result<()> {
-    let bones = &take.model.bones;
+pub(super) fn write(clip: &Clip<'_>, scale: f64, out: &mut dyn Write) -> io::Result<()> {
+    let bones = &clip.model.skeleton.bones;
     // Most readers take one root, so several hang from an extra one.
     let has_extra_root = bones.iter().filter(|bone| bone.parent.is_none()).count() > 1;
-    write_hierarchy(take.model, has_extra_root, scale, out)?;
-    writeln!(out, "MOTION\nFrames: {}\nFrame Time: {:.12}", take.frames.times().len(), take.frames.step())?;
+    write_hierarchy(clip.model, has_extra_root, scale, out)?;
+    writeln!(out, "MOTION\nFrames: {}\nFrame Time: {:.12}", clip.frames.times().len(), clip.frames.step())?;
     let mut angles = vec![Vec3::zeros(); bones.len()];
-    take.each_pose(|_, pose| {
+    clip.each_pose(|_, pose| {
         let mut numbers = vec![0.0; if has_extra_root { 6 } else { 0 }];
-        for ((bone, frame), angles) in bones.iter().zip(&pose.state.frames).zip(&mut angles) {
-            let own = bone.parent_frame(&pose.state.frames).inv_mul(frame);
+        for ((bone, frame), angles) in bones.iter().zip(&pose.state.kinematics.frames).zip(&mut angles) {
+            let own = bone.parent_frame(&pose.state.kinematics.frames).inv_mul(frame);
             if has_position(bone) {
                 let parent_start = bone.parent.map_or(Vec3::zeros(), |parent| bones[parent.0].start.coords);
                 numbers.extend(&(((own * bone.start).coords - parent_start) * scale));
@@ -60,13 +61,13 @@ fn write_hierarchy(model: &Model, has_extra_root: bool, scale: f64, out: &mut dy
     if has_extra_root {
         lines(0, &["ROOT root", "{"])?;
         lines(1, &[&offset(Vec3::zeros()), channels[1]])?;
-        open.push(model.bones.len());
+        open.push(model.skeleton.bones.len());
     }
-    for (index, (bone, name)) in model.bones.iter().zip(names).enumerate() {
+    for (index, (bone, name)) in model.skeleton.bones.iter().zip(names).enumerate() {
         let from_parent = bone
             .parent
             .filter(|_| !has_position(bone))
-            .map_or(Vec3::zeros(), |parent| bone.start - model.bones[parent.0].start);
+            .map_or(Vec3::zeros(), |parent| bone.start - model.skeleton.bones[parent.0].start);
         lines(open.len(), &[&format!("{} {name}", if open.is_empty() { "ROOT" } else { "JOINT" }), "{"])?;
         open.push(bone.subtree_end);
         lines(open.len(), &[&offset(from_parent), channels[usize::from(has_position(bone))]])?;
@@ -89,7 +90,7 @@ fn zxy_near(rotation: &Rotation, previous: &Vec3) -> Vec3 {
         // With the turn about Z taken off, the rest is Rx·Ry, which has no lock.
         let rest = Rotation::new(Vec3::z() * -z).to_rotation_matrix() * matrix;
         let angles = Vec3::new(z, rest[(2, 1)].atan2(rest[(1, 1)]), rest[(0, 2)].atan2(rest[(0, 0)]));
-        angles.zip_map(previous, |angle, previous| angle + TAU * ((previous - angle) / TAU).round())
+        angles.zip_map(previous, angle_near)
     };
     let (first, second) = (solution(z), solution(z + PI));
     if (first - previous).norm() <= (second - previous).norm() { first } else { second }

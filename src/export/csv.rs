@@ -2,24 +2,24 @@
 
 use std::io::{self, Write};
 
-use super::Take;
+use super::Clip;
 
-pub(super) fn write(take: &Take<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let model = take.model;
+pub(super) fn write(clip: &Clip<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let model = clip.model;
     let mut writer = csv::Writer::from_writer(out);
     let coordinates = model.coordinates().map(|(_, name)| name.to_owned());
     let muscles = model.muscles().flat_map(|(_, name)| [format!("{name}.contraction"), format!("{name}.length")]);
     writer.write_record(["time".to_owned()].into_iter().chain(coordinates).chain(muscles).map(as_text))?;
 
     let mut row = Vec::new();
-    take.each_pose(|time, pose| {
+    clip.each_pose(|time, pose| {
         row.clear();
         row.push(time);
         row.extend(model.coordinates().map(|(id, _)| pose.coordinate(id)));
         row.extend(
             model.muscles().map(|(id, _)| pose.muscle(id)).flat_map(|muscle| [muscle.contraction, muscle.length]),
         );
-        Ok(writer.serialize(&row)?)
+        writer.serialize(&row)
     })?;
     writer.flush()
 }

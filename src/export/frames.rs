@@ -19,7 +19,7 @@ impl Frames {
         let steps = (duration * rate * (1.0 - 1e-12)).ceil();
         if steps > MAX_FRAMES {
             let message = format!("{duration} s at {rate} frames a second is over the limit of {MAX_FRAMES} frames");
-            return Err(Error::new(message, "lower --fps, or shorten the sequence"));
+            return Err(Error::past_limit(message, "lower --fps, or shorten the sequence"));
         }
         Ok(Frames { duration, rate, steps: steps as usize })
     }

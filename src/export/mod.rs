@@ -2,104 +2,195 @@
 
 mod bvh;
 mod csv;
-pub(crate) mod fit;
+mod fit;
 mod frames;
 mod gltf;
 mod mot;
 mod names;
+#[cfg(feature = "viewer")]
 pub(crate) mod obj;
-pub(crate) mod output;
-mod things;
+mod secondary;
 pub(crate) mod tracks;
 
-use std::io;
+use std::fmt;
+use std::io::{self, Write};
 use std::path::Path;
 
-use crate::diagnostic::Error;
-use crate::model::Model;
-use crate::pose::Pose;
+use crate::diagnostic::{Diagnostic, Error, ErrorKind};
+use crate::files::extension;
+use crate::files::output::{Existing, check_folder, write_file};
+use crate::model::{Model, Pose};
 use crate::sequence::{Sequence, play};
+use crate::spec::LARGEST_NUMBER;
+pub use fit::{Fit, FitError};
 use frames::Frames;
-use output::{Existing, write_file};
 
+/// A kind of file that an [`Export`] can write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Format {
+#[non_exhaustive]
+pub enum ExportFormat {
+    /// Binary glTF, with meshes and a clip for each sequence.
     Glb,
+    /// The same as JSON, in one file.
     Gltf,
+    /// The bones' hierarchy and motion.
     Bvh,
+    /// A row for each frame, with the coordinates and each muscle's contraction and length.
     Csv,
+    /// The coordinates, as an OpenSim motion.
     Mot,
 }
 
-pub(crate) const FORMATS: [(&str, Format); 5] =
-    [("glb", Format::Glb), ("gltf", Format::Gltf), ("bvh", Format::Bvh), ("csv", Format::Csv), ("mot", Format::Mot)];
+/// Each with its file extension.
+pub(crate) const FORMATS: [(&str, ExportFormat); 5] = [
+    ("glb", ExportFormat::Glb),
+    ("gltf", ExportFormat::Gltf),
+    ("bvh", ExportFormat::Bvh),
+    ("csv", ExportFormat::Csv),
+    ("mot", ExportFormat::Mot),
+];
 
-impl Format {
+impl ExportFormat {
+    /// The one that a path's extension stands for, in any letter case.
+    pub fn of_path(path: impl AsRef<Path>) -> Option<ExportFormat> {
+        let extension = extension(path.as_ref());
+        FORMATS.into_iter().find(|(own, _)| *own == extension).map(|(_, format)| format)
+    }
+
+    /// Whether a file can hold several sequences. The other formats take the first.
     pub fn holds_clips(self) -> bool {
-        matches!(self, Format::Glb | Format::Gltf)
+        matches!(self, ExportFormat::Glb | ExportFormat::Gltf)
     }
 }
 
-pub(crate) struct Export<'a> {
-    pub model: &'a Model,
-    /// A format that holds no clips takes the first.
-    pub sequences: &'a [Sequence],
-    pub format: Format,
-    pub fps: f64,
-    /// A BVH file's units in a metre.
-    pub scale: f64,
-    pub bones_only: bool,
-    /// Hears how many frames a clip has, and how many of them are done.
-    pub progress: &'a dyn Fn(usize, usize),
+/// A model and its sequences, ready to be written for another program.
+///
+/// ```
+/// use sinew::{Export, ExportFormat, Model, Sequence};
+///
+/// let model = Model::load("skeletons/arm.toml")?;
+/// let sequences = [Sequence::load("sequences/arm_curl.toml", &model)?];
+/// let mut bytes = Vec::new();
+/// Export::new(&model, &sequences).fps(60.0).write(ExportFormat::Glb, &mut bytes)?;
+/// assert!(bytes.starts_with(b"glTF"));
+/// # Ok::<(), sinew::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Export<'a> {
+    model: &'a Model,
+    sequences: &'a [Sequence],
+    fps: f64,
+    scale: f64,
+    bones_only: bool,
+    on_progress: &'a dyn Fn(usize, usize),
 }
 
 /// One sequence, or the rest pose, at its frames.
-struct Take<'a> {
+struct Clip<'a> {
     model: &'a Model,
     sequence: Option<&'a Sequence>,
     frames: Frames,
-    progress: &'a dyn Fn(usize, usize),
+    on_progress: &'a dyn Fn(usize, usize),
 }
 
-impl Take<'_> {
-    fn each_pose(&self, mut visit: impl FnMut(f64, Pose<'_>) -> io::Result<()>) -> io::Result<()> {
-        let (mut state, count) = (self.model.state(), self.frames.times().len());
-        self.frames.times().enumerate().try_for_each(|(done, time)| {
-            play(self.sequence, time, &mut state);
-            (self.progress)(done, count);
-            visit(time, self.model.pose(&mut state))
-        })
-    }
-}
+/// What is left to do once all that can be refused has been checked.
+type Writing<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + 'a>;
 
 impl<'a> Export<'a> {
-    pub fn save(&self, path: &Path, existing: Existing) -> Result<(), Error> {
-        let first = self.take(self.sequences.first())?;
-        match self.format {
-            Format::Csv => write_file(path, existing, |out| csv::write(&first, out)),
-            Format::Mot => write_file(path, existing, |out| mot::write(&first, out)),
-            Format::Bvh if self.model.bones.is_empty() => {
-                Err(Error::new("BVH holds only bones, and this file has none", "export it as .glb"))
-            }
-            Format::Bvh => write_file(path, existing, |out| {
-                bvh::write(&Take { frames: first.frames.evenly_spaced(), ..first }, self.scale, out)
-            }),
-            Format::Glb | Format::Gltf => {
-                output::check_folder(path)?;
-                let clips: Vec<Take<'_>> =
-                    self.sequences.iter().map(|sequence| self.take(Some(sequence))).collect::<Result<_, _>>()?;
-                let document = gltf::build(self.model, &clips, self.bones_only)?;
-                write_file(path, existing, |out| document.write(self.format == Format::Glb, out))
-            }
-        }
+    /// With no sequences, it writes the rest pose.
+    pub fn new(model: &'a Model, sequences: &'a [Sequence]) -> Self {
+        Export { model, sequences, fps: 30.0, scale: 1.0, bones_only: false, on_progress: &|_, _| {} }
     }
 
-    fn take(&self, sequence: Option<&'a Sequence>) -> Result<Take<'a>, Error> {
-        Ok(Take {
-            model: self.model,
-            sequence,
-            frames: Frames::new(sequence.map_or(0.0, Sequence::duration), self.fps)?,
-            progress: self.progress,
+    /// Frames a second; 30 unless this says otherwise.
+    pub fn fps(self, fps: f64) -> Self {
+        Export { fps, ..self }
+    }
+
+    /// A BVH file's units in a metre, such as 100 for centimetres.
+    pub fn scale(self, scale: f64) -> Self {
+        Export { scale, ..self }
+    }
+
+    /// Leaves the muscles, ropes, props and soft bodies out of a glTF file.
+    pub fn bones_only(self, bones_only: bool) -> Self {
+        Export { bones_only, ..self }
+    }
+
+    /// It hears how many frames of a clip are done, and of how many.
+    pub fn on_progress(self, on_progress: &'a dyn Fn(usize, usize)) -> Self {
+        Export { on_progress, ..self }
+    }
+
+    /// Writes the file to memory or to any other stream.
+    pub fn write(&self, format: ExportFormat, mut out: impl Write) -> Result<(), Error> {
+        self.prepare(format)?(&mut out).map_err(|cause| {
+            let error = Diagnostic::error(format!("cannot write the export: {cause}"), "check that there is room");
+            error.of_kind(ErrorKind::Io).into()
         })
+    }
+
+    /// Writes a file in the format of its extension. An earlier one is replaced only once the new one is whole.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.save_unless(path.as_ref(), Existing::Replace)
+    }
+
+    pub(crate) fn save_unless(&self, path: &Path, existing: Existing) -> Result<(), Error> {
+        let format = ExportFormat::of_path(path).ok_or_else(|| {
+            let help = format!("end its name in .{}", FORMATS.map(|(extension, _)| extension).join(" or ."));
+            Error::new(format!("{} is no kind of file that can be exported", path.display()), help)
+        })?;
+        check_folder(path)?;
+        write_file(path, existing, self.prepare(format)?)
+    }
+
+    fn prepare(&self, format: ExportFormat) -> Result<Writing<'a>, Error> {
+        for (what, value) in [("frame rate", self.fps), ("scale", self.scale)] {
+            if !(value > 0.0 && value <= LARGEST_NUMBER) {
+                return Err(Error::new(format!("{value} is no {what}"), "give a number above 0, and at most 1e9"));
+            }
+        }
+        let (first, scale) = (self.clip(self.sequences.first())?, self.scale);
+        Ok(match format {
+            ExportFormat::Csv => Box::new(move |out| csv::write(&first, out)),
+            ExportFormat::Mot => Box::new(move |out| mot::write(&first, out)),
+            ExportFormat::Bvh if self.model.skeleton.bones.is_empty() => {
+                return Err(Error::new("BVH holds only bones, and this file has none", "export it as .glb"));
+            }
+            ExportFormat::Bvh => {
+                Box::new(move |out| bvh::write(&Clip { frames: first.frames.evenly_spaced(), ..first }, scale, out))
+            }
+            ExportFormat::Glb | ExportFormat::Gltf => {
+                let clips: Vec<Clip<'_>> =
+                    self.sequences.iter().map(|sequence| self.clip(Some(sequence))).collect::<Result<_, _>>()?;
+                let document = gltf::build(self.model, &clips, self.bones_only)?;
+                Box::new(move |out| document.write(format == ExportFormat::Glb, out))
+            }
+        })
+    }
+
+    fn clip(&self, sequence: Option<&'a Sequence>) -> Result<Clip<'a>, Error> {
+        let frames = Frames::new(sequence.map_or(0.0, Sequence::duration), self.fps)?;
+        Ok(Clip { model: self.model, sequence, frames, on_progress: self.on_progress })
+    }
+}
+
+impl fmt::Debug for Export<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Export").field("model", self.model).field("sequences", &self.sequences).finish_non_exhaustive()
+    }
+}
+
+impl Clip<'_> {
+    /// `visit` gets each frame's time and pose.
+    fn each_pose<E>(&self, mut visit: impl FnMut(f64, Pose<'_>) -> Result<(), E>) -> Result<(), E> {
+        let (mut state, count) = (self.model.state(), self.frames.times().len());
+        for (done, time) in self.frames.times().enumerate() {
+            play(self.sequence, time, &mut state);
+            (self.on_progress)(done, count);
+            visit(time, self.model.pose(&mut state))?;
+        }
+        Ok(())
     }
 }

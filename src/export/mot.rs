@@ -2,18 +2,18 @@
 
 use std::io::{self, Write};
 
-use super::Take;
+use super::Clip;
 use super::names::safe_and_unique;
 
-pub(super) fn write(take: &Take<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let names: Vec<&str> = take.model.coordinates().map(|(_, name)| name).collect();
+pub(super) fn write(clip: &Clip<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let names: Vec<&str> = clip.model.coordinates().map(|(_, name)| name).collect();
     let names = safe_and_unique(&names, &["time"], |letter| letter.is_ascii_alphanumeric() || "_.".contains(letter));
-    let (rows, columns) = (take.frames.times().len(), names.len() + 1);
+    let (rows, columns) = (clip.frames.times().len(), names.len() + 1);
     writeln!(out, "Coordinates\nversion=1\nnRows={rows}\nnColumns={columns}\ninDegrees=yes\nendheader")?;
     writeln!(out, "{}", ["time".to_owned()].into_iter().chain(names).collect::<Vec<_>>().join("\t"))?;
-    take.each_pose(|time, pose| {
+    clip.each_pose(|time, pose| {
         write!(out, "{time:.9}")?;
-        take.model.coordinates().try_for_each(|(id, _)| write!(out, "\t{:.9}", pose.coordinate(id)))?;
+        clip.model.coordinates().try_for_each(|(id, _)| write!(out, "\t{:.9}", pose.coordinate(id)))?;
         writeln!(out)
     })
 }

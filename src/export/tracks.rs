@@ -1,9 +1,11 @@
 //! Writes sampled values as a sequence's tracks, with as few keys as will play them back.
 
+use crate::contraction::Override;
 use crate::geometry::{Curve, Ends};
-use crate::model::{CoordinateId, Model, MuscleId, Unit};
-use crate::pose::State;
-use crate::spec::text::{list, number, quoted};
+use crate::kinematics::{CoordinateId, MuscleId, Unit};
+use crate::model::Model;
+use crate::spec::text::{comment, list, number, quoted};
+use crate::state::State;
 
 /// Metres. How closely the tracks play a slide back.
 const LENGTH_TOLERANCE: f64 = 5e-4;
@@ -28,7 +30,7 @@ pub(crate) enum Subject {
 }
 
 /// A column's curve so far.
-struct Draft {
+struct Thinning {
     tolerances: Vec<f64>,
     /// The samples that are keys, and the curve's value at every sample.
     kept: Vec<usize>,
@@ -36,75 +38,85 @@ struct Draft {
     is_linear: bool,
 }
 
-/// The start of a sequence file. `skeleton` is the path to write into it.
-pub(crate) fn heading(about: &str, model: &Model, skeleton: Option<&str>, duration: f64) -> String {
+/// The start of a sequence file. `skeleton` is the path to write into it; the built-in demo has none.
+pub(crate) fn file_header(about: &str, skeleton: Option<&str>, duration: f64) -> String {
     let skeleton = match skeleton {
         Some(path) => format!("skeleton = {}", quoted(path)),
-        None => format!("# Play it beside skeletons/{} from Sinew's source.", model.source.name),
+        None => "# Play it beside skeletons/humanoid.toml from Sinew's source.".to_owned(),
     };
     let duration = if duration > 0.0 { format!("duration = {}\n", number(duration, 9)) } else { String::new() };
-    format!("{}format = 1\n{skeleton}\n{duration}", crate::spec::text::comment(about))
+    format!("{}format = 1\n{skeleton}\n{duration}", comment(about))
 }
 
-/// An angle can hang steeply on a contraction, so each try is played back, and wherever a coordinate
-/// strays by more than `degrees`, the column that is most to blame gets more keys there.
-pub(crate) fn thinned(model: &Model, times: &[f64], mut columns: Vec<Column>, degrees: f64) -> String {
+/// The text of the columns' tracks.
+///
+/// An angle can depend steeply on a contraction, so each try is played back. Wherever a coordinate strays by more than
+/// `degrees`, the column that is most to blame gets more keys there.
+pub(crate) fn thinned(model: &Model, times: &[f64], mut columns: Vec<Column>, degrees: f64) -> Vec<String> {
     for column in &mut columns {
         column.values = column.values.iter().map(|&value| column.rounded(value, model)).collect();
     }
-    let mut drafts: Vec<Draft> = columns.iter().map(|column| Draft::new(times, &column.values)).collect();
-    let (mut exact, mut state) = (model.state(), model.state());
-    let mut sayers = vec![Vec::new(); model.joints.len()];
-    for (index, column) in columns.iter().enumerate() {
-        column.coordinates(model).into_iter().for_each(|id| sayers[model.coordinates[id.0].joint.0].push(index));
-    }
+    let mut thinnings: Vec<Thinning> = columns.iter().map(|column| Thinning::new(times, &column.values)).collect();
     loop {
-        let mut is_stale = vec![false; columns.len()];
-        for sample in 0..times.len() {
-            play(model, &columns, columns.iter().map(|column| column.values[sample]), &mut exact);
-            play(model, &columns, drafts.iter().map(|draft| draft.played[sample]), &mut state);
-            for (index, coordinate) in model.coordinates.iter().enumerate() {
-                let tolerance = if coordinate.unit == Unit::Angle { degrees.to_radians() } else { LENGTH_TOLERANCE };
-                if (state.coordinates[index] - exact.coordinates[index]).abs() <= tolerance {
-                    continue;
-                }
-                let leader = coordinate.follows.as_ref().map_or(coordinate, |own| &model.coordinates[own.coordinate.0]);
-                let errors = sayers[leader.joint.0]
-                    .iter()
-                    .map(|&own| (own, (drafts[own].played[sample] - columns[own].values[sample]).abs()));
-                if let Some((own, error)) =
-                    errors.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|&(_, error)| error > 1e-12)
-                {
-                    (drafts[own].tolerances[sample], is_stale[own]) = (0.6 * error, true);
-                }
+        let needs_keys = tighten_where_strayed(model, &columns, &mut thinnings, degrees);
+        if !needs_keys.contains(&true) {
+            break;
+        }
+        for index in (0..columns.len()).filter(|&index| needs_keys[index]) {
+            thinnings[index].refine(times, &columns[index].values);
+        }
+    }
+    let does_something = |(column, thinning): &(&Column, &Thinning)| {
+        matches!(column.subject, Subject::Coordinate(_)) || thinning.played.iter().any(|&contraction| contraction > 0.0)
+    };
+    let kept = columns.iter().zip(&thinnings).filter(does_something);
+    kept.map(|(column, thinning)| column.track(model, times, &thinning.kept, thinning.is_linear)).collect()
+}
+
+/// Plays every sample as it is and as it is thinned, and tightens the tolerances that are to blame for a difference.
+/// Returns which columns those belong to.
+fn tighten_where_strayed(model: &Model, columns: &[Column], thinnings: &mut [Thinning], degrees: f64) -> Vec<bool> {
+    let skeleton = &model.skeleton;
+    let mut columns_of_joint = vec![Vec::new(); skeleton.joints.len()];
+    for (index, column) in columns.iter().enumerate() {
+        for id in column.coordinates(model) {
+            columns_of_joint[skeleton.coordinates[id.0].joint.0].push(index);
+        }
+    }
+
+    let (mut exact, mut thinned) = (model.state(), model.state());
+    let mut needs_keys = vec![false; columns.len()];
+    for sample in 0..columns.first().map_or(0, |column| column.values.len()) {
+        play(model, columns, columns.iter().map(|column| column.values[sample]), &mut exact);
+        play(model, columns, thinnings.iter().map(|thinning| thinning.played[sample]), &mut thinned);
+        for (index, coordinate) in skeleton.coordinates.iter().enumerate() {
+            let tolerance = if coordinate.unit == Unit::Angle { degrees.to_radians() } else { LENGTH_TOLERANCE };
+            if (thinned.kinematics.coordinates[index] - exact.kinematics.coordinates[index]).abs() <= tolerance {
+                continue;
+            }
+            let leader = coordinate.follows.as_ref().map_or(coordinate, |own| &skeleton.coordinates[own.coordinate.0]);
+            let error = |column: usize| (thinnings[column].played[sample] - columns[column].values[sample]).abs();
+            let suspects = columns_of_joint[leader.joint.0].iter().map(|&column| (column, error(column)));
+            if let Some((worst, error)) =
+                suspects.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|&(_, error)| error > 1e-12)
+            {
+                thinnings[worst].tolerances[sample] = 0.6 * error;
+                needs_keys[worst] = true;
             }
         }
-        if !is_stale.contains(&true) {
-            let matters = |(column, draft): &(&Column, &Draft)| {
-                matches!(column.subject, Subject::Coordinate(_)) || draft.played.iter().any(|&level| level > 0.0)
-            };
-            return columns
-                .iter()
-                .zip(&drafts)
-                .filter(matters)
-                .map(|(column, draft)| column.track(model, times, &draft.kept, draft.is_linear))
-                .collect();
-        }
-        for ((draft, column), _) in drafts.iter_mut().zip(&columns).zip(is_stale).filter(|(_, is_stale)| *is_stale) {
-            draft.refine(times, &column.values);
-        }
     }
+    needs_keys
 }
 
 fn play(model: &Model, columns: &[Column], values: impl Iterator<Item = f64>, state: &mut State) {
     state.relax();
     for (column, value) in columns.iter().zip(values) {
         match &column.subject {
-            Subject::Muscles(members) => state.raise(members, value),
-            Subject::Coordinate(id) => state.set_coordinates[id.0] = Some(value),
+            Subject::Muscles(members) => state.inputs.raise(members, value),
+            Subject::Coordinate(id) => state.inputs.overrides[id.0] = Override::to(value),
         }
     }
-    model.settle_coordinates(state);
+    model.update_coordinates(state);
 }
 
 impl Column {
@@ -113,8 +125,8 @@ impl Column {
             Subject::Coordinate(id) => vec![*id],
             Subject::Muscles(members) => members
                 .iter()
-                .flat_map(|(id, _)| &model.muscles[id.0].travel.pulls)
-                .map(|pull| pull.coordinate)
+                .flat_map(|(id, _)| &model.contraction.travels[id.0].actions)
+                .map(|action| action.coordinate)
                 .collect(),
         }
     }
@@ -122,7 +134,9 @@ impl Column {
     /// The value as the file will hold it. A contraction gets more decimals near 0 and 1, where angles hang most on it.
     fn written(&self, value: f64, model: &Model) -> String {
         match self.subject {
-            Subject::Coordinate(id) if model.coordinates[id.0].unit == Unit::Angle => number(value.to_degrees(), 3),
+            Subject::Coordinate(id) if model.skeleton.coordinates[id.0].unit == Unit::Angle => {
+                number(value.to_degrees(), 3)
+            }
             Subject::Coordinate(_) => number(value, 5),
             Subject::Muscles(_) => number(value, (3.3 - value.min(1.0 - value).log10()).min(7.0) as i32),
         }
@@ -131,7 +145,7 @@ impl Column {
     fn rounded(&self, value: f64, model: &Model) -> f64 {
         let written = self.written(value, model).parse().unwrap_or(value);
         if let Subject::Coordinate(id) = self.subject {
-            model.coordinates[id.0].unit.to_model(written)
+            model.skeleton.coordinates[id.0].unit.to_model(written)
         } else {
             written
         }
@@ -153,9 +167,9 @@ impl Column {
     }
 }
 
-impl Draft {
+impl Thinning {
     /// Smooth, unless straight lines need far fewer keys.
-    fn new(times: &[f64], values: &[f64]) -> Draft {
+    fn new(times: &[f64], values: &[f64]) -> Thinning {
         let (mut kept, mut start) = (vec![0, values.len() - 1], 0);
         for run in values.chunk_by(|a, b| a == b) {
             let (end, leaves) = (start + run.len(), |value: &f64| (value - run[0]).abs() > LOOSEST);
@@ -165,14 +179,18 @@ impl Draft {
             }
             start += run.len();
         }
-        let draft = |is_linear: bool, tolerance: f64| {
-            let mut draft =
-                Draft { tolerances: vec![tolerance; values.len()], kept: kept.clone(), played: Vec::new(), is_linear };
-            draft.refine(times, values);
-            draft
+        let thinning = |is_linear: bool, tolerance: f64| {
+            let mut thinning = Thinning {
+                tolerances: vec![tolerance; values.len()],
+                kept: kept.clone(),
+                played: Vec::new(),
+                is_linear,
+            };
+            thinning.refine(times, values);
+            thinning
         };
-        let [smooth, linear] = [false, true].map(|is_linear| draft(is_linear, 0.1 * LOOSEST).kept.len());
-        draft(3 * linear < 2 * smooth, LOOSEST)
+        let [smooth, linear] = [false, true].map(|is_linear| thinning(is_linear, 0.1 * LOOSEST).kept.len());
+        thinning(3 * linear < 2 * smooth, LOOSEST)
     }
 
     /// Adds a key where each stretch strays most, until none does.

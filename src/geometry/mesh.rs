@@ -8,16 +8,19 @@ use super::{Uv, Vec3};
 
 /// How finely round things are cut into triangles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Detail {
-    /// For files, where size counts.
+#[non_exhaustive]
+pub enum Detail {
+    /// For files and crowds, where size counts.
     Sparse,
+    /// What the viewer draws with no GPU.
     Coarse,
+    /// For close-ups.
     Fine,
 }
 
 impl Detail {
     /// The number of steps for a form that has `coarse` of them at that detail.
-    pub fn steps(self, coarse: usize) -> usize {
+    pub(crate) fn steps(self, coarse: usize) -> usize {
         match self {
             Detail::Sparse => (3 * coarse).div_ceil(4).max(coarse.min(4)),
             Detail::Coarse => coarse,
@@ -42,11 +45,11 @@ impl Vertex {
     }
 }
 
-/// Counter-clockwise seen from outside.
+/// A triangle mesh, in its own axes.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Mesh {
-    pub vertices: Vec<Vertex>,
-    pub triangles: Vec<[u32; 3]>,
+pub struct Mesh {
+    pub(crate) vertices: Vec<Vertex>,
+    pub(crate) triangles: Vec<[u32; 3]>,
 }
 
 /// A linear map and then a shift.
@@ -103,9 +106,29 @@ impl Placement {
 }
 
 impl Mesh {
+    /// Each vertex's position.
+    pub fn positions(&self) -> impl ExactSizeIterator<Item = [f32; 3]> {
+        self.vertices.iter().map(|vertex| vertex.position.cast().into())
+    }
+
+    /// Each vertex's unit normal.
+    pub fn normals(&self) -> impl ExactSizeIterator<Item = [f32; 3]> {
+        self.vertices.iter().map(|vertex| vertex.normal.cast().into())
+    }
+
+    /// Each vertex's place in a texture, with v upwards. They are 0 on a mesh that has no picture.
+    pub fn texture_coordinates(&self) -> impl ExactSizeIterator<Item = [f32; 2]> {
+        self.vertices.iter().map(|vertex| vertex.uv.cast().into())
+    }
+
+    /// Indices of vertices, counter-clockwise as seen from outside.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
     /// A closed-around surface through `rings` rings of `sides` points. `point` gets the ring's index and
     /// the cosine and sine of an angle that runs from +Z towards +X as the rings rise along +Y.
-    pub fn rings(rings: usize, sides: usize, point: impl Fn(usize, f64, f64) -> Vec3) -> Mesh {
+    pub(crate) fn rings(rings: usize, sides: usize, point: impl Fn(usize, f64, f64) -> Vec3) -> Mesh {
         let mut mesh = Mesh::default();
         for (ring, side) in (0..rings).flat_map(|ring| (0..sides).map(move |side| (ring, side))) {
             let (sine, cosine) = (TAU * side as f64 / sides as f64).sin_cos();
@@ -122,7 +145,7 @@ impl Mesh {
     }
 
     /// Turns a profile of `[radius, y]` about the Y axis.
-    pub fn lathe(profile: &[[f64; 2]], sides: usize) -> Mesh {
+    pub(crate) fn lathe(profile: &[[f64; 2]], sides: usize) -> Mesh {
         Mesh::rings(profile.len(), sides, |ring, cosine, sine| {
             let [radius, y] = profile[ring];
             Vec3::new(radius * sine, y, radius * cosine)
@@ -130,7 +153,7 @@ impl Mesh {
     }
 
     /// Of radius 1, with its poles on Y.
-    pub fn sphere(sides: usize) -> Mesh {
+    pub(crate) fn sphere(sides: usize) -> Mesh {
         let steps = (sides * 3).div_ceil(4);
         let profile: Vec<_> =
             (0..=steps).map(|step| (PI * step as f64 / steps as f64).sin_cos()).map(|(sin, cos)| [sin, -cos]).collect();
@@ -140,7 +163,7 @@ impl Mesh {
     }
 
     /// A box about the origin, with rounded corners around Z and bevelled edges.
-    pub fn slab(half: Vec3, detail: Detail) -> Mesh {
+    pub(crate) fn slab(half: Vec3, detail: Detail) -> Mesh {
         let corner = 0.12 * half.xy().min();
         let bevel = (0.4 * half.z).min(0.4 * corner);
         // Each ring's inset from the outline and its z, from the front's middle to the back's. Doubled
@@ -166,7 +189,7 @@ impl Mesh {
     }
 
     /// A closed tube through at least two centres. `radii` are across `front` and along it.
-    pub fn tube(centres: &[Vec3], front: Vec3, radii: impl Fn(f64) -> [f64; 2], sides: usize) -> Mesh {
+    pub(crate) fn tube(centres: &[Vec3], front: Vec3, radii: impl Fn(f64) -> [f64; 2], sides: usize) -> Mesh {
         let last = centres.len() - 1;
         Mesh::rings(last + 3, sides, |ring, cosine, sine| {
             let index = ring.saturating_sub(1).min(last);
@@ -183,7 +206,7 @@ impl Mesh {
     }
 
     /// Each vertex's normal becomes the mean of its triangles', by area.
-    pub fn smooth_normals(&mut self) {
+    pub(crate) fn smooth_normals(&mut self) {
         self.vertices.iter_mut().for_each(|vertex| vertex.normal = Vec3::zeros());
         for triangle in &self.triangles {
             let [a, b, c] = triangle.map(|index| self.vertices[index as usize].position);
@@ -194,16 +217,16 @@ impl Mesh {
         }
     }
 
-    pub fn shaded(mut self, openness: f64) -> Mesh {
+    pub(crate) fn shaded(mut self, openness: f64) -> Mesh {
         self.vertices.iter_mut().for_each(|vertex| vertex.openness *= openness);
         self
     }
 
-    pub fn add(&mut self, other: &Mesh) {
+    pub(crate) fn add(&mut self, other: &Mesh) {
         self.add_placed(other, &Placement::scaled(Vec3::zeros(), Vec3::repeat(1.0)));
     }
 
-    pub fn add_placed(&mut self, other: &Mesh, placement: &Placement) {
+    pub(crate) fn add_placed(&mut self, other: &Mesh, placement: &Placement) {
         let (first, normals) = (self.vertices.len() as u32, placement.normal_map());
         self.vertices.extend(other.vertices.iter().map(|vertex| Vertex {
             position: placement.point(&vertex.position),
@@ -216,7 +239,7 @@ impl Mesh {
     }
 
     /// The least `t` above 0 at which `origin + t × direction` meets it (Möller and Trumbore).
-    pub fn hit(&self, origin: &Vec3, direction: &Vec3) -> Option<f64> {
+    pub(crate) fn hit(&self, origin: &Vec3, direction: &Vec3) -> Option<f64> {
         let hits = self.triangles.iter().filter_map(|triangle| {
             let [a, b, c] = triangle.map(|index| self.vertices[index as usize].position);
             let (across, from_corner) = (direction.cross(&(c - a)), origin - a);

@@ -1,23 +1,22 @@
 //! Kernels that take numbers and know nothing of the model. Metres and radians throughout.
 
-mod circle;
 mod curve;
 mod function;
+mod ground_pose;
 mod mesh;
 mod root;
 mod rotation;
 mod surface;
-mod table;
 mod wrap;
 
-pub(crate) use circle::{Circle, Rail};
 pub(crate) use curve::{Curve, Ends, smoothstep};
 pub(crate) use function::Function;
-pub(crate) use mesh::{Detail, Mesh, Placement, Vertex};
+pub(crate) use ground_pose::GroundPose;
+pub use mesh::{Detail, Mesh};
+pub(crate) use mesh::{Placement, Vertex};
 pub(crate) use root::find_root;
-pub(crate) use rotation::{rotation_from_vector, rotation_vector_axes};
+pub(crate) use rotation::{angle_near, rotation_between, rotation_from_vector, rotation_vector_axes, vector_near};
 pub(crate) use surface::{Surface, Uv};
-pub(crate) use table::LengthTable;
 pub(crate) use wrap::{Convention, Passage, Solid, Touch};
 
 pub(crate) type Vec3 = nalgebra::Vector3<f64>;

@@ -1,5 +1,7 @@
 //! Rotation vectors: an axis scaled by an angle.
 
+use std::f64::consts::TAU;
+
 use nalgebra::{Matrix3, Quaternion};
 
 use super::{Rotation, Vec3};
@@ -32,4 +34,23 @@ pub(crate) fn rotation_vector_axes(vector: &Vec3) -> Matrix3<f64> {
     };
     let cross = vector.cross_matrix();
     Matrix3::identity() + cross * first + cross * cross * second
+}
+
+/// The rotation vector of `rotation` that is nearest to `near`. Vectors that differ by whole turns give one rotation.
+pub(crate) fn vector_near(rotation: &Rotation, near: &Vec3) -> Vec3 {
+    let shortest = rotation.scaled_axis();
+    let Some(axis) = shortest.try_normalize(1e-12).or(near.try_normalize(1e-12)) else { return shortest };
+    axis * angle_near(shortest.norm(), near.dot(&axis))
+}
+
+/// `angle` plus the whole turns that take it nearest to `near`.
+pub(crate) fn angle_near(angle: f64, near: f64) -> f64 {
+    angle + TAU * ((near - angle) / TAU).round()
+}
+
+/// The rotation at a fraction of the short way `from` one rotation vector `to` another.
+pub(crate) fn rotation_between(from: &Vec3, to: &Vec3, fraction: f64) -> Rotation {
+    let start = rotation_from_vector(from);
+    let turn = (rotation_from_vector(to) * start.inverse()).scaled_axis();
+    rotation_from_vector(&(turn * fraction)) * start
 }

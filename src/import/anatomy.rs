@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::geometry::{Curve, Frame, Function, Point, Rotation, Solid, Vec3};
-use crate::model::Unit;
+use crate::kinematics::Unit;
+use crate::spec::path::WrapRule;
 use crate::spec::xml::Element;
 
 /// The index of the body that never moves.
@@ -20,7 +21,7 @@ pub(super) struct Anatomy {
     /// Set where the format does not say which way a figure faces.
     pub may_face_anywhere: bool,
     /// The `rule` of its wraps.
-    pub rule: &'static str,
+    pub rule: WrapRule,
     pub bodies: Vec<Body>,
     pub joints: Vec<Joint>,
     pub coordinates: Vec<Coordinate>,
@@ -88,7 +89,8 @@ pub(super) struct Coordinate {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
-    Lone(Unit),
+    /// An angle or a length.
+    Single(Unit),
     Ball,
     Free,
 }
@@ -184,7 +186,7 @@ impl Origin {
 
 impl Coordinate {
     pub fn unit(&self) -> Unit {
-        if let Kind::Lone(unit) = self.kind { unit } else { Unit::Angle }
+        if let Kind::Single(unit) = self.kind { unit } else { Unit::Angle }
     }
 }
 

@@ -1,126 +1,118 @@
-//! Converts OpenSim and MuJoCo models to skeleton files.
+//! Converts OpenSim and MuJoCo models to the spec of a skeleton file.
 //!
-//! Each reader fills an [`Anatomy`]. It is written as TOML and compiled once to survey what its muscles can
-//! do, and then again with their shares, groups and keys. So a model that is opened directly is the same
-//! as its converted file.
+//! Each reader fills an [`Anatomy`], which becomes a spec. That is compiled once to survey what its muscles can do,
+//! and then again with their shares, groups and keys.
 
 mod anatomy;
-mod bones;
 mod controls;
+mod convert;
 mod layout;
 mod mjcf;
 mod opensim;
-mod writer;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::compile::{build, compile};
-use crate::diagnostic::{Diagnostic, Error, Source};
+use crate::compile::{Parts, compile};
+use crate::diagnostic::{Diagnostic, Error, ErrorKind, Report, Source};
+use crate::files::{Files, extension};
 use crate::geometry::NO_LENGTH;
-use crate::model::{Model, Rule};
 use crate::spec::skeleton::Skeleton;
-use crate::spec::text::{comment, relative_path};
-use crate::spec::{Document, Parsed, mesh, xml};
+use crate::spec::xml;
 use anatomy::{Anatomy, GROUND, Muscle, Step, Stop};
 use layout::Layout;
-use writer::Text;
 
 const MAX_PARTS: usize = 20_000;
 
-pub(crate) struct Import {
-    pub toml: String,
-    /// Its warnings point into the original files.
-    pub model: Model,
+pub(crate) struct Conversion {
+    /// Its meshes are named relative to the model's file.
+    pub spec: Skeleton,
+    pub parts: Parts,
+    /// The model's file, and then those that it includes.
+    pub sources: Vec<Arc<Source>>,
+    pub warnings: Vec<Diagnostic>,
+    pub credits: String,
     /// Names, by kind, of what has no bearing on the geometry.
     pub left_out: BTreeMap<String, Vec<String>>,
 }
 
-pub(crate) fn is_model(path: &Path) -> bool {
-    matches!(mesh::extension(path).as_str(), "osim" | "xml" | "mjcf")
+pub(crate) fn is_foreign_model(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "osim" | "xml" | "mjcf")
 }
 
-/// Meshes are looked for in `geometry` first, and their paths written relative to the file `output`.
-/// `touched` gains each other file that is read.
-pub(crate) fn import(
-    path: &Path,
-    output: &Path,
-    geometry: Option<&Path>,
-    touched: &mut Vec<PathBuf>,
-) -> Result<Import, Error> {
-    let source = Source::read_any_text(path)?;
-    let document = xml::parse(&source)?;
+/// Meshes are looked for in `geometry` first.
+pub(crate) fn import(path: &Path, geometry: Option<&Path>, files: &mut Files) -> Result<Conversion, Error> {
+    let source = files.read_text(path)?;
+    let mut anatomy = read_anatomy(&source, geometry, files)?;
+    let layout = Layout::new(&mut anatomy)?;
+    disable_idle_muscles(&mut anatomy, &layout);
+    let mesh_files = find_meshes(&mut anatomy, path, files);
+    let (mut spec, sources) = convert::to_spec(&anatomy, &layout, &mesh_files, &source)?;
+
+    let survey = survey(&mut spec, &sources, files)?;
+    controls::add_controls(&mut spec, &anatomy, &survey);
+    let mut report = Report::with_sources(sources.clone());
+    let mut parts = compile(&spec, files, &mut report);
+    // Raised shares can take a path over a jump that the survey did not meet.
+    if report.error_count() == 0 && accept_proportional_muscles(&mut spec, &parts) {
+        report = Report::with_sources(sources.clone());
+        parts = compile(&spec, files, &mut report);
+    }
+    let Anatomy { mut warnings, credits, left_out, .. } = anatomy;
+    warnings.extend(report.finish()?);
+    Ok(Conversion { spec, parts, sources, warnings, credits, left_out })
+}
+
+fn read_anatomy(source: &Arc<Source>, geometry: Option<&Path>, files: &mut Files) -> Result<Anatomy, Error> {
+    let document = xml::parse(source)?;
     let mut folders: Vec<PathBuf> = geometry.into_iter().map(Path::to_owned).collect();
-    let mut anatomy = match document.tag.as_str() {
+    let anatomy = match document.tag.as_str() {
         "OpenSimDocument" | "Model" => {
-            folders.extend(["Geometry", "", "../Geometry"].map(|folder| source.beside(folder)));
+            folders.extend(["Geometry", "", "../Geometry"].map(|folder| files.beside(source, folder)));
             opensim::read(&document, &folders)?
         }
-        "mujoco" => mjcf::read(document, &folders, touched)?,
+        "mujoco" => mjcf::read(document, &folders, files)?,
         tag => {
             let message = format!("this XML holds a <{tag}>, and is neither an OpenSim nor a MuJoCo model");
             return Err(document.error(message, "name a file that starts with <OpenSimDocument> or <mujoco>").into());
         }
     };
+    let model = &anatomy.bodies[GROUND].origin;
     if anatomy.bodies.len() == 1 {
-        return Err(anatomy.bodies[GROUND]
-            .origin
-            .error("this model has no bodies", "check that it is the main file")
-            .into());
+        return Err(model.error("this model has no bodies", "check that it is the main file").into());
     }
     if anatomy.bodies.len().max(anatomy.coordinates.len()).max(anatomy.muscles.len()) > MAX_PARTS {
         let message = format!("this model is past the limit of {MAX_PARTS} bodies, coordinates or muscles");
-        return Err(anatomy.bodies[GROUND].origin.error(message, "split it").into());
+        return Err(model.error(message, "split it").of_kind(ErrorKind::Limit).into());
     }
-    let layout = Layout::new(&mut anatomy)?;
-    settle_idle_muscles(&mut anatomy, &layout);
-    let mesh_files = find_meshes(&mut anatomy, output);
-    let header = comment(&format!(
-        "Converted from {} by `sinew import`. Metres and degrees, in the world frame of the rest pose.\n\n{}",
-        path.file_name().unwrap_or_default().display(),
-        anatomy.credits
-    ));
+    Ok(anatomy)
+}
 
-    let plain = writer::write("", &anatomy, &layout, &[], None);
-    let (survey, report) = build(parse(&plain, output)?, &mut Vec::new());
-    if survey.muscles.len() < anatomy.muscles.len() {
-        return Err(report.into_error().map(|each| traced(each, &plain)));
-    }
-    let mut controls = controls::plan(&anatomy, &survey);
-    let mut text = writer::write(&header, &anatomy, &layout, &mesh_files, Some(&controls));
-    let mut model = compile(parse(&text, output)?, touched).map_err(|error| error.map(|each| traced(each, &text)))?;
-    // Raised shares can take a path over a jump that the survey did not meet.
+/// Compiles the spec without its meshes, which would only take time. Errors that spare every muscle are left for
+/// later, since the controls may mend them.
+fn survey(spec: &mut Skeleton, sources: &[Arc<Source>], files: &mut Files) -> Result<Parts, Error> {
+    let meshes: Vec<_> = spec.bones.iter_mut().map(|bone| bone.mesh.take()).collect();
+    let mut report = Report::with_sources(sources.to_vec());
+    let parts = compile(spec, files, &mut report);
+    spec.bones.iter_mut().zip(meshes).for_each(|(bone, mesh)| bone.mesh = mesh);
+    if parts.muscles.paths.len() < spec.muscles.len() { Err(report.into_error()) } else { Ok(parts) }
+}
+
+/// Writes `proportional = true` on each muscle that has turned out so. Returns whether any lacked it.
+fn accept_proportional_muscles(spec: &mut Skeleton, parts: &Parts) -> bool {
     let mut has_changed = false;
-    for (habits, muscle) in controls.muscles.iter_mut().zip(&model.muscles) {
-        let is_proportional = muscle.travel.legs.iter().any(|leg| matches!(leg.rule, Rule::Proportional(_)));
-        has_changed |= is_proportional && !std::mem::replace(&mut habits.is_proportional, is_proportional);
+    for (muscle, travel) in spec.muscles.iter_mut().zip(&parts.contraction.travels) {
+        if travel.is_proportional() && !muscle.proportional {
+            muscle.proportional = true;
+            has_changed = true;
+        }
     }
-    if has_changed {
-        text = writer::write(&header, &anatomy, &layout, &mesh_files, Some(&controls));
-        model =
-            compile(parse(&text, output)?, &mut Vec::new()).map_err(|error| error.map(|each| traced(each, &text)))?;
-    }
-    anatomy.warnings.extend(model.warnings.drain(..).map(|each| traced(each, &text)));
-    model.warnings = anatomy.warnings;
-    Ok(Import { toml: text.toml, model, left_out: anatomy.left_out })
-}
-
-fn parse(text: &Text, output: &Path) -> Result<Parsed<Skeleton>, Error> {
-    let parsed =
-        Document::parse(Source::new(output.display().to_string(), &text.toml)).and_then(Document::into_skeleton);
-    parsed.map_err(|error| error.map(|each| traced(each, text)))
-}
-
-/// Points a finding about the converted text at the element that it came from.
-fn traced(diagnostic: Diagnostic, text: &Text) -> Diagnostic {
-    match diagnostic.span().and_then(|span| text.origin(span)) {
-        Some(origin) => diagnostic.at(&origin.source, origin.span),
-        None => diagnostic,
-    }
+    has_changed
 }
 
 /// Disables each muscle that lies on one rigid body, and leaves out any that has no length.
-fn settle_idle_muscles(anatomy: &mut Anatomy, layout: &Layout) {
+fn disable_idle_muscles(anatomy: &mut Anatomy, layout: &Layout) {
     let moves = |steps: &[Step]| steps.iter().any(|step| !matches!(step, Step::Fixed(_)));
     let mut rigid = vec![GROUND; anatomy.bodies.len()];
     for joint in layout.order.iter().filter_map(|&body| Some(&anatomy.joints[layout.joints[body]?])) {
@@ -147,10 +139,10 @@ fn settle_idle_muscles(anatomy: &mut Anatomy, layout: &Layout) {
     }
 }
 
-/// For each body's meshes, the path from `output` to it. Those that are missing share one warning.
-fn find_meshes(anatomy: &mut Anatomy, output: &Path) -> Vec<Vec<Option<String>>> {
+/// For each body's meshes, the path from the model's file to it. Those that are missing share one warning.
+fn find_meshes(anatomy: &mut Anatomy, model_path: &Path, files: &Files) -> Vec<Vec<Option<String>>> {
     let mut missing = Vec::new();
-    let mut files = Vec::new();
+    let mut found_paths = Vec::new();
     for body in &anatomy.bodies {
         let paths = body.meshes.iter().map(|mesh| {
             let named = PathBuf::from(mesh.file.replace('\\', "/"));
@@ -158,11 +150,11 @@ fn find_meshes(anatomy: &mut Anatomy, output: &Path) -> Vec<Vec<Option<String>>>
             let found = names
                 .iter()
                 .flat_map(|name| mesh.folders.iter().map(move |folder| folder.join(name)))
-                .find(|path| path.is_file());
+                .find(|path| files.contains(path));
             missing.extend(found.is_none().then(|| (mesh.origin.clone(), mesh.file.clone())));
-            found.map(|path| relative_path(&path, output))
+            found.map(|path| files.relative_path(&path, model_path))
         });
-        files.push(paths.collect());
+        found_paths.push(paths.collect());
     }
     if let Some((origin, _)) = missing.first() {
         let names: Vec<&str> = missing.iter().map(|(_, file)| file.as_str()).collect();
@@ -174,5 +166,5 @@ fn find_meshes(anatomy: &mut Anatomy, output: &Path) -> Vec<Vec<Option<String>>>
             "put them in a folder named Geometry beside the model, or give `sinew import` their folder with --geometry",
         );
     }
-    files
+    found_paths
 }

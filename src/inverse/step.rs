@@ -2,51 +2,67 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::slopes::Column;
+use super::jacobian::Column;
 
-/// Each round holds the unknowns that the last one took past a bound.
+/// Each round fixes the unknowns that the last one took past a bound.
 const MAX_ROUNDS: usize = 5;
 
-/// The `x` between `floors` and 1 that makes `‖errors + J·(x − from)‖² + damping·Σ (x − from)² / readiness` small.
+/// The `x` between `floors` and 1 that makes `‖errors + J·(x − from)‖² + damping·Σ (x − from)² / weight` small.
 ///
-/// There are fewer errors than unknowns, so the system is solved in the errors' space.
+/// There are fewer errors than unknowns, so it solves `(J·W·Jᵀ + damping)·λ = errors`, and steps by `−W·Jᵀ·λ`.
 pub(super) fn bounded_step(
-    columns: &[Column],
+    jacobian: &[Column],
     errors: &[f64],
     from: &[f64],
-    [floors, readiness]: [&[f64]; 2],
+    floors: &[f64],
+    weights: &[f64],
     damping: f64,
 ) -> Vec<f64> {
-    let dot = |column: &Column, vector: &[f64]| column.iter().map(|&(row, value)| value * vector[row]).sum::<f64>();
-    let add = |system: &mut DMatrix<f64>, column: &Column, sign: f64| {
-        for &(across, first) in column {
-            column.iter().for_each(|&(down, second)| system[(down, across)] += sign * first * second);
-        }
-    };
-    let can_descend = |&index: &usize| match dot(&columns[index], errors) {
-        slope if slope > 0.0 => from[index] > floors[index],
-        slope if slope < 0.0 => from[index] < 1.0,
+    // An unknown at a bound stays there if the way downhill leads out of bounds.
+    let can_descend = |&index: &usize| match dot(&jacobian[index], errors) {
+        gradient if gradient > 0.0 => from[index] > floors[index],
+        gradient if gradient < 0.0 => from[index] < 1.0,
         _ => from[index] > floors[index] && from[index] < 1.0,
     };
-    let mut free: Vec<usize> = (0..columns.len()).filter(can_descend).collect();
+    let mut free: Vec<usize> = (0..jacobian.len()).filter(can_descend).collect();
     let mut system = DMatrix::from_diagonal_element(errors.len(), errors.len(), damping);
-    free.iter().for_each(|&index| add(&mut system, &columns[index], readiness[index]));
-    let (mut left, mut to) = (DVector::from_column_slice(errors), from.to_vec());
+    for &index in &free {
+        add_outer_product(&mut system, &jacobian[index], weights[index]);
+    }
+
+    let mut residual = DVector::from_column_slice(errors);
+    let mut to = from.to_vec();
     for _ in 0..MAX_ROUNDS {
-        let Some(pull) = system.clone().cholesky().map(|factors| factors.solve(&left)) else { break };
-        let count = free.len();
+        let Some(factors) = system.clone().cholesky() else { break };
+        let multipliers = factors.solve(&residual);
+        let free_before = free.len();
         free.retain(|&index| {
-            let wanted = from[index] - readiness[index] * dot(&columns[index], pull.as_slice());
+            let wanted = from[index] - weights[index] * dot(&jacobian[index], multipliers.as_slice());
             to[index] = wanted.max(floors[index]).min(1.0);
-            if to[index] != wanted {
-                add(&mut system, &columns[index], -readiness[index]);
-                columns[index].iter().for_each(|&(row, value)| left[row] += value * (to[index] - from[index]));
+            let stays_free = to[index] == wanted;
+            if !stays_free {
+                add_outer_product(&mut system, &jacobian[index], -weights[index]);
+                for &(row, value) in &jacobian[index] {
+                    residual[row] += value * (to[index] - from[index]);
+                }
             }
-            to[index] == wanted
+            stays_free
         });
-        if free.len() == count {
+        if free.len() == free_before {
             break;
         }
     }
     to
+}
+
+fn dot(column: &Column, vector: &[f64]) -> f64 {
+    column.iter().map(|&(row, value)| value * vector[row]).sum()
+}
+
+fn add_outer_product(matrix: &mut DMatrix<f64>, column: &Column, weight: f64) {
+    for &(across, first) in column {
+        for &(down, second) in column {
+            matrix[(down, across)] += weight * first * second;
+        }
+    }
 }

@@ -1,133 +1,125 @@
-//! Turns a pose into plain shapes, which can be drawn, picked or tested with no window.
+//! Turns a pose into plain shapes, which can be drawn, picked or exported with no window.
+//!
+//! This is the only stage that reads a model's appearance.
 
 mod bones;
-
+mod figure;
+mod joints;
+mod looks;
 mod muscles;
+mod print;
+mod secondary;
+mod shape;
+#[cfg(feature = "viewer")]
 mod stage;
 mod surfaces;
-mod things;
 
-use crate::geometry::{Detail, Mesh, Placement, Vec3};
-use crate::model::{BoneId, Model, MotionKind, MuscleId, ThingId};
-use crate::physics::Particles;
-use crate::pose::Pose;
+use crate::geometry::{Mesh, Placement, Vec3};
+use crate::model::Pose;
+use crate::secondary::Particles;
 use crate::spec::Color;
-
-pub(crate) use bones::mesh as bone_mesh;
-pub(crate) use muscles::{TENDON, flesh, tendon_radius};
+pub use figure::Figure;
+use figure::{FIRST_BONE, MESHES_PER_PROP};
+pub(crate) use looks::*;
+pub(crate) use muscles::{TENDON, tendon_radius};
+pub use print::Print;
+pub(crate) use secondary::{link_mesh, link_placements};
+pub use shape::{Finish, Part, Shape};
+#[cfg(feature = "viewer")]
 pub(crate) use stage::Stage;
-pub(crate) use things::{link, link_placements, prop_looks, prop_meshes, rope_look};
 
-pub(crate) const BONE: Color = Color([0.91, 0.87, 0.77]);
-const JOINT: Color = Color([0.42, 0.66, 0.76]);
-/// For x, y and z, as in most 3D tools.
-const AXES: [Color; 3] = [Color([0.95, 0.35, 0.3]), Color([0.45, 0.85, 0.35]), Color([0.3, 0.55, 1.0])];
-
-/// The meshes that every figure starts with. Each bone's own follows them, and then each prop's four.
-const BELLY: usize = 0;
-const BEAD: usize = 1;
-const CYLINDER: usize = 2;
-const CONE: usize = 3;
-const LINK: usize = 4;
-const BLOCK: usize = 5;
-const FIRST_BONE: usize = 6;
-
-/// Something that can be pointed at.
+/// What a [`Scene`] shows. The default is all but the joints' axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Part {
-    Bone(BoneId),
-    Muscle(MuscleId),
-    Thing(ThingId),
-    /// It lets the pointer through.
-    Scenery,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Finish {
-    Matte,
-    Glossy,
-    /// With fibres along its Y axis, which turn to tendon at both ends.
-    Flesh,
-    Metal,
-    /// With its part's picture on it.
-    Printed,
-    /// See-through, with a sheen from 0 to 1.
-    Clear(f64),
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Shape {
-    /// An index into the figure's meshes, and past those into the scene's.
-    pub mesh: usize,
-    pub placement: Placement,
-    pub color: Color,
-    pub finish: Finish,
-    pub part: Part,
-}
-
-/// One moment's shapes.
-pub(crate) struct Scene {
-    pub shapes: Vec<Shape>,
-    /// Those that bend, and so are made anew for each moment.
-    pub meshes: Vec<Mesh>,
-    first_mesh: usize,
-}
-
-/// What to show.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Layers {
+#[non_exhaustive]
+pub struct SceneOptions {
+    /// The bones, with a marker at each joint.
     pub bones: bool,
+    /// The muscles' bellies.
     pub muscles: bool,
+    /// Their tendons. With no bellies, these show each whole path.
     pub tendons: bool,
+    /// The joints' axes, and the wrap surfaces.
     pub axes: bool,
 }
 
-impl Default for Layers {
+impl Default for SceneOptions {
     fn default() -> Self {
-        Layers { bones: true, muscles: true, tendons: true, axes: false }
+        SceneOptions { bones: true, muscles: true, tendons: true, axes: false }
     }
 }
 
-/// The meshes of one model, which no pose changes.
-pub(crate) struct Figure {
-    pub meshes: Vec<Mesh>,
-}
-
-impl Figure {
-    pub fn new(model: &Model, detail: Detail) -> Figure {
-        let shared = [
-            Mesh::sphere(detail.steps(14)),
-            Mesh::sphere(detail.steps(6)),
-            Mesh::lathe(&[[1.0, 0.0], [1.0, 1.0]], detail.steps(6)),
-            Mesh::lathe(&muscles::TAPER, detail.steps(7)),
-            things::link(detail),
-            Mesh::slab(Vec3::repeat(1.0), Detail::Coarse),
-        ];
-        let bones = model.bones.iter().map(|bone| bones::mesh(bone, detail));
-        let props = model.things.props.iter().flat_map(|prop| things::prop_meshes(prop, detail));
-        Figure { meshes: shared.into_iter().chain(bones).chain(props).collect() }
-    }
+/// One pose as a list of shapes, for your own renderer. Each shape is a mesh of the model's [`Figure`] with a transform.
+///
+/// ```
+/// use sinew::{Detail, Figure, Model, Scene, SceneOptions};
+///
+/// let model = Model::load("skeletons/arm.toml")?;
+/// let figure = Figure::new(&model, Detail::Coarse); // upload `figure.meshes()` once
+///
+/// let mut state = model.state();
+/// let scene = Scene::new(model.pose(&mut state), None, SceneOptions::default());
+/// for shape in scene.shapes() {
+///     let mesh = scene.mesh(&figure, shape.mesh());
+///     println!("{} triangles of {:?} at {:?}", mesh.triangles().len(), shape.part(), shape.transform()[3]);
+/// }
+/// # Ok::<(), sinew::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Scene {
+    pub(crate) shapes: Vec<Shape>,
+    /// Those that bend, and so are made anew for each moment.
+    pub(crate) meshes: Vec<Mesh>,
+    /// The number of the figure's meshes.
+    first_mesh: usize,
 }
 
 impl Scene {
-    pub fn new(pose: Pose<'_>, particles: &Particles, layers: Layers) -> Scene {
-        let first_prop_mesh = FIRST_BONE + pose.model.bones.len();
-        let mut scene = Scene {
-            shapes: Vec::new(),
-            meshes: Vec::new(),
-            first_mesh: first_prop_mesh + 4 * pose.model.things.props.len(),
-        };
-        for (id, _) in pose.model.bones() {
-            add_bone(pose, id, layers, &mut scene.shapes);
+    /// With `particles` from a simulation of the same model, it also holds the ropes, props and soft bodies.
+    pub fn new(pose: Pose<'_>, particles: Option<&Particles>, options: SceneOptions) -> Scene {
+        let model = pose.model;
+        let first_prop_mesh = FIRST_BONE + model.bones().len();
+        let first_mesh = first_prop_mesh + MESHES_PER_PROP * model.secondary.props.len();
+        let mut scene = Scene { shapes: Vec::new(), meshes: Vec::new(), first_mesh };
+        for (id, _) in model.bones() {
+            joints::add_bone(pose, id, options, &mut scene.shapes);
         }
-        for (id, _) in pose.model.muscles() {
-            muscles::add_muscle(pose, id, layers, &mut scene.shapes);
+        for (id, _) in model.muscles() {
+            muscles::add_muscle(pose, id, options, &mut scene.shapes);
         }
-        things::add_things(pose, particles, first_prop_mesh, &mut scene);
-        for surface in pose.model.surfaces.iter().filter(|_| layers.axes) {
+        if let Some(particles) = particles {
+            secondary::add_objects(pose, particles, first_prop_mesh, &mut scene);
+        }
+        for surface in model.muscles.surfaces.iter().filter(|_| options.axes) {
             surfaces::add_surface(pose, surface, &mut scene);
         }
         scene
+    }
+
+    /// All that there is to draw.
+    pub fn shapes(&self) -> &[Shape] {
+        &self.shapes
+    }
+
+    /// The mesh that [`Shape::mesh`] refers to. An index past the figure's meshes is one that bends, such as a rope's,
+    /// and is good for this scene only.
+    ///
+    /// # Panics
+    ///
+    /// It may, if the index or the figure belongs to another scene or model.
+    pub fn mesh<'a>(&'a self, figure: &'a Figure, index: usize) -> &'a Mesh {
+        figure.meshes().get(index).unwrap_or_else(|| &self.meshes[index - self.first_mesh])
+    }
+
+    /// The nearest part that a ray meets, and where.
+    pub fn pick(&self, figure: &Figure, origin: [f64; 3], direction: [f64; 3]) -> Option<(Part, [f64; 3])> {
+        let (origin, direction) = (Vec3::from(origin), Vec3::from(direction));
+        let hits = self.shapes.iter().filter(|shape| shape.part != Part::Scenery).filter_map(|shape| {
+            let into_mesh = shape.placement.axes.try_inverse()?;
+            let start = into_mesh * (origin - shape.placement.origin);
+            Some((self.mesh(figure, shape.mesh).hit(&start, &(into_mesh * direction))?, shape.part))
+        });
+        let (distance, part) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some((part, (origin + direction * distance).into()))
     }
 
     /// Takes a mesh in world positions. It is kept relative to one of them, for `f32`'s sake.
@@ -138,75 +130,13 @@ impl Scene {
         self.shapes.push(Shape { mesh: self.first_mesh + self.meshes.len(), placement, color, finish, part });
         self.meshes.push(mesh);
     }
-
-    pub fn mesh<'a>(&'a self, figure: &'a Figure, index: usize) -> &'a Mesh {
-        figure.meshes.get(index).unwrap_or_else(|| &self.meshes[index - self.first_mesh])
-    }
-
-    /// The nearest part that a ray meets, and where.
-    pub fn pick(&self, figure: &Figure, origin: &Vec3, direction: &Vec3) -> Option<(Part, Vec3)> {
-        let hits = self.shapes.iter().filter(|shape| shape.part != Part::Scenery).filter_map(|shape| {
-            let into_mesh = shape.placement.axes.try_inverse()?;
-            let distance = self
-                .mesh(figure, shape.mesh)
-                .hit(&(into_mesh * (origin - shape.placement.origin)), &(into_mesh * direction))?;
-            Some((distance, shape.part))
-        });
-        hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(distance, part)| (part, origin + direction * distance))
-    }
-}
-
-fn add_bone(pose: Pose<'_>, id: BoneId, layers: Layers, shapes: &mut Vec<Shape>) {
-    let (bone, frames) = (&pose.model.bones[id.0], &pose.state.frames);
-    let [start, pivot] = [bone.start, bone.pivot()].map(|point| (frames[id.0] * point).coords);
-    let mut add =
-        |mesh, placement, color, finish| shapes.push(Shape { mesh, placement, color, finish, part: Part::Bone(id) });
-    if layers.bones {
-        let placement = Placement { origin: start, ..Placement::rigid(&frames[id.0]) };
-        add(FIRST_BONE + id.0, placement, bone.look.color.unwrap_or(BONE), Finish::Matte);
-    }
-
-    // A joint is sized by the slimmer of the bones that meet there. A root's has nothing to meet.
-    let girth = |id: BoneId| {
-        let size = pose.model.bones[id.0].dimensions();
-        size.width.min(3.5 * size.depth)
-    };
-    let Some(girth) = bone.parent.map(|parent| girth(parent).max(0.25 * girth(id)).min(girth(id))) else { return };
-    // A mesh shows its own joint.
-    let shows_joint = layers.bones && bone.look.meshes.is_empty();
-    if shows_joint && !bone.motions.is_empty() {
-        add(
-            BELLY,
-            Placement::scaled(pivot, Vec3::repeat(0.34 * girth.min(1.1 * bone.dimensions().depth))),
-            JOINT,
-            Finish::Glossy,
-        );
-    }
-    for motion in &bone.motions {
-        let axes: Vec<(Vec3, Color)> = match &motion.kind {
-            MotionKind::Turn { axis, .. } | MotionKind::Slide { axis, .. } => vec![(*axis, AXES[axis.iamax()])],
-            MotionKind::Ball(_) => (0..3).map(|axis| (Vec3::ith(axis, 1.0), AXES[axis])).collect(),
-        };
-        for (axis, color) in axes {
-            let axis = bone.parent_frame(frames) * axis * girth;
-            let rod = |from: f64, to: f64, radius: f64| {
-                Placement::along(pivot + axis * from, axis * (to - from), Vec3::z(), [radius * girth; 2])
-            };
-            if layers.axes {
-                add(CYLINDER, rod(-1.5, 1.7, 0.045), color, Finish::Glossy);
-                add(CONE, rod(1.7, 2.15, 0.16), color, Finish::Glossy);
-            } else if shows_joint && bone.motions.len() == 1 && !matches!(motion.kind, MotionKind::Ball(_)) {
-                // A hinge shows its pin.
-                add(BELLY, rod(0.0, 0.58, 0.16), JOINT, Finish::Glossy);
-            }
-        }
-    }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::figure::CYLINDER;
     use super::*;
-    use crate::load::Project;
+    use crate::{BoneId, Detail, Model, Project};
 
     #[test]
     fn every_bone_shape_is_finite_and_faces_outwards_on_both_sides() {
@@ -233,7 +163,7 @@ mod tests {
                     mesh.triangles.iter().map(|triangle| triangle.map(|index| mesh.vertices[index as usize].position));
                 corners.map(|[a, b, c]| a.dot(&b.cross(&c)) / 6.0).sum()
             };
-            let [left, right] = [0, 1].map(|bone| volume(&figure.meshes[FIRST_BONE + bone]));
+            let [left, right] = [0, 1].map(|bone| volume(&figure.meshes()[FIRST_BONE + bone]));
             assert!(left > 0.0 && (left - right).abs() < 1e-9 * left, "{shape}: {left} and {right}");
         }
     }
@@ -244,7 +174,7 @@ mod tests {
         let mut state = model.state();
         model.muscles().for_each(|(id, _)| state.set_contraction(id, 0.1 * (id.0 % 11) as f64));
         let pose = model.pose(&mut state);
-        let shapes = Scene::new(pose, &Particles::default(), Layers::default()).shapes;
+        let shapes = Scene::new(pose, None, SceneOptions::default()).shapes;
         for (id, name) in model.muscles() {
             let own: Vec<&Shape> = shapes.iter().filter(|shape| shape.part == Part::Muscle(id)).collect();
             let (drawn, belly) =
@@ -259,8 +189,8 @@ mod tests {
                 .filter(|shape| shape.mesh == CYLINDER)
                 .map(|shape| shape.placement.point(&Vec3::y()))
                 .collect();
-            for end in [pose.points(id).first(), pose.points(id).last()] {
-                assert!(tips.iter().any(|tip| (tip - end.unwrap().coords).norm() < 1e-9), "{name}");
+            for end in [pose.path(id).first(), pose.path(id).last()] {
+                assert!(tips.iter().any(|tip| (tip - Vec3::from(*end.unwrap())).norm() < 1e-9), "{name}");
             }
         }
     }
@@ -270,9 +200,9 @@ mod tests {
         let text =
             "[[bone]]\nname = 'far'\nend = [0, 1, 0]\n[[bone]]\nname = 'near'\nstart = [0, 0, 1]\nend = [0, 0.5, 1]";
         let model = Model::from_toml(text).unwrap();
-        let scene = Scene::new(model.pose(&mut model.state()), &Particles::default(), Layers::default());
+        let scene = Scene::new(model.pose(&mut model.state()), None, SceneOptions::default());
         let pick = |x, y| {
-            scene.pick(&Figure::new(&model, Detail::Coarse), &Vec3::new(x, y, 5.0), &-Vec3::z()).map(|(part, _)| part)
+            scene.pick(&Figure::new(&model, Detail::Coarse), [x, y, 5.0], [0.0, 0.0, -1.0]).map(|(part, _)| part)
         };
         assert_eq!(
             [pick(0.001, 0.7), pick(0.001, 0.2), pick(0.3, 0.2)],

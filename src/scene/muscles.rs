@@ -1,13 +1,12 @@
 //! A belly, and the tendons that run from it along the path to the bones.
 
-use super::{BEAD, BELLY, CONE, CYLINDER, Finish, Layers, Part, Shape};
-use crate::geometry::{NO_LENGTH, Placement, Vec3, nearest_on_segment};
-use crate::model::{ARC_STEP, Belly, MuscleId, point_along};
-use crate::pose::Pose;
+use super::figure::{BEAD, CONE, CYLINDER, SPHERE};
+use super::{Finish, Part, SceneOptions, Shape, belly_color};
+use crate::geometry::{NO_LENGTH, Placement, Point, Vec3, nearest_on_segment};
+use crate::kinematics::{Belly, BellyShape, MuscleId, point_along};
+use crate::model::Pose;
 use crate::spec::Color;
 
-const RELAXED: Color = Color([0.83, 0.5, 0.46]);
-const CONTRACTED: Color = Color([0.78, 0.06, 0.09]);
 pub(crate) const TENDON: Color = Color([0.9, 0.86, 0.83]);
 /// Of the belly's radius at rest.
 const TENDON_RADIUS: f64 = 0.17;
@@ -16,68 +15,65 @@ const SHOULDER: f64 = 0.9;
 /// The profile of a tendon's first part, as `[radius, y]`: it leaves along the belly and flattens out.
 pub(super) const TAPER: [[f64; 2]; 5] = [[1.0, 0.0], [0.7, 0.2], [0.46, 0.45], [0.3, 0.75], [0.0, 1.1]];
 
-/// A muscle's own colour deepens as the usual one does: its weaker channels fade.
-pub(crate) fn flesh(own: Option<Color>, contraction: f64) -> Color {
-    let (relaxed, contracted) = own.map_or((RELAXED, CONTRACTED), |Color(own)| {
-        let peak = own.into_iter().fold(1e-3, f32::max);
-        (Color(own), Color(own.map(|channel| 0.9 * peak * (channel / peak).powi(3))))
-    });
-    // Most work is done at light contractions, so those must show too.
-    let depth = contraction.powf(0.7) as f32;
-    Color([0, 1, 2].map(|channel| relaxed.0[channel] + (contracted.0[channel] - relaxed.0[channel]) * depth))
-}
-
 /// Thinner on a flattened belly, which it must not stick out of.
 pub(crate) fn tendon_radius(belly: &Belly) -> f64 {
     TENDON_RADIUS * belly.rest_radius * belly.flatten.min(belly.flatten.recip()).powf(0.25)
 }
 
-pub(super) fn add_muscle(pose: Pose<'_>, id: MuscleId, layers: Layers, shapes: &mut Vec<Shape>) {
-    let (muscle, path) = (&pose.model.muscles[id.0], &pose.line(id, 0, ARC_STEP));
-    let shape = muscle.belly.shape(path);
+pub(super) fn add_muscle(pose: Pose<'_>, id: MuscleId, options: SceneOptions, shapes: &mut Vec<Shape>) {
+    let (muscles, posed) = (&pose.model.muscles, pose.posed());
+    let (belly, path) = (&muscles.bellies[id.0], posed.line(id, 0));
+    let shape = belly.shape(&path);
+    let placement = belly.placement(&shape, &posed.state.frames[muscles.origin(id).bone.0]);
     let mut add =
         |mesh, placement, color, finish| shapes.push(Shape { mesh, placement, color, finish, part: Part::Muscle(id) });
-
-    let belly = muscle.belly.placement(&shape, &pose.state.frames[pose.model.origin(id).bone.0]);
-    let half = shape.direction * 0.5 * shape.length;
-    if layers.muscles {
-        add(BELLY, belly, flesh(muscle.color, pose.state.contractions[id.0]), Finish::Flesh);
+    if options.muscles {
+        add(SPHERE, placement, belly_color(pose.model, id, pose.muscle(id).contraction), Finish::Flesh);
     }
-    if !layers.tendons {
+    if !options.tendons {
         return;
     }
 
-    let radius = tendon_radius(&muscle.belly);
-    for branch in 1..muscle.path.branches.len() {
-        let line: Vec<Vec3> = pose.line(id, branch, ARC_STEP).iter().map(|point| point.coords).collect();
+    let radius = tendon_radius(belly);
+    for branch in 1..muscles.paths[id.0].branches.len() {
+        let line: Vec<Vec3> = posed.line(id, branch).iter().map(|point| point.coords).collect();
         add_cord(line[0], line, radius, &mut add);
     }
-    let mut station = 0.0;
-    let stations = path.iter().enumerate().map(|(index, point)| {
-        station += (point - path[index.saturating_sub(1)]).norm();
-        (station, point.coords)
-    });
-    let stations: Vec<(f64, Vec3)> = stations.collect();
-    let before = stations.iter().rev().filter(|(station, _)| *station <= shape.stations[0]);
-    let after = stations.iter().filter(|(station, _)| *station >= shape.stations[1].min(stations[path.len() - 1].0));
-    let sides: [(f64, Vec<Vec3>); 2] =
-        [(-1.0, before.map(|&(_, at)| at).collect()), (1.0, after.map(|&(_, at)| at).collect())];
-    for ((sign, outward), station) in sides.into_iter().zip(shape.stations) {
-        let shoulder = shape.center.coords + half * SHOULDER * sign;
-        let tip = point_along(path, station).coords;
-        if layers.muscles {
-            // Sheared towards the next point of the path, so that its base stays on the belly.
-            let onward = (outward[0] - tip).cap_magnitude(0.2 * half.norm());
-            let mut taper = Placement { axes: belly.axes * (1.0 - SHOULDER * SHOULDER).sqrt(), origin: shoulder };
-            taper.axes.set_column(1, &(half * (1.0 - SHOULDER) * sign * 1.3 + onward));
-            if taper.axes.determinant() < 0.0 {
-                taper.axes.column_mut(0).neg_mut();
-            }
-            add(CONE, taper, TENDON, Finish::Glossy);
+    let ends = [-1.0, 1.0].into_iter().zip(shape.distances);
+    for ((sign, distance), outward) in ends.zip(points_beyond_belly(&path, &shape)) {
+        let tip = point_along(&path, distance).coords;
+        if options.muscles {
+            add(CONE, taper(&shape, &placement, sign, outward[0] - tip), TENDON, Finish::Glossy);
         }
         // With the bellies hidden, the two tendons meet in the middle and show the whole line of pull.
         add_cord(shape.center.coords, [tip].into_iter().chain(outward).collect(), radius, &mut add);
     }
+}
+
+/// Those from the belly back to the origin, and those from the belly on to the attachment. Neither list is empty.
+fn points_beyond_belly(path: &[Point], shape: &BellyShape) -> [Vec<Vec3>; 2] {
+    let mut distances = vec![0.0];
+    for (index, ends) in path.windows(2).enumerate() {
+        distances.push(distances[index] + (ends[1] - ends[0]).norm());
+    }
+    let (start, end) = (shape.distances[0], shape.distances[1].min(distances[path.len() - 1]));
+    let points = || distances.iter().zip(path).map(|(&distance, point)| (distance, point.coords));
+    let before = points().rev().filter(|&(distance, _)| distance <= start);
+    let after = points().filter(|&(distance, _)| distance >= end);
+    [before.map(|(_, point)| point).collect(), after.map(|(_, point)| point).collect()]
+}
+
+/// The cone in which a tendon leaves the belly's start (`sign` −1) or its end (1). It is sheared along `onward`, the
+/// way to the path's next point, so that its base stays on the belly.
+fn taper(shape: &BellyShape, belly: &Placement, sign: f64, onward: Vec3) -> Placement {
+    let half = shape.direction * 0.5 * shape.length;
+    let base = shape.center.coords + half * SHOULDER * sign;
+    let mut taper = Placement { axes: belly.axes * (1.0 - SHOULDER * SHOULDER).sqrt(), origin: base };
+    taper.axes.set_column(1, &(half * (1.0 - SHOULDER) * sign * 1.3 + onward.cap_magnitude(0.2 * half.norm())));
+    if taper.axes.determinant() < 0.0 {
+        taper.axes.column_mut(0).neg_mut();
+    }
+    taper
 }
 
 /// Rods through `points`, with a bead at each but the first. Points of an arc are passed over while the

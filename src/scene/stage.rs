@@ -1,10 +1,10 @@
 //! The space that a rig moves in: what a camera must frame, and where the ground lies.
 
 use crate::geometry::{Frame, NO_LENGTH, Vec3, bounds, corner_signs};
-use crate::model::Model;
-use crate::physics::{Particles, Script, Timeline};
-use crate::pose::Pose;
+use crate::model::{Model, Pose};
+use crate::secondary::Particles;
 use crate::sequence::Sequence;
+use crate::simulation::{Script, Timeline};
 
 const SAMPLES: u32 = 32;
 
@@ -18,20 +18,20 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
-    /// Holds the rig and its things all through a script's sequence, or at time 0 with none.
+    /// Holds the rig and its objects all through a script's sequence, or at time 0 with none.
     pub fn for_film(script: &Script<'_>, timeline: &mut Timeline) -> Stage {
         let mut balls = Vec::new();
-        for (time, drift) in samples(script.model, script.sequence) {
+        for (time, drift) in samples(script.sequence) {
             let mut state = script.model.state();
             (script.posing)(time, &mut state);
             balls.extend(enclosing_balls(script.model.pose(&mut state), drift));
-            let things = thing_balls(script.model, &timeline.particles(script, time));
-            balls.extend(things.into_iter().map(|(center, radius)| (center - drift, radius)));
+            let objects = object_balls(script.model, &timeline.particles(script, time));
+            balls.extend(objects.into_iter().map(|(center, radius)| (center - drift, radius)));
         }
-        Stage::around(balls).with_ground(script.model.things.ground)
+        Stage::around(balls).with_ground(script.model.secondary.ground)
     }
 
-    /// Holds the rig all through each of `sequences`, as each key alone leaves it, and the things as
+    /// Holds the rig all through each of `sequences`, as each key alone leaves it, and the objects as
     /// they are, with `drift` taken out.
     pub fn for_viewer(model: &Model, sequences: &[Sequence], particles: &Particles, drift: Vec3) -> Stage {
         let mut state = model.state();
@@ -39,18 +39,18 @@ impl Stage {
         // A toe that a key points through the floor is no reason to lower the floor.
         let stands = !balls.is_empty() && Stage::around(balls.clone()).stands();
         for sequence in sequences {
-            for (time, drift) in samples(model, Some(sequence)) {
+            for (time, drift) in samples(Some(sequence)) {
                 sequence.apply(time, &mut state);
                 balls.extend(enclosing_balls(model.pose(&mut state), drift));
             }
         }
-        for control in model.controls.iter().filter(|control| control.key.is_some()) {
+        for control in model.controls.all.iter().filter(|control| control.key.is_some()) {
             state.relax();
-            state.raise(&control.members, 1.0);
+            state.inputs.raise(&control.members, 1.0);
             balls.extend(enclosing_balls(model.pose(&mut state), Vec3::zeros()));
         }
-        balls.extend(thing_balls(model, particles).into_iter().map(|(center, radius)| (center - drift, 2.0 * radius)));
-        Stage::around(balls).with_ground(model.things.ground.or(stands.then_some(0.0)))
+        balls.extend(object_balls(model, particles).into_iter().map(|(center, radius)| (center - drift, 2.0 * radius)));
+        Stage::around(balls).with_ground(model.secondary.ground.or(stands.then_some(0.0)))
     }
 
     fn stands(&self) -> bool {
@@ -88,39 +88,43 @@ impl Stage {
 
 /// With `drift` taken out, except of a fixed root, such as an imported model's treadmill.
 fn enclosing_balls(pose: Pose<'_>, drift: Vec3) -> impl Iterator<Item = (Vec3, f64)> {
-    let bones = pose.model.bones.iter().zip(&pose.state.frames).flat_map(move |(bone, frame)| {
-        let stays = bone.parent.is_none() && bone.motions.is_empty();
+    let bones = pose.model.skeleton.bones.iter().zip(&pose.model.appearance.bones).zip(&pose.state.kinematics.frames);
+    let bones = bones.flat_map(move |((bone, look), frame)| {
+        let stays = bone.parent.is_none() && bone.axes.is_empty();
         let frame = Frame::from(if stays { Vec3::zeros() } else { -drift }) * frame;
-        let size = bone.dimensions();
+        let size = look.size;
         let girth = 0.5 * size.width.max(size.depth);
         let (start, end) = ((frame * bone.start).coords, (frame * bone.end).coords);
-        if bone.look.meshes.is_empty() {
+        if look.meshes.is_empty() {
             return vec![(start, 0.8 * girth), (0.5 * (start + end), girth), (end, 0.25 * girth)];
         }
-        bone.look.outline.iter().map(|point| ((frame * point).coords, 0.0)).collect()
+        look.outline.iter().map(|point| ((frame * point).coords, 0.0)).collect()
     });
-    let bellies =
-        pose.model.muscles().map(move |(id, _)| pose.belly_shape(id)).map(|belly| (belly.center.coords, belly.radius));
-    let points = pose.state.routes.points.iter().map(|point| (point.coords, 0.0));
+    let bellies = pose
+        .model
+        .muscles()
+        .map(move |(id, _)| pose.posed().belly_shape(id))
+        .map(|belly| (belly.center.coords, belly.radius));
+    let points = pose.state.kinematics.paths.points.iter().map(|point| (point.coords, 0.0));
     bones.chain(bellies.chain(points).map(move |(center, radius)| (center - drift, radius)))
 }
 
 /// Times all through a sequence, each with the root's drift.
-fn samples(model: &Model, sequence: Option<&Sequence>) -> Vec<(f64, Vec3)> {
+fn samples(sequence: Option<&Sequence>) -> Vec<(f64, Vec3)> {
     let Some(sequence) = sequence else { return vec![(0.0, Vec3::zeros())] };
     let times = (0..=SAMPLES).map(|sample| sequence.duration() * f64::from(sample) / f64::from(SAMPLES));
-    times.map(|time| (time, sequence.drift(model, time))).collect()
+    times.map(|time| (time, sequence.drift(time))).collect()
 }
 
-/// The corners of each thing's bounding box, with some room, and those of the walls.
-fn thing_balls(model: &Model, particles: &Particles) -> Vec<(Vec3, f64)> {
+/// The corners of each object's bounding box, with some room, and those of the walls.
+fn object_balls(model: &Model, particles: &Particles) -> Vec<(Vec3, f64)> {
     let mut balls = Vec::new();
-    for (thing, _) in model.things.labels() {
-        let [low, high] = bounds(&particles.of(model, thing));
+    for (object, _) in model.secondary.labels() {
+        let [low, high] = bounds(&particles.of(object));
         let corner = |index: usize| 0.5 * (low + high + corner_signs(index).component_mul(&(high - low)));
         balls.extend((0..8).map(|index| (corner(index), 0.04 * (high - low).norm())));
     }
-    if let ([Some(xs), Some(zs)], Some(ground)) = (model.things.walls, model.things.ground) {
+    if let ([Some(xs), Some(zs)], Some(ground)) = (model.secondary.walls, model.secondary.ground) {
         balls.extend(xs.into_iter().flat_map(|x| zs.map(|z| (Vec3::new(x, ground, z), 0.0))));
     }
     balls

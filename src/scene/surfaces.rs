@@ -2,10 +2,11 @@
 
 use std::f64::consts::TAU;
 
-use super::{BELLY, CYLINDER, Finish, Part, Scene, Shape};
+use super::figure::{CYLINDER, SPHERE};
+use super::{Finish, Part, Scene, Shape};
 use crate::geometry::{Mesh, Placement, Solid, Vec3};
-use crate::model::WrapSurface;
-use crate::pose::Pose;
+use crate::kinematics::WrapSurface;
+use crate::model::Pose;
 use crate::spec::Color;
 
 const GLASS: Color = Color([0.35, 0.8, 0.85]);
@@ -13,11 +14,11 @@ const GLASS: Color = Color([0.35, 0.8, 0.85]);
 const USUAL_LENGTH: f64 = 2.5;
 
 pub(super) fn add_surface(pose: Pose<'_>, surface: &WrapSurface, scene: &mut Scene) {
-    let frame = Placement::rigid(&pose.state.frames[surface.bone.0]).after(&surface.placement);
+    let frame = Placement::rigid(&pose.state.kinematics.frames[surface.bone.0]).after(&surface.placement);
     let (finish, part) = (Finish::Clear(0.5), Part::Scenery);
     let (mesh, own) = match surface.solid {
-        Solid::Sphere { radius } => (BELLY, Placement::scaled(Vec3::zeros(), Vec3::repeat(radius))),
-        Solid::Ellipsoid { radii } => (BELLY, Placement::scaled(Vec3::zeros(), radii)),
+        Solid::Sphere { radius } => (SPHERE, Placement::scaled(Vec3::zeros(), Vec3::repeat(radius))),
+        Solid::Ellipsoid { radii } => (SPHERE, Placement::scaled(Vec3::zeros(), radii)),
         Solid::Cylinder { radius, length } => {
             let along = Vec3::z() * if length.is_finite() { length } else { USUAL_LENGTH * radius };
             (CYLINDER, Placement::along(along * -0.5, along, Vec3::x(), [radius; 2]))

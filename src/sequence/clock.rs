@@ -31,22 +31,31 @@ impl Clock {
         if time > 0.0 { time.min(latest) } else { 0.0 }
     }
 
-    /// `jumped` hears of each stretch `from`, `to` that has been jumped back over, and how often.
-    pub fn written_time(&self, mut time: f64, mut jumped: impl FnMut(f64, f64, f64)) -> f64 {
+    /// The number of whole cycles before `time`, and the time within the next.
+    pub fn cycles(&self, time: f64) -> (f64, f64) {
         let duration = self.duration();
-        // A seam belongs to the cycle that ends there, so that an export can show a loop's end.
-        let cycles = if time > duration { (time / duration).ceil() - 1.0 } else { 0.0 };
-        if cycles > 0.0 {
-            time = (time - cycles * duration).clamp(0.0, duration);
-            jumped(0.0, self.written, cycles);
+        if time <= duration {
+            return (0.0, time);
         }
+        // A seam belongs to the cycle that ends there, so that an export can show a loop's end.
+        let cycles = (time / duration).ceil() - 1.0;
+        (cycles, (time - cycles * duration).clamp(0.0, duration))
+    }
+
+    /// From the time within a cycle to the written time. `on_repeat` hears of each repeat in turn, and how often it
+    /// has jumped back so far.
+    pub fn undo_repeats(&self, mut time: f64, mut on_repeat: impl FnMut(&Repeat, f64)) -> f64 {
         for repeat in &self.repeats {
             let length = repeat.to - repeat.from;
             let count = ((time - repeat.from) / length).floor().clamp(0.0, repeat.extra);
             time -= count * length;
-            jumped(repeat.from, repeat.to, count + cycles * repeat.extra);
+            on_repeat(repeat, count);
         }
         time
+    }
+
+    pub fn written_time(&self, time: f64) -> f64 {
+        self.undo_repeats(self.cycles(time).1, |_, _| {})
     }
 
     /// The written time for something that runs `delay` seconds late.

@@ -1,37 +1,24 @@
-//! Things that happen at one moment: a cut, a re-attachment or a poke.
+//! SecondaryMotion that happen at one moment: a cut, a re-attachment or a poke.
 
 use super::Sequence;
 use super::clock::Clock;
 use crate::compile::mirror::Side;
 use crate::diagnostic::Report;
-use crate::geometry::Vec3;
-use crate::model::{Model, ThingId};
+use crate::model::Model;
+use crate::secondary::Event;
 use crate::spec::Name;
 use crate::spec::sequence::Step;
 
 /// An event inside a stretch that repeats more often than this stops there.
 const MAX_REPEATS: f64 = 10_000.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Event {
-    Cut(ThingId),
-    Attach(ThingId),
-    /// A change of velocity, strongest at `at` in the world, or over the whole thing with none.
-    Poke {
-        thing: ThingId,
-        at: Option<Vec3>,
-        push: Vec3,
-    },
-}
-
 pub(super) fn events_of(step: &Step, side: Side, model: &Model, report: &mut Report) -> Vec<Event> {
-    let mut find =
-        |name: &Name| report.look_up(name.span, || model.find_thing(&side.name(name), "rope, prop or soft body"));
+    let mut find = |name: &Name| report.look_up(name.span, || model.secondary.find(&side.name(name)));
     let mut events: Vec<Event> = step.cut.iter().filter_map(&mut find).map(Event::Cut).collect();
     events.extend(step.attach.iter().filter_map(&mut find).map(Event::Attach));
     events.extend(step.poke.as_ref().and_then(|poke| {
         let at = poke.at.map(|at| side.vector(at.into()));
-        Some(Event::Poke { thing: find(&poke.name)?, at, push: side.vector(poke.push.into()) })
+        Some(Event::Poke { object: find(&poke.name)?, at, push: side.vector(poke.push.into()) })
     }));
     events
 }
@@ -47,7 +34,7 @@ pub(super) fn played_times(clock: &Clock, written: f64) -> impl Iterator<Item = 
 
 impl Sequence {
     pub(crate) fn cuts_something(&self) -> bool {
-        self.events.iter().any(|(_, event)| matches!(event, Event::Cut(_)))
+        self.animation.events.iter().any(|(_, event)| matches!(event, Event::Cut(_)))
     }
 
     /// What happens from `from` up to but not including `to`, which are less than a cycle apart.
@@ -58,6 +45,6 @@ impl Sequence {
                 if self.is_looping() && duration > 0.0 { ((from - time) / duration).ceil().max(0.0) } else { 0.0 };
             (from..to).contains(&(time + cycles * duration))
         };
-        self.events.iter().filter(move |(time, _)| is_due(*time)).map(|&(_, event)| event)
+        self.animation.events.iter().filter(move |(time, _)| is_due(*time)).map(|&(_, event)| event)
     }
 }

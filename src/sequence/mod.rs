@@ -1,97 +1,69 @@
-//! Contractions as a pure function of time.
+//! Contractions and coordinates as a pure function of time.
 
+mod animation;
+mod blend;
 mod clock;
 mod compile;
 mod events;
 mod goals;
 mod ground;
+mod load;
+mod mask;
 mod ramps;
 mod recorded;
+mod root;
 mod seams;
 
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Source};
-use crate::geometry::{Curve, Vec3};
-use crate::model::{CoordinateId, Model, MotionKind, MuscleId};
-use crate::pose::State;
-use clock::Clock;
+use crate::geometry::{Frame, GroundPose, Vec3};
+use crate::state::State;
+use animation::Animation;
+pub(crate) use blend::{cross_fade, fraction};
 pub(crate) use compile::compile;
-pub(crate) use events::Event;
-use ramps::Ramps;
-pub(crate) use recorded::Motion;
+pub use mask::Mask;
+pub use recorded::RecordedMotion;
+pub(crate) use root::{shift_root, turn_root};
 
-/// A motion, compiled for one model.
+/// A motion, compiled for one model. Clones share their curves, and so are cheap.
+///
+/// It has no memory: the same time always gives the same pose. A [`Player`](crate::Player) adds what needs memory,
+/// such as carrying on from where the last sequence left the figure.
 #[derive(Clone)]
 pub struct Sequence {
-    /// The file's name without its folder or extension.
-    pub(crate) name: String,
-    clock: Clock,
-    layers: Vec<Layer>,
-    tracks: Vec<CoordinateTrack>,
-    /// With their times as played, in one cycle.
-    events: Vec<(f64, Event)>,
+    name: Arc<str>,
+    animation: Arc<Animation>,
     is_in_place: bool,
-    warnings: Vec<Diagnostic>,
-}
-
-/// One contraction over time, for some muscles.
-#[derive(Clone)]
-struct Layer {
-    members: Vec<(MuscleId, f64)>,
-    /// Seconds by which it runs late, around the loop.
-    delay: f64,
-    signal: Signal,
-}
-
-#[derive(Clone)]
-enum Signal {
-    Keys(Curve),
-    Steps(Ramps),
-}
-
-#[derive(Clone)]
-struct CoordinateTrack {
-    coordinate: CoordinateId,
-    rest: f64,
-    /// Radians or metres.
-    curve: Curve,
-    delay: f64,
-    /// A free root's travel, which adds up instead of jumping back.
-    travels: bool,
-}
-
-impl Signal {
-    fn value(&self, time: f64) -> f64 {
-        match self {
-            Signal::Keys(curve) => curve.value(time),
-            Signal::Steps(ramps) => ramps.value(time),
-        }
-    }
+    warnings: Arc<[Diagnostic]>,
 }
 
 impl Sequence {
-    fn empty(source: &Source, clock: Clock) -> Sequence {
-        Sequence {
-            name: Path::new(&source.name).file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-            clock,
-            layers: Vec::new(),
-            tracks: Vec::new(),
-            events: Vec::new(),
-            is_in_place: false,
-            warnings: Vec::new(),
-        }
+    fn new(source: &Source, animation: Animation, warnings: Vec<Diagnostic>) -> Sequence {
+        let name = Path::new(&source.name).file_stem().unwrap_or_default().to_string_lossy().into();
+        Sequence { name, animation: Arc::new(animation), is_in_place: false, warnings: warnings.into() }
+    }
+
+    /// Its file's name without the folder or the extension. An exported clip gets this name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Renames it.
+    pub fn set_name(&mut self, name: &str) {
+        self.name = name.into();
     }
 
     /// Seconds until it ends, or starts again.
     pub fn duration(&self) -> f64 {
-        self.clock.duration()
+        self.animation.clock.duration()
     }
 
     /// Whether it starts again at its end, instead of holding its last pose.
     pub fn is_looping(&self) -> bool {
-        self.clock.is_looping
+        self.animation.clock.is_looping
     }
 
     /// What the file got away with, such as a loop that does not close.
@@ -99,7 +71,7 @@ impl Sequence {
         &self.warnings
     }
 
-    /// Takes out the root's travel, so that a walk stays on the spot.
+    /// Takes out the root's mean travel, so that a walk stays on the spot. Its sway and its heading stay.
     pub fn set_in_place(&mut self, in_place: bool) {
         self.is_in_place = in_place;
     }
@@ -110,8 +82,7 @@ impl Sequence {
     ///
     /// It may, if the state belongs to another model than the sequence.
     pub fn apply(&self, time: f64, state: &mut State) {
-        state.relax();
-        self.layer(time, 1.0, state);
+        self.animation.sample(time, self.is_in_place, &mut state.inputs);
     }
 
     /// Plays it on top of what the state holds, scaled by a `weight` from 0 to 1. On each muscle the highest
@@ -121,64 +92,70 @@ impl Sequence {
     ///
     /// As [`Sequence::apply`].
     pub fn layer(&self, time: f64, weight: f64, state: &mut State) {
-        let (time, weight) = (self.clock.bounded(time), fraction(weight));
-        let written = self.clock.written_time(time, |_, _, _| {});
-        for layer in &self.layers {
-            state.raise(&layer.members, weight * layer.signal.value(self.clock.delayed(written, layer.delay)));
-        }
-        for track in self.tracks.iter().filter(|_| weight > 0.0) {
-            let value = if track.travels {
-                self.travel(track, time) - if self.is_in_place { self.steady_travel(track, time) } else { 0.0 }
-            } else {
-                track.curve.value(self.clock.delayed(written, track.delay))
-            };
-            let set = &mut state.set_coordinates[track.coordinate.0];
-            *set = Some(value + (set.unwrap_or(track.rest) - value) * (1.0 - weight));
-        }
+        self.animation.sample(time, self.is_in_place, &mut state.incoming);
+        blend::add_layer(&mut state.inputs, &state.incoming, fraction(weight));
     }
 
-    /// Cross-fades from what the state holds, at a `weight` of 0, to this sequence at 1. A coordinate that only
-    /// the state sets stays, so a figure that stops walking is not drawn back to the origin.
+    /// Cross-fades from the pose that the state holds, at a `weight` of 0, to this sequence's at 1.
+    ///
+    /// If it does not move the root itself, the figure stays where it stands and faces as it does. If it does, the
+    /// root is drawn to where this sequence has it: use a [`Player`](crate::Player) to carry on instead.
     ///
     /// # Panics
     ///
     /// As [`Sequence::apply`].
     pub fn fade_in(&self, time: f64, weight: f64, state: &mut State) {
-        std::mem::swap(&mut state.contractions, &mut state.faded);
-        state.contractions.fill(0.0);
-        self.layer(time, weight, state);
-        for (level, earlier) in state.contractions.iter_mut().zip(&state.faded) {
-            *level = (*level + earlier * (1.0 - fraction(weight))).min(1.0);
+        self.fade(time, weight, None, state);
+    }
+
+    /// As [`Sequence::fade_in`], on the part of the body that `mask` holds. The rest is left as it is.
+    ///
+    /// # Panics
+    ///
+    /// It may, if the state or the mask belongs to another model than the sequence.
+    pub fn fade_in_masked(&self, time: f64, weight: f64, mask: &Mask, state: &mut State) {
+        self.fade(time, weight, Some(mask), state);
+    }
+
+    fn fade(&self, time: f64, weight: f64, mask: Option<&Mask>, State { inputs, incoming, .. }: &mut State) {
+        self.animation.sample(time, self.is_in_place, incoming);
+        let roots = self.animation.roots.iter().map(|tracks| &tracks.root);
+        roots.clone().for_each(|root| blend::keep_standing(root, inputs, incoming));
+        cross_fade(inputs, incoming, fraction(weight), mask, roots);
+    }
+
+    /// Fills the state's `incoming` inputs with the pose at `time`, less each root's [`Sequence::root_motion`].
+    pub(crate) fn sample_without_root_motion(&self, time: f64, state: &mut State) {
+        self.animation.sample_without_heading(time, self.is_in_place, &mut state.incoming);
+        for (index, tracks) in self.animation.roots.iter().enumerate() {
+            shift_root(&tracks.root, &-self.root_motion(index, time).shift, &mut state.incoming);
         }
     }
 
-    /// How far the first root has come by `time` at its mean velocity: what a camera should follow.
-    pub(crate) fn drift(&self, model: &Model, time: f64) -> Vec3 {
-        let motions = model.bones.first().filter(|_| !self.is_in_place).into_iter().flat_map(|root| &root.motions);
-        let slides = motions.filter_map(|motion| {
-            let MotionKind::Slide { axis, driver } = &motion.kind else { return None };
-            let track = self.tracks.iter().find(|track| track.travels && track.coordinate == driver.coordinate)?;
-            Some(axis * self.steady_travel(track, self.clock.bounded(time)))
-        });
-        slides.sum()
+    /// How far a free root has come over the ground by `time`, and its heading. Of its height, this holds only what
+    /// whole cycles have gained, as on stairs: a crouch or a bob is part of the pose.
+    pub(crate) fn root_motion(&self, root: usize, time: f64) -> GroundPose {
+        let (tracks, clock) = (&self.animation.roots[root], &self.animation.clock);
+        let time = clock.bounded(time);
+        let mut motion = tracks.pose(clock, time, self.is_in_place);
+        motion.shift.y = if self.is_in_place { 0.0 } else { tracks.placement(clock, time).0.shift.y };
+        motion
     }
 
-    fn steady_travel(&self, track: &CoordinateTrack, time: f64) -> f64 {
-        let whole = self.travel(track, self.duration()) - self.travel(track, 0.0);
-        if time > 0.0 { whole * time / self.duration() } else { 0.0 }
+    /// How far the first free root has come by `time` if it went steadily: what a camera should follow.
+    pub(crate) fn drift(&self, time: f64) -> Vec3 {
+        let clock = &self.animation.clock;
+        let first = self.animation.roots.first().filter(|_| !self.is_in_place);
+        first.map_or_else(Vec3::zeros, |tracks| tracks.drift(clock, clock.bounded(time)))
     }
 
-    fn travel(&self, track: &CoordinateTrack, time: f64) -> f64 {
-        let mut behind = 0.0;
-        let written = self.clock.written_time(time, |from, to, count| {
-            behind += count * (track.curve.value(to) - track.curve.value(from));
-        });
-        behind + track.curve.value(written)
+    /// The motion of the world that takes the first cycle of a loop to the one after so many `cycles`.
+    pub(crate) fn cycle_frame(&self, cycles: f64) -> Frame {
+        let Some(tracks) = self.animation.roots.first() else { return Frame::identity() };
+        let clock = &self.animation.clock;
+        let [start, end] = [0.0, clock.duration()].map(|time| tracks.pose(clock, time, self.is_in_place));
+        GroundPose::between(start, end).repeated(cycles).about(&tracks.root.pivot)
     }
-}
-
-fn fraction(weight: f64) -> f64 {
-    if weight > 0.0 { weight.min(1.0) } else { 0.0 }
 }
 
 /// Fills `state` for `time` in a sequence, or for the rest pose with none.

@@ -1,5 +1,7 @@
 //! One muscle's steps, each ramping from wherever the one before it had got to.
 
+use std::cmp::Ordering;
+
 use crate::geometry::smoothstep;
 use crate::spec::sequence::Ease;
 
@@ -18,6 +20,12 @@ pub(super) struct Ramp {
 pub(super) struct Ramps(Vec<(Ramp, f64)>);
 
 impl Ramp {
+    /// By time. Ties do not depend on the order of the file: a jump comes before a ramp, and the highest wins.
+    pub fn order(&self, other: &Ramp) -> Ordering {
+        let rank = |ramp: &Ramp| (ramp.at, ramp.over > 0.0, ramp.to, -ramp.over, ramp.ease);
+        rank(self).partial_cmp(&rank(other)).unwrap_or(Ordering::Equal)
+    }
+
     /// From 0 to 1, eased.
     pub fn part(&self, time: f64) -> f64 {
         // The slack lets a ramp finish at a duration that was rounded.
@@ -42,11 +50,7 @@ impl Ramp {
 
 impl Ramps {
     pub fn new(mut ramps: Vec<Ramp>) -> Self {
-        // Ties do not depend on the order of the file: a jump comes before a ramp, and the highest wins.
-        ramps.sort_by(|a, b| {
-            let rank = |ramp: &Ramp| (ramp.at, ramp.over > 0.0, ramp.to, -ramp.over, ramp.ease);
-            rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal)
-        });
+        ramps.sort_by(Ramp::order);
         let mut chained = Ramps(Vec::with_capacity(ramps.len()));
         for ramp in ramps {
             let from = chained.value(ramp.at);

@@ -1,15 +1,15 @@
 //! How a bone moves on its parent.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::skeleton::{Number, Triple};
-use super::value::{Extras, Located, Name, TableOr};
+use super::value::{Extras, Located, Name, TableOr, is_default};
 
 pub(crate) type Keys = Located<Vec<Located<[f64; 2]>>>;
 pub(crate) type Range = Located<TableOr<[f64; 2], AxisRanges>>;
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 pub(crate) struct Joint {
     /// The bone's name, if left out.
     pub name: Option<Name>,
@@ -31,15 +31,15 @@ pub(crate) struct Joint {
     pub coordinates: Option<Located<Vec<Located<Coordinate>>>>,
     /// A custom joint's turns and slides, from the parent outwards.
     pub motions: Option<Located<Vec<Located<Motion>>>>,
-    #[serde(rename = "description")]
-    _description: Option<String>,
-    #[serde(rename = "extras")]
-    _extras: Option<Extras>,
+    pub description: Option<String>,
+    #[serde(rename = "extras", skip_serializing)]
+    pub _extras: Option<Extras>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum JointKind {
+    #[default]
     Hinge,
     Slide,
     Ball,
@@ -47,7 +47,7 @@ pub(crate) enum JointKind {
     Custom,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 pub(crate) struct AxisRanges {
     pub x: Option<Located<[f64; 2]>>,
     pub y: Option<Located<[f64; 2]>>,
@@ -57,22 +57,21 @@ pub(crate) struct AxisRanges {
     pub tz: Option<Located<[f64; 2]>>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 pub(crate) struct Coordinate {
     pub name: Name,
-    #[serde(rename = "type", default)]
+    #[serde(rename = "type", default, skip_serializing_if = "is_default")]
     pub kind: CoordinateKind,
     pub range: Option<Range>,
     pub rest: Option<Number>,
     pub locked: Option<Located<bool>>,
     pub follows: Option<Located<Drive>>,
-    #[serde(rename = "description")]
-    _description: Option<String>,
-    #[serde(rename = "extras")]
-    _extras: Option<Extras>,
+    pub description: Option<String>,
+    #[serde(rename = "extras", skip_serializing)]
+    pub _extras: Option<Extras>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum CoordinateKind {
     #[default]
@@ -82,7 +81,7 @@ pub(crate) enum CoordinateKind {
 }
 
 /// A value that a coordinate sets: the same, or through one function of it.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 pub(crate) struct Drive {
     pub coordinate: Name,
     pub ratio: Option<Number>,
@@ -97,7 +96,7 @@ pub(crate) struct Drive {
 }
 
 /// A turn or a slide that a coordinate drives. With neither, it is the turn of a ball's three coordinates.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 pub(crate) struct Motion {
     /// The axis to turn about.
     pub turn: Option<Triple>,
@@ -105,15 +104,20 @@ pub(crate) struct Motion {
     pub slide: Option<Triple>,
     /// A point on the axis; the bone's start, if left out.
     pub pivot: Option<Triple>,
-    coordinate: Name,
-    ratio: Option<Number>,
-    curve: Option<Keys>,
-    spline: Option<Keys>,
-    lines: Option<Keys>,
-    polynomial: Option<Located<Vec<f64>>>,
+    pub coordinate: Name,
+    pub ratio: Option<Number>,
+    pub curve: Option<Keys>,
+    pub spline: Option<Keys>,
+    pub lines: Option<Keys>,
+    pub polynomial: Option<Located<Vec<f64>>>,
 }
 
 impl Motion {
+    /// With no axis yet.
+    pub fn driven_by(Drive { coordinate, ratio, curve, spline, lines, polynomial }: Drive) -> Motion {
+        Motion { turn: None, slide: None, pivot: None, coordinate, ratio, curve, spline, lines, polynomial }
+    }
+
     pub fn drive(&self) -> Drive {
         Drive {
             coordinate: self.coordinate.clone(),

@@ -8,11 +8,12 @@ pub(crate) mod path;
 mod reader;
 pub(crate) mod recording;
 pub(crate) mod schema;
+pub(crate) mod secondary;
 pub(crate) mod sequence;
 pub(crate) mod skeleton;
 pub(crate) mod text;
-pub(crate) mod things;
 mod value;
+pub(crate) mod writer;
 pub(crate) mod xml;
 
 use std::cell::RefCell;
@@ -21,7 +22,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 
-use crate::diagnostic::{Error, Report, Source, Span, nearest};
+use crate::diagnostic::{Error, ErrorKind, Report, Source, Span, nearest};
 pub(crate) use reader::LARGEST_NUMBER;
 pub(crate) use value::{Color, Located, Name, OneOr, TableOr};
 
@@ -52,13 +53,14 @@ impl Document {
         let mut report = Report::new(source.clone());
         if tree_bytes(&source.text) > MAX_TREE_BYTES {
             let message = format!("{} is past the limit of about 200000 tables, or 400000 lists", source.name);
-            return Err(Error::new(message, "check that it is the right file, or split it"));
+            return Err(Error::past_limit(message, "check that it is the right file, or split it"));
         }
         let table = match DeTable::parse(&source.text) {
             Ok(table) => table.into_inner(),
             Err(error) => {
                 let span = error.span().map(Span::from).unwrap_or_default();
-                report.error(
+                report.error_of_kind(
+                    ErrorKind::Syntax,
                     span,
                     format!("this is not valid TOML: {}", error.message()),
                     syntax_help(error.message(), &source.text, span),
@@ -146,7 +148,8 @@ fn has_known_format(table: &DeTable<'_>, report: &mut Report) -> bool {
     let Some(value) = table.get("format") else { return true };
     match reader::number(value.get_ref()) {
         Some(format) if format == FORMAT as f64 => return true,
-        Some(format) if format > FORMAT as f64 && format.fract() == 0.0 => report.error(
+        Some(format) if format > FORMAT as f64 && format.fract() == 0.0 => report.error_of_kind(
+            ErrorKind::NewerFormat,
             value.span().into(),
             format!("this file is in format {format}, and this Sinew reads up to format {FORMAT}"),
             "install a newer Sinew",

@@ -1,13 +1,13 @@
 //! The stops of a muscle's path: points on bones, and surfaces to wrap over.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::skeleton::{Number, Triple};
-use super::value::{Extras, Located, Name, TableOr};
+use super::value::{Extras, Located, Name, TableOr, is_default};
 
 /// A place on a bone.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 pub(crate) struct Point {
     pub bone: Name,
     /// From 0 at the bone's start to 1 at its end; 0.5 if left out.
@@ -18,7 +18,7 @@ pub(crate) struct Point {
 }
 
 /// A point on a bone, or in `via` a surface to `wrap` over.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 pub(crate) struct Stop {
     pub bone: Option<Name>,
     /// From 0 at the bone's start to 1 at its end; 0.5 if left out.
@@ -41,14 +41,13 @@ pub(crate) struct Stop {
     pub length: Option<Number>,
     /// The tendon's share of the path's change in length.
     pub stretch: Option<Number>,
-    #[serde(rename = "description")]
-    _description: Option<String>,
-    #[serde(rename = "extras")]
-    _extras: Option<Extras>,
+    pub description: Option<String>,
+    #[serde(rename = "extras", skip_serializing)]
+    pub _extras: Option<Extras>,
 }
 
 /// The point is part of the path only while a coordinate is in this range.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 pub(crate) struct When {
     pub coordinate: Name,
     pub range: Located<[f64; 2]>,
@@ -57,7 +56,7 @@ pub(crate) struct When {
 /// A direction from the surface's centre, or a point on that side.
 pub(crate) type WrapSide = TableOr<[f64; 3], Point>;
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 pub(crate) struct Wrap {
     pub name: Name,
     #[serde(rename = "type")]
@@ -80,18 +79,18 @@ pub(crate) struct Wrap {
     pub length: Option<Number>,
     /// The side that paths pass on; the shorter one, if left out.
     pub side: Option<Located<WrapSide>>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub rule: WrapRule,
     pub mirror: Option<Located<bool>>,
-    #[serde(rename = "description")]
-    _description: Option<String>,
-    #[serde(rename = "extras")]
-    _extras: Option<Extras>,
+    pub description: Option<String>,
+    #[serde(rename = "extras", skip_serializing)]
+    pub _extras: Option<Extras>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum WrapKind {
+    #[default]
     Sphere,
     Cylinder,
     Ellipsoid,
@@ -99,7 +98,7 @@ pub(crate) enum WrapKind {
 }
 
 /// Whose rule decides when a path wraps, and which way round.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum WrapRule {
     #[default]

@@ -7,7 +7,7 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
-use super::things::{Ground, Place};
+use super::secondary::{Ground, Place};
 use super::value::{Color, Extras, Located, OneOr, TableOr};
 
 pub(crate) fn of<T: JsonSchema>() -> String {
@@ -19,7 +19,7 @@ pub(crate) fn of<T: JsonSchema>() -> String {
 /// What the reader adds to the types: unknown keys are errors, and one name stands for a list of one. TOML has no null.
 fn as_read(schema: &mut Schema) {
     let Some(fields) = schema.as_object_mut() else { return };
-    fields.retain(|key, value| key != "format" && !(key == "default" && value.is_null()));
+    fields.retain(|key, value| key != "writeOnly" && key != "format" && !(key == "default" && value.is_null()));
     if fields.contains_key("properties") {
         fields.insert("additionalProperties".into(), false.into());
     }

@@ -1,47 +1,45 @@
 //! A skeleton file. Metres and degrees, in the world frame of the rest pose.
 //!
-//! Fields that start with an underscore are checked for their kind and otherwise left to the user.
+//! `extras` tables are checked for their kind and otherwise left to the user's own tools. They are not kept.
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::joint::Joint;
 use super::path::{Stop, Wrap};
-use super::things::{Physics, Prop, Rope, SoftBody};
-use super::value::{Color, Extras, Located, Name, OneOr, TableOr, every_element};
+use super::secondary::{Physics, Prop, Rope, SoftBody};
+use super::value::{Color, Extras, Located, Name, OneOr, TableOr, every_element, is_default};
 
 pub(crate) type Number = Located<f64>;
 pub(crate) type Triple = Located<[f64; 3]>;
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Skeleton {
-    #[serde(rename = "bone", deserialize_with = "every_element")]
+    #[serde(rename = "bone", deserialize_with = "every_element", skip_serializing_if = "Vec::is_empty")]
     pub bones: Vec<Bone>,
-    #[serde(rename = "muscle", deserialize_with = "every_element")]
+    #[serde(rename = "muscle", deserialize_with = "every_element", skip_serializing_if = "Vec::is_empty")]
     pub muscles: Vec<Muscle>,
-    #[serde(rename = "group", deserialize_with = "every_element")]
+    #[serde(rename = "group", deserialize_with = "every_element", skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<Group>,
-    #[serde(rename = "wrap", deserialize_with = "every_element")]
+    #[serde(rename = "wrap", deserialize_with = "every_element", skip_serializing_if = "Vec::is_empty")]
     pub wraps: Vec<Wrap>,
-    #[serde(rename = "rope", deserialize_with = "every_element")]
+    #[serde(rename = "rope", deserialize_with = "every_element", skip_serializing_if = "Vec::is_empty")]
     pub ropes: Vec<Rope>,
-    #[serde(rename = "prop", deserialize_with = "every_element")]
+    #[serde(rename = "prop", deserialize_with = "every_element", skip_serializing_if = "Vec::is_empty")]
     pub props: Vec<Prop>,
-    #[serde(rename = "soft_body", deserialize_with = "every_element")]
+    #[serde(rename = "soft_body", deserialize_with = "every_element", skip_serializing_if = "Vec::is_empty")]
     pub soft_bodies: Vec<SoftBody>,
     pub physics: Option<Physics>,
-    #[serde(rename = "format")]
-    _format: Option<f64>,
-    #[serde(rename = "description")]
-    _description: Option<String>,
-    #[serde(rename = "extras")]
-    _extras: Option<Extras>,
+    pub format: Option<f64>,
+    pub description: Option<String>,
+    #[serde(rename = "extras", skip_serializing)]
+    pub _extras: Option<Extras>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 pub(crate) struct Bone {
     pub name: Name,
     /// The bone that carries it.
@@ -53,7 +51,7 @@ pub(crate) struct Bone {
     /// With none, it is fixed to its parent.
     pub joint: Option<Located<Joint>>,
     /// Only its look.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub shape: BoneShape,
     /// Drawn in place of its shape.
     pub mesh: Option<Meshes>,
@@ -67,27 +65,43 @@ pub(crate) struct Bone {
     /// Also makes its twin across x = 0, with `_l` and `_r` swapped.
     pub mirror: Option<Located<bool>>,
     pub description: Option<String>,
-    #[serde(rename = "extras")]
-    _extras: Option<Extras>,
+    #[serde(rename = "extras", skip_serializing)]
+    pub _extras: Option<Extras>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+/// What a bone looks like.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum BoneShape {
+#[non_exhaustive]
+pub enum BoneShape {
+    /// One shaft, as a femur has.
     #[default]
     Long,
+    /// Two shafts side by side, as in a forearm.
     Paired,
+    /// A run of vertebrae.
     Spine,
+    /// Ribs that reach forwards from the spine.
     Ribcage,
+    /// From between the hips to the top of the sacrum.
     Pelvis,
+    /// A human's, from the neck to the crown.
     Skull,
+    /// An animal's skull, from the neck to the nose.
     Muzzle,
+    /// A shoulder blade.
     Blade,
+    /// From the wrist to the fingertips.
     Hand,
+    /// From the ankle to the toes. It stands on its heel too.
     Foot,
+    /// Small bones, as in a wrist.
     Cluster,
+    /// One round bone, such as a kneecap.
     Ellipsoid,
+    /// A flat slab.
     Panel,
+    /// Not drawn. Such a bone may have no length.
     None,
 }
 
@@ -95,7 +109,7 @@ pub(crate) enum BoneShape {
 pub(crate) type Meshes = TableOr<Vec<TableOr<Name, BoneMesh>>, BoneMesh>;
 
 /// A mesh is scaled, then turned about the world's origin, and then moved.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 pub(crate) struct BoneMesh {
     /// An OBJ, STL or VTP file, relative to this one.
     pub file: Name,
@@ -106,13 +120,13 @@ pub(crate) struct BoneMesh {
     pub at: Option<Triple>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 pub(crate) struct Muscle {
     pub name: Name,
     /// Where its path starts.
     pub origin: Located<TableOr<Name, Stop>>,
     /// Points that it runs through, and surfaces that it wraps over.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub via: Vec<Located<TableOr<Name, Stop>>>,
     /// Where its path ends.
     pub tendon: Located<TableOr<Name, Stop>>,
@@ -123,7 +137,7 @@ pub(crate) struct Muscle {
     /// The joints that it may turn, or their shares.
     pub moves: Option<Located<Moves>>,
     /// Moves its joints in proportion to the contraction, whatever length that gives its path.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub proportional: bool,
     /// Of the belly at rest.
     pub radius: Option<Number>,
@@ -145,8 +159,8 @@ pub(crate) struct Muscle {
     /// Also makes its twin across x = 0, with `_l` and `_r` swapped.
     pub mirror: Option<Located<bool>>,
     pub description: Option<String>,
-    #[serde(rename = "extras")]
-    _extras: Option<Extras>,
+    #[serde(rename = "extras", skip_serializing)]
+    pub _extras: Option<Extras>,
 }
 
 /// Joints or coordinates, or a share for each.
@@ -169,7 +183,7 @@ pub(crate) fn entries(table: &ByCoordinate) -> Vec<(Name, &Number)> {
     all
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 pub(crate) struct Group {
     pub name: Name,
     /// Muscles or other groups.
@@ -183,8 +197,8 @@ pub(crate) struct Group {
     pub release_time: Option<Number>,
     pub mirror: Option<Located<bool>>,
     pub description: Option<String>,
-    #[serde(rename = "extras")]
-    _extras: Option<Extras>,
+    #[serde(rename = "extras", skip_serializing)]
+    pub _extras: Option<Extras>,
 }
 
 /// One for each member in order, or some by name.

@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, SeqAccess, Visitor};
+use serde::{Serialize, Serializer};
 
 use crate::diagnostic::Span;
 
@@ -13,9 +14,11 @@ use crate::diagnostic::Span;
 pub(super) const WITH_PLACE: &str = "$with_place";
 
 /// A value and where it was written.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(transparent)]
 pub(crate) struct Located<T> {
     pub value: T,
+    #[serde(skip)]
     pub span: Span,
 }
 
@@ -37,10 +40,22 @@ impl<T> Deref for Located<T> {
 }
 
 /// A value with a short form and a table form.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
 pub(crate) enum TableOr<Short, Table> {
     Short(Short),
     Table(Table),
+}
+
+impl<Short: Default, Table> Default for TableOr<Short, Table> {
+    fn default() -> Self {
+        TableOr::Short(Short::default())
+    }
+}
+
+/// A key that holds its default is not written.
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// Red, green and blue in sRGB, from 0 to 1.
@@ -66,7 +81,7 @@ impl<'de, T: FromPlace<'de>> Visitor<'de> for PlaceVisitor<T> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<T, A::Error> {
-        let span = Span { start: next(&mut items)?, end: next(&mut items)? };
+        let span = Span::from(next(&mut items)?..next(&mut items)?);
         T::read(span, next(&mut items)?, &mut items)
     }
 }
@@ -114,6 +129,13 @@ pub(super) fn every_element<'de, D: Deserializer<'de>, T: Deserialize<'de>>(read
     reader.deserialize_seq(Elements(PhantomData))
 }
 
+impl Serialize for Color {
+    fn serialize<S: Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
+        // Seven decimals hold an `f32` of this size, and hide the digits that widening it adds.
+        writer.collect_seq(self.0.map(|channel| super::text::rounded(channel.into(), 7)))
+    }
+}
+
 impl<'de> Deserialize<'de> for Color {
     fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
         struct HexOrChannels;
@@ -151,6 +173,18 @@ impl<'de> Deserialize<'de> for Color {
 /// `N` numbers, or one for all of them.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct OneOr<const N: usize>(pub [f64; N]);
+
+impl<const N: usize> Default for OneOr<N> {
+    fn default() -> Self {
+        OneOr([1.0; N])
+    }
+}
+
+impl<const N: usize> Serialize for OneOr<N> {
+    fn serialize<S: Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
+        writer.collect_seq(self.0)
+    }
+}
 
 impl<'de, const N: usize> Deserialize<'de> for OneOr<N> {
     fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {

@@ -9,7 +9,7 @@ use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
 use super::reader::LARGEST_NUMBER;
-use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::diagnostic::{Diagnostic, ErrorKind, Source, Span, suggestion};
 
 /// A chain of bodies nests one deep for each. Dropping the tree recurses this far.
 pub(crate) const MAX_NESTING: usize = 1000;
@@ -36,8 +36,9 @@ pub(crate) fn parse(source: &Arc<Source>) -> Result<Element, Diagnostic> {
     loop {
         let start = reader.buffer_position() as usize;
         let event = reader.read_event();
-        let span = Span { start, end: (reader.buffer_position() as usize).min(start + 120) };
-        let fail = |message: &str, help: &str| Diagnostic::error(message, help).at(source, span);
+        let span = Span::from(start..(reader.buffer_position() as usize).min(start + 120));
+        let fail =
+            |message: &str, help: &str| Diagnostic::error(message, help).of_kind(ErrorKind::Syntax).at(source, span);
         let broken = |cause: &dyn std::fmt::Display| {
             fail(&format!("this is not valid XML: {cause}"), "mend this tag; if the file was cut short, copy it again")
         };
@@ -45,7 +46,7 @@ pub(crate) fn parse(source: &Arc<Source>) -> Result<Element, Diagnostic> {
             Event::Start(_) | Event::Empty(_) if open.len() >= MAX_NESTING || is_too_large => {
                 let message =
                     format!("this XML is past the limit of {MAX_ELEMENTS} elements, nested {MAX_NESTING} deep");
-                return Err(fail(&message, "check that it is a model, or split it"));
+                return Err(fail(&message, "check that it is a model, or split it").of_kind(ErrorKind::Limit));
             }
             Event::Start(tag) => {
                 open.push(Element::new(&tag, source, span).map_err(|cause| broken(&cause))?);
@@ -74,11 +75,14 @@ pub(crate) fn parse(source: &Arc<Source>) -> Result<Element, Diagnostic> {
             }
             Event::Eof => {
                 return Err(match open.last() {
-                    Some(inner) => inner.error(
-                        format!("the file ends before this <{}> does", inner.tag),
-                        "it was cut short: copy or save it again",
-                    ),
+                    Some(inner) => inner
+                        .error(
+                            format!("the file ends before this <{}> does", inner.tag),
+                            "it was cut short: copy or save it again",
+                        )
+                        .of_kind(ErrorKind::Syntax),
                     None => Diagnostic::error("this file holds no XML", "check that it is the right file")
+                        .of_kind(ErrorKind::Syntax)
                         .at(source, Span::default()),
                 });
             }
@@ -138,6 +142,16 @@ impl Element {
 
     pub fn error(&self, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
         Diagnostic::error(message, help).at(&self.source, self.span)
+    }
+
+    pub fn past_limit(&self, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+        self.error(message, help).of_kind(ErrorKind::Limit)
+    }
+
+    /// The error for a `name` in this element that is none of the `known` ones of its `kind`.
+    pub fn unknown_name<'a>(&self, kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {
+        let help = suggestion(name, known, "names");
+        self.error(format!("there is no {kind} named `{name}`"), help).of_kind(ErrorKind::UnknownName)
     }
 
     /// The numbers in `text`, which is this element's `what`.

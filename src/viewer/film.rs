@@ -10,11 +10,11 @@ use image::RgbaImage;
 use super::camera::{Camera, Viewpoint};
 use super::paint::{Photographer, Shot, grid_for, save_png};
 use crate::diagnostic::Error;
-use crate::export::output::{Existing, write_file};
+use crate::files::output::{Existing, write_file};
 use crate::geometry::Vec3;
-use crate::physics::{Script, Timeline, check_time};
-use crate::scene::{Layers, Scene, Stage};
+use crate::scene::{Scene, SceneOptions, Stage};
 use crate::sequence::Sequence;
+use crate::simulation::{Script, Timeline, check_time};
 
 /// A GIF counts time in hundredths of a second, and browsers slow down any frame shorter than two.
 const TICKS_PER_SECOND: f64 = 100.0;
@@ -44,7 +44,7 @@ impl<'a> Film<'a> {
         let stage = Stage::for_film(&script, &mut timeline);
         let camera = Camera::framing(&stage, viewpoint, f64::from(size[0]) / f64::from(size[1]));
         // A whole number of the ground's cells to a stride lets a walk loop with no jump.
-        let stride = sequence.map_or(0.0, |sequence| sequence.drift(model, sequence.duration()).xz().amax());
+        let stride = sequence.map_or(0.0, |sequence| sequence.drift(sequence.duration()).xz().amax());
         let cells = (stride / grid_for(&stage)).round();
         let grid = if cells > 0.0 { stride / cells } else { grid_for(&stage) };
         let photographer = Photographer::new(model)?;
@@ -57,10 +57,10 @@ impl<'a> Film<'a> {
         let (mut state, particles) = (model.state(), self.timeline.borrow_mut().particles(&self.script, time));
         posing(time, &mut state);
         let shot = Shot {
-            scene: &Scene::new(model.pose(&mut state), &particles, Layers::default()),
+            scene: &Scene::new(model.pose(&mut state), Some(&particles), SceneOptions::default()),
             selected: None,
             stage: &self.stage,
-            drift: sequence.map_or_else(Vec3::zeros, |sequence| sequence.drift(model, time)),
+            drift: sequence.map_or_else(Vec3::zeros, |sequence| sequence.drift(time)),
             grid: self.grid,
             views: &[(self.camera, [0.0, 0.0, self.size[0] as f32, self.size[1] as f32])],
         };
@@ -77,7 +77,7 @@ impl<'a> Film<'a> {
         let count = (duration * rate.min(FASTEST_RATE)).round().max(1.0);
         if count > MAX_GIF_FRAMES {
             let message = format!("this GIF would have {count} frames, over the limit of {MAX_GIF_FRAMES}");
-            return Err(Error::new(message, "lower --fps, or shorten the sequence"));
+            return Err(Error::past_limit(message, "lower --fps, or shorten the sequence"));
         }
         let (step, count) = (duration / count, count as usize);
         let picture = |index: usize| self.frame(start + step * index as f64);

@@ -36,7 +36,7 @@ fn stamp(path: &Path) -> Stamp {
 }
 
 impl Watch {
-    pub fn new(files: &[PathBuf]) -> Watch {
+    pub fn new<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> Watch {
         let (sender, events) = channel();
         let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
             // Reading a file is an event too, and must not set off another reload.
@@ -51,7 +51,7 @@ impl Watch {
     }
 
     /// Also watches those of `files` that are new, and what they link to.
-    pub fn add(&mut self, files: &[PathBuf]) {
+    pub fn add<'a>(&mut self, files: impl IntoIterator<Item = &'a PathBuf>) {
         for file in files {
             let Ok(absolute) = std::path::absolute(file) else { continue };
             let in_real_folder = absolute

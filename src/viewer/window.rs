@@ -16,8 +16,8 @@ use super::ui::{Interface, Snapshot};
 use super::visibility::Visibility;
 use super::watch::Watch;
 use crate::diagnostic::{Diagnostic, Error};
-use crate::export::output::{Existing, unused_path};
-use crate::load::Project;
+use crate::files::output::{Existing, unused_path};
+use crate::project::Project;
 use crate::scene::{Figure, Scene};
 
 const SIZE: [u32; 2] = [1280, 720];
@@ -36,8 +36,8 @@ pub(crate) fn open(
     is_paused: bool,
     report: &dyn Fn(&[Diagnostic]),
 ) -> Result<(), Error> {
-    let mut watch = Watch::new(&origin.touched);
-    let (mut window, quality) = create_window(&format!("Sinew: {}", project.model.source.name))?;
+    let mut watch = Watch::new(&origin.watched);
+    let (mut window, quality) = create_window(&format!("Sinew: {}", project.model.source().name))?;
     let mut studio = Studio::new(project, origin);
     studio.playhead.is_playing = !is_paused;
     let visibility = Visibility::new();
@@ -57,7 +57,7 @@ pub(crate) fn open(
         let has_reloaded = watch.has_changed();
         if has_reloaded {
             studio.reload();
-            watch.add(&studio.origin.touched);
+            watch.add(&studio.origin.watched);
             report(
                 &studio
                     .load_error
@@ -66,7 +66,7 @@ pub(crate) fn open(
             );
         }
         if has_reloaded || !events.is_empty() {
-            (frames_owed, studio.live.is_stirred) = (FRAMES_AFTER_INPUT, true);
+            (frames_owed, studio.live.is_disturbed) = (FRAMES_AFTER_INPUT, true);
         }
         let is_idle = frames_owed == 0 && drawn.elapsed() < IDLE_REDRAW && !interface.has_stale_notice();
         let is_idle = is_idle || window.size().min_element() == 0 || visibility.is_hidden();
@@ -85,9 +85,10 @@ pub(crate) fn open(
             interface.has_stale_prints = true;
         }
         if std::mem::take(&mut interface.has_stale_prints) {
-            painter.set_prints(&studio.model().things);
+            painter.set_prints(studio.model());
         }
-        let (scene, drift) = (Scene::new(studio.pose(), &studio.live.particles, interface.layers), studio.drift());
+        let (scene, drift) =
+            (Scene::new(studio.pose(), Some(&studio.live.particles), interface.options), studio.playhead.drift());
         window.draw_ui(|context| interface.show(context, &mut studio, &figure, &scene));
         let views = interface.views_in_pixels(window.scale_factor() as f32, window.size().into());
         let shot = Shot {

@@ -1,56 +1,32 @@
 //! A pose depends on the contractions alone, and takes no memory.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
 use fastrand::Rng;
 use sinew::{Model, Sequence};
 
 use crate::harness::shipped;
 use crate::random_rig::{PLAIN, Rig, SEEDS, state};
 
-thread_local!(static ALLOCATED_BYTES: Cell<usize> = const { Cell::new(0) });
-
-struct Counting;
-
-// SAFETY: every call goes straight to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATED_BYTES.set(ALLOCATED_BYTES.get() + layout.size());
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
 #[test]
 fn playing_and_posing_allocate_nothing() {
     let model = Model::load(shipped("skeletons/arm.toml")).unwrap();
     let sequence = Sequence::load(shipped("sequences/arm_curl.toml"), &model).unwrap();
     let mut state = model.state();
-    let before = ALLOCATED_BYTES.get();
-    assert!(before > 0);
-    for frame in 0..500 {
-        sequence.apply(f64::from(frame) / 30.0, &mut state);
-        sequence.fade_in(1.0, 0.5, &mut state);
-        model.contract(&mut state, "triceps", 0.1).unwrap();
-        std::hint::black_box(model.pose(&mut state));
-    }
-    assert_eq!(ALLOCATED_BYTES.get(), before);
+    let counts = allocation_counter::measure(|| {
+        for frame in 0..500 {
+            sequence.apply(f64::from(frame) / 30.0, &mut state);
+            sequence.fade_in(1.0, 0.5, &mut state);
+            model.contract(&mut state, "triceps", 0.1).unwrap();
+            std::hint::black_box(model.pose(&mut state));
+        }
+    });
+    assert_eq!(counts.count_total, 0);
 }
 
 #[test]
 fn a_humanoids_state_is_under_32_kilobytes() {
     let state = Model::load(shipped("skeletons/humanoid.toml")).unwrap().state();
-    let before = ALLOCATED_BYTES.get();
-    let copy = std::hint::black_box(state.clone());
-    let bytes = ALLOCATED_BYTES.get() - before + size_of_val(&copy);
-    assert!(bytes < 32_000, "{bytes}");
+    let on_heap = allocation_counter::measure(|| drop(std::hint::black_box(state.clone()))).bytes_total as usize;
+    assert!(on_heap > 0 && on_heap + size_of_val(&state) < 32_000, "{on_heap}");
 }
 
 #[test]

@@ -96,13 +96,32 @@ fn a_near_goal_bends_the_straight_elbow_instead_of_shrugging() {
         let at = Vec3::from(from.start).lerp(&from.end.into(), 0.5).lerp(&at, f64::from(frame) / 30.0);
         model.follow(&mut dragged, &[Goal::point(&model, hand, 0.5, at.into())], &home);
     }
+    // The law of cosines, in the plane across the elbow's axis, gives the bend that the arm alone needs.
+    let joint = |bone: &str| Vec3::from(model.last_pose(&home).bone(model.bone(bone).unwrap()).start);
+    let (shoulder, elbow, axis) = (joint("upper_arm_l"), joint("forearm_l"), Vec3::new(-1.0, -0.14, 0.0).normalize());
+    let palm = Vec3::from(from.start).lerp(&from.end.into(), 0.5);
+    let [upper, lower] = [elbow - shoulder, palm - elbow].map(|arm| arm - axis * arm.dot(&axis));
+    let reach_squared = (at - shoulder).norm_squared() - (palm - shoulder).dot(&axis).powi(2);
+    let cosine = (reach_squared - upper.norm_squared() - lower.norm_squared()) / (2.0 * upper.norm() * lower.norm());
+    let bend_at_rest = upper.cross(&lower).dot(&axis).atan2(upper.dot(&lower));
+    let by_arm_alone = (cosine.acos() - bend_at_rest).to_degrees();
+
     for mut state in [solved, dragged] {
         let pose = model.pose(&mut state);
         let angle = |name: &str| pose.coordinate(model.coordinate(name).unwrap());
-        // By the law of cosines, the arm alone gets there with 66° at the elbow.
+        // The wrist and the girdle are free to help a little.
         let [elbow, shrug, wrist] = ["elbow_l", "girdle_l.z", "wrist_l.z"].map(angle);
-        assert!(elbow > 40.0 && shrug < 10.0 && wrist.abs() < 45.0, "{elbow} {shrug} {wrist}");
+        assert!((elbow - by_arm_alone).abs() < 7.0 && shrug < 10.0 && wrist.abs() < 45.0, "{elbow} {shrug} {wrist}");
     }
+
+    // With every other joint held, nothing else gets there.
+    let is_free = |name: &str| name.starts_with("shoulder_l.") || name == "elbow_l";
+    let held = model.coordinates().filter(|(_, name)| !is_free(name));
+    let mut state = home.clone();
+    let rest: Vec<_> = held.map(|(id, _)| (id, model.last_pose(&home).coordinate(id))).collect();
+    rest.into_iter().for_each(|(id, value)| model.set_coordinate(&mut state, id, value));
+    assert!(model.solve(&mut state, &[Goal::point(&model, hand, 0.5, at.into())]).is_empty());
+    assert_near(model.pose(&mut state).coordinate(model.coordinate("elbow_l").unwrap()), by_arm_alone, 0.5);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod anatomy;
 mod bad_input;
+mod builder;
 mod commands;
 mod determinism;
 mod exports;
@@ -10,15 +11,18 @@ mod frozen;
 mod games;
 mod goals;
 mod harness;
+mod heading;
 mod import;
 mod laws;
 mod layering;
+mod library;
 mod limits;
 mod motions;
 mod one_joint;
 mod physics;
 #[cfg(feature = "viewer")]
 mod pictures;
+mod playback;
 mod random_rig;
 mod sequences;
 mod shipped;

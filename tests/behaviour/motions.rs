@@ -22,6 +22,8 @@ fn every_way_of_saving_a_motion_plays_the_same() {
         ("m.csv", "Time,Elbow\n2,10\n,\n2.5,50\n3,90\n,".to_owned(), ""),
         ("m.csv", "time;elbow\n2;10,0\n2,5;50\n3;90".to_owned(), ""),
         ("m.mot", "inDegrees=yes\ntime\tnote\telbow\tx\n2\t\t10\t\n2.5\t\t50\t1\n3\ta\t90\t".to_owned(), "`note`"),
+        ("m.csv", "time,note,elbow\n2,\"a, b\nc\",10\n2.5,5\" step,50\n3,,90".to_owned(), "`note`"),
+        ("m.csv", "time\tnote\tx\telbow\n2\ta b\t\t10\n2.5\t\t\t50\n3\t\t\t90".to_owned(), "`note`"),
         ("m.csv", format!("inDegrees=no\ntime,elbow\n2,{a}\n2.5,{b}\n3,{c}"), ""),
         ("m.sto", radians, "read as radians"),
         ("m.mot", edited(CLEAN, "inDegrees=yes\n", ""), "read as degrees"),
@@ -48,6 +50,7 @@ fn every_way_of_saving_a_motion_plays_the_same() {
 fn a_broken_motion_names_its_line_and_its_cause() {
     pose("m.mot", &edited(CLEAN, "\t50", "\tnan")).failed(1, "m.mot:7");
     pose("m.mot", &edited(CLEAN, "3\t90", "3")).failed(1, "has 1 values, and there are 2 columns");
+    pose("m.csv", "time,elbow,note\n2,10,\"a\n2.5,50,b\n3,90,c").failed(1, "never closed");
     pose("m.mot", &edited(CLEAN, "2.5", "1")).failed(1, "sort the rows");
     pose("m.mot", &edited(CLEAN, "elbow", "knee")).failed(1, "no column matches");
     pose("m.mot", &edited(CLEAN, "time", "frame")).failed(1, "no column named `time`");

@@ -1,6 +1,6 @@
 //! Paths over surfaces, and bones that show meshes.
 
-use sinew::Model;
+use sinew::{Detail, Figure, Model, Part, Scene, SceneOptions};
 
 use crate::harness::{ARM, Sandbox, TRICEPS, Vec3, assert_near, edited, length, model, set, test_model};
 
@@ -121,8 +121,38 @@ fn a_bone_shows_each_kind_of_mesh_and_a_missing_one_is_a_warning() {
         .write("a.vtp", test_model("shin.vtp"))
         .write("a.stl", stl)
         .write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
-    for (file, warnings) in [("a.vtp", 0), ("b.vtp", 0), ("a.stl", 0), ("a.obj", 0), ("b.obj", 1)] {
+    let load = |file: &str| {
         sandbox.write("arm.toml", edited(ARM, "end = [0, 0, 0]", &format!("end = [0, 0, 0]\nmesh = '{file}'")));
-        assert_eq!(Model::load(sandbox.path("arm.toml")).unwrap().warnings().len(), warnings, "{file}");
+        Model::load(sandbox.path("arm.toml")).unwrap()
+    };
+    // A pyramid on a square, a unit square, and half of one.
+    let pyramid_area = 0.02 * 0.02 + 2.0 * 0.02 * 0.2_f64.hypot(0.01);
+    for (file, triangles, area, least, greatest) in [
+        ("a.vtp", 6, pyramid_area, [-0.01, -0.2, -0.01], [0.01, 0.0, 0.01]),
+        ("b.vtp", 2, 1.0, [0.0; 3], [1.0, 1.0, 0.0]),
+        ("a.stl", 1, 0.5, [0.0; 3], [1.0, 1.0, 0.0]),
+        ("a.obj", 1, 0.5, [0.0; 3], [1.0, 1.0, 0.0]),
+    ] {
+        let model = load(file);
+        assert!(model.warnings().is_empty(), "{file}");
+        let drawn = drawn_triangles(&model, "upper_arm");
+        assert_eq!(drawn.len(), triangles, "{file}");
+        assert_near(drawn.iter().map(|[a, b, c]| 0.5 * (b - a).cross(&(c - a)).norm()).sum(), area, 1e-6);
+        let corners = drawn.iter().flatten().copied();
+        assert_near((corners.clone().reduce(|a, b| a.inf(&b)).unwrap() - Vec3::from(least)).norm(), 0.0, 1e-6);
+        assert_near((corners.reduce(|a, b| a.sup(&b)).unwrap() - Vec3::from(greatest)).norm(), 0.0, 1e-6);
     }
+    let missing = load("b.obj");
+    assert!(matches!(missing.warnings(), [warning] if warning.message().contains("b.obj")));
+    assert!(drawn_triangles(&missing, "upper_arm").len() > 50, "its shape stands in");
+}
+
+/// In the world, at rest.
+fn drawn_triangles(model: &Model, bone: &str) -> Vec<[Vec3; 3]> {
+    let figure = Figure::new(model, Detail::Coarse);
+    let scene = Scene::new(model.pose(&mut model.state()), None, SceneOptions::default());
+    let shape = scene.shapes().iter().find(|shape| shape.part() == Part::Bone(model.bone(bone).unwrap())).unwrap();
+    let (mesh, to_world) = (scene.mesh(&figure, shape.mesh()), nalgebra::Matrix4::from(shape.transform()));
+    let points: Vec<Vec3> = mesh.positions().map(|own| to_world.transform_point(&own.into()).coords.cast()).collect();
+    mesh.triangles().iter().map(|triangle| triangle.map(|index| points[index as usize])).collect()
 }

@@ -2,7 +2,7 @@
 
 use crate::cli::arguments::{Input, Render};
 use crate::diagnostic::Error;
-use crate::load::Project;
+use crate::project::Project;
 
 fn no_graphics() -> Result<(), Error> {
     let help = "build it without --no-default-features for `view` and `render`; `pose` and `export` work as it is";

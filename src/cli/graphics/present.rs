@@ -3,21 +3,16 @@
 use crate::cli::arguments::{Input, Render, View, has_extension};
 use crate::cli::{first_sequence, load, terminal};
 use crate::diagnostic::Error;
-use crate::load::Project;
-use crate::physics::Script;
+use crate::project::Project;
+use crate::simulation::Script;
 use crate::viewer::{self, Film, Origin, Viewpoint};
 
 const PICTURE_SIZE: [u32; 2] = [1280, 720];
 const GIF_SIZE: [u32; 2] = [640, 480];
 
 pub fn view(input: &Input, is_paused: bool) -> Result<(), Error> {
-    let (project, touched) = load(input, None)?;
-    viewer::open(
-        project,
-        Origin { files: input.files.clone(), in_place: input.in_place, touched },
-        is_paused,
-        &terminal::report,
-    )
+    let (project, files) = load(input, None)?;
+    viewer::open(project, Origin::new(input.files.clone(), input.in_place, &files), is_paused, &terminal::report)
 }
 
 pub fn view_demo(project: Project) -> Result<(), Error> {

@@ -64,9 +64,14 @@ impl Channel {
 }
 
 /// Adds a clip, and empties the channels for the next one.
-pub(super) fn add_clip(document: &mut Document, name: &str, times: &[f32], channels: &mut [Channel]) {
+pub(super) fn add_clip<'a>(
+    document: &mut Document,
+    name: &str,
+    times: &[f32],
+    channels: impl Iterator<Item = &'a mut Channel>,
+) {
     let (mut samplers, mut targets): (Vec<Value>, Vec<Value>) = Default::default();
-    for (index, channel) in channels.iter_mut().enumerate() {
+    for (index, channel) in channels.enumerate() {
         // The first is always there, since a clip must have a channel to have a length.
         if index == 0 || !channel.is_at_rest() {
             let kept = channel.kept_frames(times);

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::document::{Document, Use};
 use crate::geometry::{Detail, Mesh, NO_LENGTH, Placement, Vec3};
-use crate::model::{Model, MuscleId};
+use crate::kinematics::{BoneId, MuscleId};
+use crate::model::Model;
 use crate::scene::{self, Finish};
 use crate::spec::Color;
 
@@ -19,23 +20,24 @@ struct Piece {
 /// The bones' nodes must be the first ones. Returns the node of the mesh, if anything shows.
 pub(super) fn add(document: &mut Document, model: &Model, with_tendons: bool) -> Option<usize> {
     let inverses = model
+        .skeleton
         .bones
         .iter()
-        .flat_map(|bone| <[[f32; 4]; 4]>::from(bone.rest_joint.inverse().to_homogeneous().cast()))
+        .flat_map(|bone| <[[f32; 4]; 4]>::from(bone.rest_frame.inverse().to_homogeneous().cast()))
         .flatten();
     let inverses = document.floats(&inverses.collect::<Vec<f32>>(), 16, Use::Other, false);
-    let skin = document.add("skins", json!({ "name": "skeleton", "inverseBindMatrices": inverses, "joints": (0..model.bones.len()).collect::<Value>() }));
+    let skin = document.add("skins", json!({ "name": "skeleton", "inverseBindMatrices": inverses, "joints": (0..model.skeleton.bones.len()).collect::<Value>() }));
 
     let mut pieces: Vec<Piece> = Vec::new();
-    for (index, bone) in model.bones.iter().enumerate() {
-        let color = bone.look.color.unwrap_or(scene::BONE);
+    for (index, bone) in model.skeleton.bones.iter().enumerate() {
+        let color = scene::bone_color(model, BoneId(index));
         let place = pieces.iter().position(|piece| piece.color == color).unwrap_or_else(|| {
             pieces.push(Piece { name: "bone", color, mesh: Mesh::default(), joints: Vec::new() });
             pieces.len() - 1
         });
         let Piece { mesh, joints, .. } = &mut pieces[place];
         mesh.add_placed(
-            &scene::bone_mesh(bone, Detail::Sparse),
+            &scene::bone_mesh(model, BoneId(index), Detail::Sparse),
             &Placement::scaled(bone.start.coords, Vec3::repeat(1.0)),
         );
         joints.resize(mesh.vertices.len(), index as u32);
@@ -71,14 +73,14 @@ fn tendons(model: &Model) -> Piece {
     let tube = Mesh::lathe(&[[1.0, 0.0], [1.0, 1.0]], SIDES);
     let mut state = model.state();
     let pose = model.pose(&mut state);
-    for (index, muscle) in model.muscles.iter().enumerate() {
-        let lines: Vec<_> = (0..muscle.path.branches.len())
-            .map(|branch| pose.carried_line(MuscleId(index), branch, ARC_TURN))
+    for (index, path) in model.muscles.paths.iter().enumerate() {
+        let lines: Vec<_> = (0..path.branches.len())
+            .map(|branch| pose.posed().line_on_bones(MuscleId(index), branch, ARC_TURN))
             .collect();
         for ends in
             lines.iter().flat_map(|line| line.windows(2)).filter(|ends| (ends[1].0 - ends[0].0).norm() > NO_LENGTH)
         {
-            let radii = [scene::tendon_radius(&muscle.belly); 2];
+            let radii = [scene::tendon_radius(&model.muscles.bellies[index]); 2];
             piece.mesh.add_placed(&tube, &Placement::along(ends[0].0.coords, ends[1].0 - ends[0].0, Vec3::z(), radii));
             piece.joints.extend(ends.iter().flat_map(|end| [end.1.0 as u32; SIDES]));
         }

@@ -107,7 +107,6 @@ impl Solid {
                 Some(swing::touch(radius, ends, guide))
             }
             Solid::Sphere { radius } => over_sphere(radius, ends, passage, convention),
-
             Solid::Ellipsoid { radii } => ellipsoid::touch(&radii, ends, passage, convention),
             Solid::Torus { radius, tube } => torus::touch(radius, tube, ends, passage),
         };

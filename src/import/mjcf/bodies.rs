@@ -5,7 +5,7 @@ use super::{Reader, find, held};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::{Frame, Point, Vec3};
 use crate::import::anatomy::{Body, Coordinate, Drive, GROUND, Joint, Kind, Mesh, Origin, Shape, Step};
-use crate::model::Unit;
+use crate::kinematics::Unit;
 use crate::spec::xml::Element;
 
 /// MuJoCo shows the groups up to this one. Authors hide collision shapes in the others.
@@ -98,8 +98,8 @@ impl<'a> Reader<'a> {
         }
         let (kind, scale) =
             match if element.tag == "freejoint" { "free" } else { joint.word("type").unwrap_or("hinge") } {
-                "hinge" => (Kind::Lone(Unit::Angle), self.settings.angle_unit),
-                "slide" => (Kind::Lone(Unit::Length), 1.0),
+                "hinge" => (Kind::Single(Unit::Angle), self.settings.angle_unit),
+                "slide" => (Kind::Single(Unit::Length), 1.0),
                 "ball" => (Kind::Ball, self.settings.angle_unit),
                 "free" => (Kind::Free, 1.0),
                 other => {
@@ -111,12 +111,12 @@ impl<'a> Reader<'a> {
         let is_limited = |range: &[f64; 2]| joint.word("limited") != Some("false") && range[0] != range[1];
         let range = joint.values("range")?.filter(is_limited).map(|range| range.map(|limit| limit * scale));
         // The body stands as written when its joint is at `ref`.
-        let rest = joint.item("ref", 0)?.filter(|_| matches!(kind, Kind::Lone(_))).unwrap_or(0.0) * scale;
+        let rest = joint.item("ref", 0)?.filter(|_| matches!(kind, Kind::Single(_))).unwrap_or(0.0) * scale;
         let drive = Drive { coordinate: index, shape: Shape::Polynomial(vec![-rest, 1.0]) };
         let axis = || Ok(within.frame * joint.direction("axis", joint.values("axis")?.map_or(Vec3::z(), Vec3::from))?);
         let (step, range, pivot) = match kind {
-            Kind::Lone(Unit::Angle) => (Step::Turn(axis()?, drive), range, frame.translation.vector),
-            Kind::Lone(Unit::Length) => (Step::Slide(axis()?, drive), range, Vec3::zeros()),
+            Kind::Single(Unit::Angle) => (Step::Turn(axis()?, drive), range, frame.translation.vector),
+            Kind::Single(Unit::Length) => (Step::Slide(axis()?, drive), range, Vec3::zeros()),
             Kind::Ball => (Step::Ball(index), range.map(|[_, most]| [-most, most]), frame.translation.vector),
             Kind::Free => (Step::Ball(index), None, Vec3::zeros()),
         };
@@ -151,7 +151,9 @@ impl<'a> Reader<'a> {
         let turn = mesh.quaternion("refquat")?.inverse();
         let shift = -(turn * mesh.values("refpos")?.map_or(Vec3::zeros(), Vec3::from)).component_mul(&scale);
         let beside = [&self.anatomy.bodies[GROUND].origin.source, &mesh.element.source];
-        let named = beside.into_iter().flat_map(|source| [source.beside(self.settings.mesh_folder), source.beside("")]);
+        let named = beside
+            .into_iter()
+            .flat_map(|source| [self.settings.mesh_folder, ""].map(|folder| self.files.beside(source, folder)));
         let mesh = Mesh {
             origin: Origin::of(mesh.element),
             file: file.to_owned(),

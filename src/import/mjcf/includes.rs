@@ -1,17 +1,18 @@
 //! Replaces each `<include>` with what its file holds.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 
-use crate::diagnostic::{Error, MAX_FILE_BYTES, Source};
+use crate::diagnostic::{Error, ErrorKind, Source};
+use crate::files::{Files, MAX_FILE_BYTES};
 use crate::spec::xml::{self, Element, MAX_ELEMENTS, MAX_NESTING};
 
 const MAX_FILES: usize = 1000;
 
-pub(super) fn expand(model: &mut Element, touched: &mut Vec<PathBuf>) -> Result<(), Error> {
+pub(super) fn expand(model: &mut Element, files: &mut Files) -> Result<(), Error> {
     let main: Arc<Source> = model.source.clone();
-    let mut seen: HashSet<PathBuf> = PathBuf::from(&main.name).canonicalize().into_iter().collect();
+    let mut seen = HashSet::from([files.real_path(Path::new(&main.name))]);
     let (mut bytes, mut elements) = (main.text.len(), 0);
     let mut open = vec![(model, 0)];
     while let Some((parent, depth)) = open.pop() {
@@ -28,25 +29,26 @@ pub(super) fn expand(model: &mut Element, touched: &mut Vec<PathBuf>) -> Result<
                      elements nested {MAX_NESTING} deep",
                     MAX_FILE_BYTES >> 20
                 );
-                return Err(child.error(message, "split it").into());
+                return Err(child.past_limit(message, "split it").into());
             }
             if child.tag != "include" {
                 parent.children.push(child);
                 continue;
             }
             let name = child.attribute("file").unwrap_or_default();
-            let path =
-                Some(main.beside(name)).filter(|path| path.is_file()).unwrap_or_else(|| child.source.beside(name));
-            touched.push(path.clone());
-            let Some(real) = path.canonicalize().ok().filter(|real| real.is_file()) else {
+            let beside_main = files.beside(&main, name);
+            let path = if files.contains(&beside_main) { beside_main } else { files.beside(&child.source, name) };
+            let source = files.read_text(&path);
+            if !files.contains(&path) {
                 let message = format!("cannot find the included file `{name}`");
-                return Err(child.error(message, "give its path relative to the main model file").into());
-            };
-            if !seen.insert(real) {
+                let help = "give its path relative to the main model file";
+                return Err(child.error(message, help).of_kind(ErrorKind::FileNotFound).into());
+            }
+            if !seen.insert(files.real_path(&path)) {
                 let message = format!("`{name}` is included twice, or the includes form a cycle");
                 return Err(child.error(message, "include each file once").into());
             }
-            let source = Source::read_any_text(&path)?;
+            let source = source?;
             bytes += source.text.len();
             waiting.extend(xml::parse(&source)?.children.into_iter().rev());
         }

@@ -10,8 +10,10 @@ use std::f64::consts::FRAC_PI_2;
 use std::path::PathBuf;
 
 use super::anatomy::Anatomy;
-use crate::diagnostic::{Diagnostic, Error, suggestion};
+use crate::diagnostic::{Diagnostic, Error};
+use crate::files::Files;
 use crate::geometry::{Frame, Point, Rotation, Vec3};
+use crate::spec::path::WrapRule;
 use crate::spec::xml::Element;
 use settings::{Settings, Styled};
 
@@ -35,6 +37,7 @@ struct Reader<'a> {
     settings: &'a Settings<'a>,
     /// Where meshes may be, before the folders that the model names.
     folders: &'a [PathBuf],
+    files: &'a Files,
     meshes: HashMap<&'a str, &'a Element>,
     /// Each on its body.
     sites: HashMap<&'a str, (usize, Point)>,
@@ -44,16 +47,15 @@ struct Reader<'a> {
     surfaces: HashMap<&'a str, usize>,
 }
 
-/// `touched` gains the files that it includes.
-pub(super) fn read(mut model: Element, folders: &[PathBuf], touched: &mut Vec<PathBuf>) -> Result<Anatomy, Error> {
-    includes::expand(&mut model, touched)?;
+pub(super) fn read(mut model: Element, folders: &[PathBuf], files: &mut Files) -> Result<Anatomy, Error> {
+    includes::expand(&mut model, files)?;
     let settings = Settings::read(&model)?;
     let anatomy = Anatomy {
         credits: credits(&model),
         // MuJoCo has Z up.
         upright: Rotation::new(Vec3::x() * -FRAC_PI_2),
         may_face_anywhere: true,
-        rule: "mujoco",
+        rule: WrapRule::MuJoCo,
         ..Anatomy::default()
     };
     let meshes = held(&model, "asset").filter(|asset| asset.tag == "mesh").map(|mesh| {
@@ -64,6 +66,7 @@ pub(super) fn read(mut model: Element, folders: &[PathBuf], touched: &mut Vec<Pa
         anatomy,
         settings: &settings,
         folders,
+        files,
         meshes: meshes.collect(),
         sites: HashMap::new(),
         geoms: HashMap::new(),
@@ -103,6 +106,6 @@ fn find<T: Copy>(known: &HashMap<&str, T>, kind: &str, element: &Element, key: &
     known.get(name).copied().ok_or_else(|| {
         let mut names: Vec<&str> = known.keys().copied().collect();
         names.sort_unstable();
-        element.error(format!("there is no {kind} named `{name}`"), suggestion(name, names, &format!("{kind}s")))
+        element.unknown_name(kind, name, names)
     })
 }

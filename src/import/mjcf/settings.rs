@@ -74,7 +74,7 @@ impl<'a> Settings<'a> {
     fn add_class(&mut self, element: &'a Element, class: usize, depth: usize) -> Result<(), Diagnostic> {
         if depth > MAX_CLASS_DEPTH {
             return Err(
-                element.error(format!("default classes nest past the limit of {MAX_CLASS_DEPTH}"), "flatten them")
+                element.past_limit(format!("default classes nest past the limit of {MAX_CLASS_DEPTH}"), "flatten them")
             );
         }
         self.class_ids.extend(element.attribute("class").map(|name| (name, class)));
@@ -87,7 +87,7 @@ impl<'a> Settings<'a> {
                 earlier.push(child);
                 if earlier.len() > MAX_CLASS_DEPTH {
                     let message = format!("this class is past the limit of {MAX_CLASS_DEPTH} <{}> elements", child.tag);
-                    return Err(child.error(message, "merge them"));
+                    return Err(child.past_limit(message, "merge them"));
                 }
             }
         }

@@ -22,7 +22,7 @@ impl<'a> Reader<'a> {
             };
             stop_count += tendon.children.len();
             if stop_count > MAX_ELEMENTS {
-                return Err(element.error(
+                return Err(element.past_limit(
                     format!("the muscles are past the limit of {MAX_ELEMENTS} path points"),
                     "split the model",
                 ));

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::properties::Properties;
 use super::{Part, Reader, last_name, offset};
-use crate::diagnostic::{Diagnostic, suggestion};
+use crate::diagnostic::Diagnostic;
 use crate::geometry::{Frame, Solid, Vec3};
 use crate::import::anatomy::{Body, GROUND, Mesh, Origin, Surface};
 use crate::spec::xml::Element;
@@ -61,8 +62,7 @@ impl Reader<'_> {
             None if name == "ground" => Ok(None),
             None => {
                 let known = self.parts.iter().filter(|part| is_frame(part.element)).map(|part| part.element.name());
-                Err(element
-                    .error(format!("there is no body or frame named `{name}`"), suggestion(name, known, "frames")))
+                Err(element.unknown_name("body or frame", name, known))
             }
         }
     }

@@ -1,6 +1,7 @@
 //! OpenSim's functions of a coordinate.
 
 use super::Reader;
+use super::properties::Properties;
 use crate::diagnostic::Diagnostic;
 use crate::import::anatomy::{Origin, Shape};
 use crate::spec::xml::Element;

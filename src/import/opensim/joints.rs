@@ -1,10 +1,11 @@
 //! Joints, their coordinates, and the constraints that couple those.
 
+use super::properties::Properties;
 use super::{Part, Reader, offset};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::{Frame, NO_LENGTH, Vec3};
 use crate::import::anatomy::{Coordinate, Drive, Joint, Kind, Origin, Shape, Step, reversed};
-use crate::model::Unit;
+use crate::kinematics::Unit;
 use crate::spec::xml::Element;
 
 /// Radians or metres.
@@ -51,7 +52,7 @@ impl Reader<'_> {
                 }
             };
             for &index in &coordinates {
-                self.anatomy.coordinates[index].kind = Kind::Lone(unit(index, &steps));
+                self.anatomy.coordinates[index].kind = Kind::Single(unit(index, &steps));
             }
             if element.flag("reverse")? == Some(true) {
                 steps = reversed(&steps);
@@ -68,6 +69,14 @@ impl Reader<'_> {
     fn ends(&self, Part { element, path, owner }: &Part<'_>) -> Result<((usize, Frame), (usize, Frame)), Diagnostic> {
         if let (Some(parent), Some(child)) = (element.socket("parent_frame"), element.socket("child_frame")) {
             return Ok((self.frame(element, path, parent)?, self.frame(element, path, child)?));
+        }
+        if let (Some(parent), Some(child)) = (element.connector("parent_body"), element.connector("child_body")) {
+            let in_parent = upgraded(element, "location_in_parent", "orientation_in_parent")?;
+            let in_child = upgraded(element, "location_in_child", "orientation_in_child")?;
+            return Ok((
+                (self.frame(element, "", parent)?.0, in_parent),
+                (self.frame(element, "", child)?.0, in_child),
+            ));
         }
         match (element.word("parent_body"), owner.and_then(|owner| self.bodies.get(&owner))) {
             (Some(parent), Some(&child)) => Ok((
@@ -97,7 +106,7 @@ impl Reader<'_> {
             self.coordinates.insert(origin.name.clone(), first + place);
             self.anatomy.coordinates.push(Coordinate {
                 origin,
-                kind: Kind::Lone(Unit::Angle),
+                kind: Kind::Single(Unit::Angle),
                 range: Some(if is_unlimited { UNLIMITED } else { own.values("range")?.unwrap_or(DEFAULT_RANGE) }),
                 rest: own.value("default_value")?.unwrap_or(0.0),
                 is_locked: own.flag("locked")?.unwrap_or(false),

@@ -5,15 +5,18 @@ mod frames;
 mod functions;
 mod joints;
 mod muscles;
+mod properties;
 
 use std::collections::HashMap;
 use std::f64::consts::FRAC_PI_2;
 use std::path::PathBuf;
 
 use super::anatomy::Anatomy;
-use crate::diagnostic::{Diagnostic, suggestion};
+use crate::diagnostic::Diagnostic;
 use crate::geometry::{Frame, Rotation, Vec3};
+use crate::spec::path::WrapRule;
 use crate::spec::xml::Element;
+use properties::Properties;
 
 /// Elements that hold a model's parts. What they hold and nothing reads is listed as left out.
 const HOLDERS: [&str; 10] = [
@@ -61,7 +64,7 @@ pub(super) fn read(document: &Element, folders: &[PathBuf]) -> Result<Anatomy, D
         credits: credits.filter(|text| *text != "Unassigned").collect::<Vec<_>>().join("\n\n"),
         // OpenSim's figures face +X.
         upright: Rotation::new(Vec3::y() * -FRAC_PI_2),
-        rule: "opensim",
+        rule: WrapRule::OpenSim,
         ..Anatomy::default()
     };
     let parts = parts(model)?;
@@ -111,7 +114,7 @@ fn parts(model: &Element) -> Result<Vec<Part<'_>>, Diagnostic> {
             for element in held {
                 if path.len() + element.name().len() > LONGEST_PATH {
                     let message = format!("this part's path is past the limit of {LONGEST_PATH} letters");
-                    return Err(element.error(message, "shorten its name, or those of the parts that hold it"));
+                    return Err(element.past_limit(message, "shorten its name, or those of the parts that hold it"));
                 }
                 parts.push(Part { element, path: format!("{path}{folder}/{}", element.name()), owner });
             }
@@ -126,65 +129,13 @@ impl Reader<'_> {
         let name = last_name(path);
         self.coordinates.get(name).copied().ok_or_else(|| {
             let known = self.anatomy.coordinates.iter().map(|each| each.origin.name.as_str());
-            element.error(format!("there is no coordinate named `{name}`"), suggestion(name, known, "coordinates"))
+            element.unknown_name("coordinate", name, known)
         })
     }
 }
 
 fn last_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
-}
-
-/// OpenSim writes each property as a child element.
-impl Element {
-    fn word(&self, tag: &str) -> Option<&str> {
-        self.child(tag).map(|child| child.text.trim()).filter(|text| !text.is_empty())
-    }
-
-    fn socket(&self, name: &str) -> Option<&str> {
-        self.word(&format!("socket_{name}")).or_else(|| self.word(&format!("socket_{name}_connectee_name")))
-    }
-
-    fn flag(&self, tag: &str) -> Result<Option<bool>, Diagnostic> {
-        match self.word(tag).map(str::to_lowercase).as_deref() {
-            None => Ok(None),
-            Some("true" | "1") => Ok(Some(true)),
-            Some("false" | "0") => Ok(Some(false)),
-            Some(_) => {
-                Err(self.child(tag).unwrap_or(self).error(format!("`{tag}` is not a flag"), "write true or false"))
-            }
-        }
-    }
-
-    fn values<const N: usize>(&self, tag: &str) -> Result<Option<[f64; N]>, Diagnostic> {
-        let written = self.child(tag).filter(|child| !child.text.trim().is_empty());
-        written.map(|child| child.array(tag, &child.text)).transpose()
-    }
-
-    fn list(&self, tag: &str) -> Result<Vec<f64>, Diagnostic> {
-        self.child(tag).map_or(Ok(Vec::new()), |child| child.numbers(tag, &child.text))
-    }
-
-    fn value(&self, tag: &str) -> Result<Option<f64>, Diagnostic> {
-        Ok(self.values(tag)?.map(|[value]| value))
-    }
-
-    fn vector(&self, tag: &str) -> Result<Vec3, Diagnostic> {
-        Ok(self.values(tag)?.map_or(Vec3::zeros(), Vec3::from))
-    }
-
-    fn offset(&self, translation: &str, orientation: &str) -> Result<Frame, Diagnostic> {
-        Ok(offset(self.vector(translation)?, self.vector(orientation)?))
-    }
-
-    /// What a set holds.
-    fn objects(&self) -> &[Element] {
-        self.child("objects").map_or(&[], |objects| &objects.children)
-    }
-
-    fn set(&self, tag: &str) -> &[Element] {
-        self.child(tag).map_or(&[], Element::objects)
-    }
 }
 
 /// The angles are about X, the new Y and the new Z.

@@ -1,7 +1,8 @@
 //! Muscles of every type, their paths, and their groups.
 
+use super::properties::Properties;
 use super::{Part, Reader, last_name};
-use crate::diagnostic::{Diagnostic, suggestion};
+use crate::diagnostic::Diagnostic;
 use crate::geometry::Vec3;
 use crate::import::anatomy::{Drive, Muscle, Origin, Site, Step, Stop};
 use crate::spec::xml::Element;
@@ -27,7 +28,7 @@ impl Reader<'_> {
             let name = last_name(wrap.word("wrap_object").unwrap_or_default());
             let surface = *self.surfaces.get(name).ok_or_else(|| {
                 let known = self.anatomy.surfaces.iter().map(|surface| surface.origin.name.as_str());
-                wrap.error(format!("there is no wrap object named `{name}`"), suggestion(name, known, "wrap objects"))
+                wrap.unknown_name("wrap object", name, known)
             })?;
             // The range counts points from 1, and leaves an end open with less.
             let [from, to] = wrap.values("range")?.unwrap_or([-1.0; 2]);

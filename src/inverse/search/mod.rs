@@ -1,110 +1,112 @@
-//! The search for efforts: its errors, their slopes, and the descent along them.
+//! The search for each muscle's progress: its errors, their Jacobian, and the descent along that.
 
 mod strategy;
+mod weights;
 
-use super::effort::{Place, Stroke};
-use super::slopes::{Column, coordinate_slopes};
+use super::jacobian::{Column, coordinate_jacobian};
+use super::progress::{TravelCurve, TravelPoint};
 use super::step::bounded_step;
-use super::{Aim, Goal, Reach, limbs_first};
-use crate::geometry::{Frame, NO_LENGTH, bounds};
-use crate::model::{Model, MuscleId, Twist, Unit};
-use crate::pose::State;
-pub(crate) use strategy::Patience;
+use super::{ForwardRule, ReachableRanges, Target};
+use crate::geometry::{Frame, NO_LENGTH, Vec3, bounds};
+use crate::kinematics::{CoordinateId, MuscleId, Skeleton, Twist, Unit};
+use crate::state::State;
+pub(crate) use strategy::SearchLimits;
 
-/// Radians. No error above this, and the goals count as met: 0.006°.
+/// Radians. No error above this, and the targets count as met: 0.006°.
 const MET: f64 = 1e-4;
 const MAX_STEPS: usize = 30;
 const FIRST_DAMPING: f64 = 1e-2;
 const MOST_DAMPING: f64 = 1e3;
-/// A step that keeps more than this part of the cost gains nothing worth another.
+/// A step that keeps more than this part of the cost has stalled, and a few such in a row end a descent.
 const STALLED: f64 = 0.999;
+const MAX_STALLS: usize = 3;
+
 /// Keeps its answer from call to call, to start the next from.
 pub(crate) struct Search<'a> {
-    model: &'a Model,
+    rule: ForwardRule<'a>,
     pub state: State,
-    pub goals: Vec<Goal>,
-    /// Those that can move a goal. The others stay as they are.
+    pub targets: Vec<Target>,
+    /// Those that can move a target; the others stay as they are. The lists down to `home` have an entry for each.
     pub muscles: Vec<MuscleId>,
-    strokes: Vec<Stroke<'a>>,
-    pub efforts: Vec<f64>,
-    /// From 0 to 1: how willingly a step changes each effort.
-    pub readiness: Vec<f64>,
+    curves: Vec<TravelCurve<'a>>,
+    /// The unknowns.
+    pub(super) progress: Vec<f64>,
+    points: Vec<TravelPoint<'a>>,
+    /// From 0 to 1: a step changes a muscle with a larger weight more.
+    pub(super) weights: Vec<f64>,
+    /// The least progress that is allowed.
     floors: Vec<f64>,
-    /// What easing off heads for.
-    homes: Vec<f64>,
-    /// The bones at home.
+    /// The progress that relaxing heads for.
+    home: Vec<f64>,
+    /// The bones' frames there.
     home_frames: Vec<Frame>,
-    reach: Reach,
-    /// The radians that count as much as a metre.
-    per_metre: f64,
-    places: Vec<Place<'a>>,
+    ranges: ReachableRanges,
+    /// Errors are in radians. A metre counts as this many.
+    radians_per_metre: f64,
     twists: Vec<Twist>,
+    /// One for each target on a coordinate, and three for each on a point.
     errors: Vec<f64>,
     random: fastrand::Rng,
 }
 
 impl<'a> Search<'a> {
-    /// From the state's contractions, none of which may go below its floor.
-    pub fn new(model: &'a Model, state: State, goals: Vec<Goal>, floors: Option<&[f64]>) -> Self {
-        let mut matters = vec![false; model.coordinates.len()];
-        goals
-            .iter()
-            .flat_map(|goal| goal.coordinates(model))
-            .for_each(|id| matters[id.0] = state.set_coordinates[id.0].is_none());
-        let helps = |id: &MuscleId| model.muscles[id.0].travel.pulls.iter().any(|pull| matters[pull.coordinate.0]);
-        let muscles: Vec<MuscleId> = model.muscles().map(|(id, _)| id).filter(helps).collect();
-        let strokes: Vec<Stroke<'a>> = muscles.iter().map(|id| Stroke::new(&model.muscles[id.0])).collect();
-        let efforts = |levels: &[f64]| {
-            muscles.iter().zip(&strokes).map(|(id, stroke)| stroke.effort(levels[id.0])).collect::<Vec<f64>>()
+    /// Starts from the state's contractions. None may go below its entry in `least_contractions`.
+    pub fn new(rule: ForwardRule<'a>, state: State, targets: Vec<Target>, least_contractions: Option<&[f64]>) -> Self {
+        let ForwardRule { skeleton, tables } = rule;
+        let muscles = helpful_muscles(rule, &state, &targets);
+        let curves: Vec<TravelCurve<'a>> = muscles.iter().map(|id| TravelCurve::new(&tables.travels[id.0])).collect();
+        let floor = |(id, curve): (&MuscleId, &TravelCurve<'_>)| {
+            least_contractions.map_or(0.0, |least| curve.progress(least[id.0]))
         };
-        let floors = floors.map_or_else(|| vec![0.0; muscles.len()], efforts);
-        let [low, high] =
-            bounds(&model.bones.iter().flat_map(|bone| [bone.start.coords, bone.end.coords]).collect::<Vec<_>>());
-        Search {
-            efforts: efforts(&state.contractions)
-                .into_iter()
-                .zip(&floors)
-                .map(|(effort, floor)| effort.max(*floor))
-                .collect(),
-            homes: floors.clone(),
-            home_frames: vec![Frame::identity(); model.bones.len()],
-            readiness: if goals.iter().any(|goal| goal.subject().is_err()) {
-                limbs_first(model, &muscles)
-            } else {
-                vec![1.0; muscles.len()]
-            },
-            floors,
-            reach: Reach::new(model),
-            per_metre: 4.0 / (high - low).norm().max(NO_LENGTH),
-            places: Vec::new(),
-            twists: vec![Twist::default(); model.twist_coordinates.len()],
+        let floors: Vec<f64> = muscles.iter().zip(&curves).map(floor).collect();
+        let has_points = targets.iter().any(Target::is_point);
+        let mut search = Search {
+            progress: Vec::new(),
+            points: Vec::new(),
+            weights: if has_points { weights::limbs_first(rule, &muscles) } else { vec![1.0; muscles.len()] },
+            home: floors.clone(),
+            home_frames: vec![Frame::identity(); skeleton.bones.len()],
+            ranges: ReachableRanges::new(rule),
+            // So a quarter of the figure's size counts as a radian.
+            radians_per_metre: 4.0 / size(skeleton).max(NO_LENGTH),
+            twists: vec![Twist::default(); skeleton.twist_coordinates.len()],
             errors: Vec::new(),
             random: fastrand::Rng::with_seed(1),
-            model,
+            rule,
             state,
-            goals,
+            targets,
             muscles,
-            strokes,
-        }
+            curves,
+            floors,
+        };
+        search.progress = search.progress_of(&search.state.inputs.contractions);
+        search
     }
 
-    fn efforts_of(&self, contractions: &[f64]) -> Vec<f64> {
-        let efforts = self.muscles.iter().zip(&self.strokes).map(|(id, stroke)| stroke.effort(contractions[id.0]));
-        efforts.zip(&self.floors).map(|(effort, floor)| effort.max(*floor)).collect()
+    /// `contractions` are those of all muscles.
+    fn progress_of(&self, contractions: &[f64]) -> Vec<f64> {
+        let progress = self.muscles.iter().zip(&self.curves).map(|(id, curve)| curve.progress(contractions[id.0]));
+        progress.zip(&self.floors).map(|(progress, floor)| progress.max(*floor)).collect()
     }
 
-    pub fn restart(&mut self, contractions: &[f64]) {
-        self.efforts = self.efforts_of(contractions);
+    /// Makes the next run start from these contractions.
+    pub fn start_from(&mut self, contractions: &[f64]) {
+        self.progress = self.progress_of(contractions);
     }
 
-    /// Makes easing off head for this posed state, so that a pose changes no more than it must.
+    /// Makes relaxing head for this posed state, so that a pose changes no more than it must.
     pub fn stay_near(&mut self, home: &State) {
-        self.homes = self.efforts_of(&home.contractions);
-        self.home_frames.clone_from(&home.frames);
+        self.home = self.progress_of(&home.inputs.contractions);
+        self.home_frames.clone_from(&home.kinematics.frames);
     }
 
-    pub fn reseed(&mut self, seed: u64) {
-        self.random.seed(seed);
+    /// Makes its random restarts depend on the targets, and on nothing else.
+    pub fn seed_from_targets(&mut self) {
+        let bits = self.targets.iter().map(|target| match target {
+            Target::Coordinate(_, value) => value.to_bits(),
+            Target::Point { at, .. } => at.coords.sum().to_bits(),
+        });
+        self.random.seed(bits.fold(0, u64::wrapping_add));
     }
 
     pub(super) fn worst_error(&self) -> f64 {
@@ -115,54 +117,62 @@ impl<'a> Search<'a> {
         self.worst_error() <= MET
     }
 
-    /// Poses these efforts, and returns the sum of the squared errors.
-    pub(super) fn visit(&mut self, efforts: Vec<f64>) -> f64 {
-        let Search { model, state, places, errors, .. } = self;
-        places.clear();
-        places.extend(self.strokes.iter().zip(&efforts).map(|(stroke, &effort)| stroke.at(effort)));
-        self.muscles.iter().zip(&*places).for_each(|(&id, place)| state.set_contraction(id, place.contraction));
-        model.settle_coordinates(state);
-        if self.goals.iter().any(|goal| matches!(goal.0, Aim::Point { .. })) {
-            model.place_bones(state, Some(&mut self.twists));
-        }
-        errors.clear();
-        for goal in &self.goals {
-            match goal.0 {
-                Aim::Coordinate(id, _) if state.set_coordinates[id.0].is_some() => errors.push(0.0),
-                // Aiming only as far as any muscle goes lets a goal out of reach count as met.
-                Aim::Coordinate(id, value) => errors.push(
-                    (state.coordinates[id.0] - self.reach.clamp(id, value))
-                        * if model.coordinates[id.0].unit == Unit::Length { self.per_metre } else { 1.0 },
-                ),
-                Aim::Point { bone, rest, at } => errors.extend(&((state.frames[bone.0] * rest - at) * self.per_metre)),
-            }
-        }
-        self.efforts = efforts;
-        errors.iter().map(|error| error * error).sum()
+    /// From a coordinate's own unit to that of the errors.
+    fn error_scale(&self, id: CoordinateId) -> f64 {
+        if self.rule.skeleton.coordinates[id.0].unit == Unit::Length { self.radians_per_metre } else { 1.0 }
     }
 
-    /// For each coordinate, the slopes of the errors that it changes.
-    fn error_slopes(&self) -> Vec<Column> {
-        let (model, mut row) = (self.model, 0);
-        let mut columns = vec![Column::new(); model.coordinates.len()];
-        for goal in &self.goals {
-            match goal.0 {
-                Aim::Coordinate(id, _) => {
-                    let (leader, slope) = model.coordinates[id.0]
-                        .follows
-                        .as_ref()
-                        .map_or((id, 1.0), |own| (own.coordinate, own.value_and_slope(&self.state.coordinates).1));
-                    columns[leader.0].push((
-                        row,
-                        slope * if model.coordinates[id.0].unit == Unit::Length { self.per_metre } else { 1.0 },
-                    ));
+    /// Moves the search to this progress, and returns its cost: the sum of the squared errors.
+    pub(super) fn evaluate(&mut self, progress: Vec<f64>) -> f64 {
+        self.points.clear();
+        self.points.extend(self.curves.iter().zip(&progress).map(|(curve, &progress)| curve.at(progress)));
+        self.progress = progress;
+        for (&id, point) in self.muscles.iter().zip(&self.points) {
+            self.state.set_contraction(id, point.contraction);
+        }
+        self.state.update_coordinates(self.rule.skeleton, self.rule.tables);
+        if self.targets.iter().any(Target::is_point) {
+            self.rule.skeleton.place_bones(&mut self.state.kinematics, Some(&mut self.twists));
+        }
+
+        self.errors.clear();
+        for target in &self.targets {
+            match *target {
+                Target::Coordinate(id, _) if self.state.inputs.overrides[id.0].is_full() => self.errors.push(0.0),
+                Target::Coordinate(id, value) => {
+                    // Aiming only as far as any muscle goes lets a target out of reach count as met.
+                    let error = self.state.kinematics.coordinates[id.0] - self.ranges.clamp(id, value);
+                    self.errors.push(error * self.error_scale(id));
+                }
+                Target::Point { bone, rest, at } => {
+                    let error = self.state.kinematics.frames[bone.0] * rest - at;
+                    self.errors.extend(&(error * self.radians_per_metre));
+                }
+            }
+        }
+        self.errors.iter().map(|error| error * error).sum()
+    }
+
+    /// The derivatives of the errors, with a column for each coordinate.
+    fn jacobian_by_coordinates(&self) -> Vec<Column> {
+        let (skeleton, pose) = (self.rule.skeleton, &self.state.kinematics);
+        let mut columns = vec![Column::new(); skeleton.coordinates.len()];
+        let mut row = 0;
+        for target in &self.targets {
+            match *target {
+                Target::Coordinate(id, _) => {
+                    let (leader, derivative) = match &skeleton.coordinates[id.0].follows {
+                        Some(driver) => (driver.coordinate, driver.value_and_derivative(&pose.coordinates).1),
+                        None => (id, 1.0),
+                    };
+                    columns[leader.0].push((row, derivative * self.error_scale(id)));
                     row += 1;
                 }
-                Aim::Point { bone, rest, .. } => {
-                    let point = self.state.frames[bone.0] * rest;
-                    for twist in model.carrying_twists(bone) {
-                        let velocity = self.twists[twist].velocity(&point.coords) * self.per_metre;
-                        columns[model.twist_coordinates[twist].0].extend((row..).zip(velocity.iter().copied()));
+                Target::Point { bone, rest, .. } => {
+                    let point = pose.frames[bone.0] * rest;
+                    for twist in skeleton.carrying_twists(bone) {
+                        let velocity = self.twists[twist].velocity(&point.coords) * self.radians_per_metre;
+                        columns[skeleton.twist_coordinates[twist].0].extend((row..).zip(velocity.iter().copied()));
                     }
                     row += 3;
                 }
@@ -171,47 +181,70 @@ impl<'a> Search<'a> {
         columns
     }
 
-    fn effort_slopes(&self, blur: f64) -> Vec<Column> {
-        let (by_coordinate, mut columns) = (self.error_slopes(), vec![Column::new(); self.muscles.len()]);
-        coordinate_slopes(self.model, &self.state, &self.muscles, &self.places, blur, &mut columns);
+    /// The derivatives of the errors, with a column for each muscle's progress: the chain rule, as a sparse product.
+    fn jacobian(&self, blur: f64) -> Vec<Column> {
+        let by_coordinates = self.jacobian_by_coordinates();
+        let mut columns = coordinate_jacobian(self.rule, &self.state, &self.muscles, &self.points, blur);
         let mut sums = vec![0.0; self.errors.len()];
         for column in &mut columns {
-            let entries = || {
-                column
-                    .iter()
-                    .flat_map(|&(own, slope)| by_coordinate[own].iter().map(move |&(row, rate)| (row, rate * slope)))
-            };
-            entries().for_each(|(row, slope)| sums[row] += slope);
-            let summed = entries().map(|(row, _)| (row, std::mem::take(&mut sums[row])));
-            *column = summed.filter(|&(_, slope)| slope != 0.0).collect();
+            for &(coordinate, inner) in column.iter() {
+                for &(row, outer) in &by_coordinates[coordinate] {
+                    sums[row] += outer * inner;
+                }
+            }
+            // Taking a sum leaves 0, which lists each row once and clears the sums for the next column.
+            let rows = column.iter().flat_map(|&(coordinate, _)| &by_coordinates[coordinate]);
+            let summed = rows.map(|&(row, _)| (row, std::mem::take(&mut sums[row])));
+            *column = summed.filter(|&(_, derivative)| derivative != 0.0).collect();
         }
         columns
     }
 
     /// Levenberg-Marquardt from `start`. Returns the cost where it ends.
     fn descend(&mut self, start: Vec<f64>) -> f64 {
-        let (mut cost, mut damping, mut stalls) = (self.visit(start), FIRST_DAMPING, 0);
+        let mut cost = self.evaluate(start);
+        let (mut damping, mut stalls) = (FIRST_DAMPING, 0);
         for _ in 0..MAX_STEPS {
-            if self.worst_error() <= 0.3 * MET || stalls == 3 {
+            if self.worst_error() <= 0.3 * MET || stalls == MAX_STALLS {
                 break;
             }
             let blur = (0.5 * self.worst_error()).clamp(1e-4, 0.03);
-            let (columns, from, errors) = (self.effort_slopes(blur), self.efforts.clone(), self.errors.clone());
+            let jacobian = self.jacobian(blur);
+            let (from, errors) = (self.progress.clone(), self.errors.clone());
+            // More damping gives a shorter step, until one goes downhill.
             loop {
-                let landed =
-                    self.visit(bounded_step(&columns, &errors, &from, [&self.floors, &self.readiness], damping));
-                if landed < cost {
-                    stalls = if landed > STALLED * cost { stalls + 1 } else { 0 };
-                    damping = (damping * if landed < 0.5 * cost { 0.1 } else { 0.4 }).max(1e-9);
-                    cost = landed;
+                let to = bounded_step(&jacobian, &errors, &from, &self.floors, &self.weights, damping);
+                let new_cost = self.evaluate(to);
+                if new_cost < cost {
+                    stalls = if new_cost > STALLED * cost { stalls + 1 } else { 0 };
+                    damping = (damping * if new_cost < 0.5 * cost { 0.1 } else { 0.4 }).max(1e-9);
+                    cost = new_cost;
                     break;
                 }
                 damping = (8.0 * damping).max(1e-4);
                 if damping > MOST_DAMPING {
-                    return self.visit(from);
+                    return self.evaluate(from);
                 }
             }
         }
         cost
     }
+}
+
+/// Those that act on a coordinate which a target depends on, and which is not set outright.
+fn helpful_muscles(rule: ForwardRule<'_>, state: &State, targets: &[Target]) -> Vec<MuscleId> {
+    let mut matters = vec![false; rule.skeleton.coordinates.len()];
+    for id in targets.iter().flat_map(|target| target.coordinates(rule.skeleton)) {
+        matters[id.0] = !state.inputs.overrides[id.0].is_full();
+    }
+    let travels = &rule.tables.travels;
+    let helps = |&index: &usize| travels[index].actions.iter().any(|action| matters[action.coordinate.0]);
+    (0..travels.len()).filter(helps).map(MuscleId).collect()
+}
+
+/// The diagonal of the box around all bones at rest.
+fn size(skeleton: &Skeleton) -> f64 {
+    let ends: Vec<Vec3> = skeleton.bones.iter().flat_map(|bone| [bone.start.coords, bone.end.coords]).collect();
+    let [low, high] = bounds(&ends);
+    (high - low).norm()
 }

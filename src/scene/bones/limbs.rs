@@ -2,9 +2,9 @@
 
 use std::f64::consts::FRAC_PI_2;
 
+use crate::appearance::Dimensions;
 use crate::geometry::Vec3;
 use crate::geometry::{Detail, Mesh, Placement};
-use crate::model::Dimensions;
 
 /// Of the width at the ends.
 const SHAFT: f64 = 0.52;

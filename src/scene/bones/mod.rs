@@ -8,21 +8,21 @@ mod limbs;
 mod sculpted;
 mod trunk;
 
-use crate::geometry::{Detail, Mesh, NO_LENGTH, Placement};
-use crate::model::Bone;
+use crate::appearance::BoneLook;
+use crate::geometry::{Detail, Mesh, NO_LENGTH, Placement, Point};
 use crate::spec::skeleton::BoneShape;
 
 /// In the world's axes at rest, relative to the bone's start.
-pub(crate) fn mesh(bone: &Bone, detail: Detail) -> Mesh {
-    let size = bone.dimensions();
+pub(super) fn mesh(look: &BoneLook, start: &Point, detail: Detail) -> Mesh {
+    let size = look.size;
     let mut placed = Mesh::default();
-    for (surface, placement) in &bone.look.meshes {
-        placed.add_placed(&surface.mesh(), &Placement { origin: placement.origin - bone.start.coords, ..*placement });
+    for (surface, placement) in &look.meshes {
+        placed.add_placed(&surface.mesh(), &Placement { origin: placement.origin - start.coords, ..*placement });
     }
-    if size.length < NO_LENGTH || !bone.look.meshes.is_empty() {
+    if size.length < NO_LENGTH || !look.meshes.is_empty() {
         return placed;
     }
-    let own = match bone.look.shape {
+    let own = match look.shape {
         BoneShape::None => return placed,
         BoneShape::Long => limbs::long(size, detail),
         BoneShape::Paired => limbs::paired(size, detail),
@@ -38,6 +38,6 @@ pub(crate) fn mesh(bone: &Bone, detail: Detail) -> Mesh {
         BoneShape::Skull => sculpted::skull(size, detail),
         BoneShape::Muzzle => sculpted::muzzle(size, detail),
     };
-    placed.add_placed(&own, &bone.axes());
+    placed.add_placed(&own, &look.shape_axes);
     placed
 }

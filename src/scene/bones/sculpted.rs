@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 use super::clay::Form::{Egg, Plate, Rod};
 use super::clay::Stroke::{self, Add, Carve};
 use super::clay::sculpt;
+use crate::appearance::Dimensions;
 use crate::geometry::Vec3;
 use crate::geometry::{Detail, Mesh, Placement};
-use crate::model::Dimensions;
 
 /// An adult's, with the origin where it sits on the spine.
 const SKULL: &[Stroke] = &[

@@ -2,9 +2,9 @@
 
 use std::f64::consts::PI;
 
+use crate::appearance::Dimensions;
 use crate::geometry::{Curve, Ends, Vec3};
 use crate::geometry::{Detail, Mesh, Placement};
-use crate::model::Dimensions;
 
 const MAX_VERTEBRAE: f64 = 24.0;
 const RIB_PAIRS: usize = 11;

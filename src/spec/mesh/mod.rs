@@ -6,26 +6,28 @@ mod vtp;
 use std::io::Cursor;
 use std::path::Path;
 
-use crate::diagnostic::{Diagnostic, Error, Source, read_bytes};
+use crate::diagnostic::Diagnostic;
+use crate::files::{Files, extension};
 use crate::geometry::{Surface, Vec3};
 
 use super::reader::LARGEST_NUMBER;
 
-pub(crate) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
 /// Any of the three formats, by its extension. The surface has no texture coordinates.
-pub(crate) fn read(path: &Path) -> Result<Surface, Error> {
+pub(crate) fn read(path: &Path, files: &mut Files) -> Result<Surface, Diagnostic> {
     let name = path.display().to_string();
     let surface = match extension(path).as_str() {
-        "obj" => obj::parse(&Source::read_any_text(path)?)?.0,
-        "stl" => stl(&name, &read_bytes(path)?)?,
-        "vtp" => vtp::parse(&name, &read_bytes(path)?)?,
-        _ => return Err(Error::new(format!("{name} is not an OBJ, STL or VTP file"), "convert it to one of those")),
+        "obj" => obj::parse(&files.read_text(path)?)?.0,
+        "stl" => stl(&name, &files.read(path)?)?,
+        "vtp" => vtp::parse(&name, &files.read(path)?)?,
+        _ => {
+            return Err(Diagnostic::error(
+                format!("{name} is not an OBJ, STL or VTP file"),
+                "convert it to one of those",
+            ));
+        }
     };
     if surface.triangles.is_empty() {
-        return Err(Error::new(format!("{name} has no faces"), "export it again as a surface"));
+        return Err(Diagnostic::error(format!("{name} has no faces"), "export it again as a surface"));
     }
     Ok(Surface { uvs: Vec::new(), ..surface })
 }

@@ -14,7 +14,7 @@ pub(crate) fn parse(source: &Arc<Source>) -> Result<(Surface, Vec<Span>), Diagno
     let (mut positions, mut uvs, mut merged) = (Vec::new(), Vec::new(), HashMap::new());
     let (mut start, mut has_uvs) = (0, true);
     for line in source.text.split_inclusive('\n') {
-        let span = Span { start, end: start + line.trim_end().len() };
+        let span = Span::from(start..start + line.trim_end().len());
         start += line.len();
         let fail = |message: &str, help: &str| Diagnostic::error(message, help).at(source, span);
         let mut words = line.split('#').next().unwrap_or_default().split_whitespace();

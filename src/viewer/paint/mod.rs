@@ -14,8 +14,9 @@ use nalgebra::Matrix4;
 
 use super::camera::Camera;
 use crate::geometry::{Detail, Placement, Vec3};
-use crate::model::{ThingId, Things};
+use crate::model::Model;
 use crate::scene::{Figure, Finish, Part, Scene, Shape, Stage};
+use crate::secondary::ObjectId;
 use buffers::{GpuInstance, GpuMeshes, upload};
 
 pub(super) use picture::{Photographer, find_adapter, save_png};
@@ -65,7 +66,7 @@ pub(super) struct Painter {
     queue: wgpu::Queue,
     pipelines: Pipelines,
     figure: GpuMeshes,
-    prints: Vec<(ThingId, wgpu::BindGroup)>,
+    prints: Vec<(ObjectId, wgpu::BindGroup)>,
 }
 
 /// Which pipeline draws a shape. Clear ones come last, over what is behind them.
@@ -97,7 +98,7 @@ impl Painter {
     ) -> Self {
         Painter {
             pipelines: Pipelines::new(&device, format, quality),
-            figure: GpuMeshes::new(&device, &figure.meshes),
+            figure: GpuMeshes::new(&device, figure.meshes()),
             prints: Vec::new(),
             device,
             queue,
@@ -105,16 +106,16 @@ impl Painter {
     }
 
     pub fn set_figure(&mut self, figure: &Figure) {
-        self.figure = GpuMeshes::new(&self.device, &figure.meshes);
+        self.figure = GpuMeshes::new(&self.device, figure.meshes());
     }
 
-    pub fn set_prints(&mut self, things: &Things) {
+    pub fn set_prints(&mut self, model: &Model) {
         let Pipelines { print_layout, print_sampler, .. } = &self.pipelines;
-        let prints = prints::pictures(things).map(|(thing, picture)| {
+        let prints = prints::pictures(model).into_iter().map(|(object, picture)| {
             let view = prints::upload(&self.device, &self.queue, picture);
             let resources =
                 vec![wgpu::BindingResource::TextureView(&view), wgpu::BindingResource::Sampler(print_sampler)];
-            (thing, pipelines::bind_group(&self.device, print_layout, resources))
+            (object, pipelines::bind_group(&self.device, print_layout, resources))
         });
         self.prints = prints.collect();
     }
@@ -125,7 +126,7 @@ impl Painter {
             Finish::Printed => self
                 .prints
                 .iter()
-                .position(|(thing, _)| shape.part == Part::Thing(*thing))
+                .position(|(object, _)| shape.part == Part::Object(*object))
                 .map_or(Coat::Plain, Coat::Printed),
             _ => Coat::Plain,
         };

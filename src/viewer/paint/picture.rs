@@ -7,7 +7,7 @@ use image::{ImageEncoder, RgbaImage};
 use super::pipelines::{DEPTH_FORMAT, begin_pass, texture};
 use super::{BACKDROP, Painter, Quality, Shot};
 use crate::diagnostic::Error;
-use crate::export::output::{Existing, write_file};
+use crate::files::output::{Existing, write_file};
 use crate::model::Model;
 use crate::scene::Figure;
 
@@ -34,7 +34,7 @@ impl Photographer {
         let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(driver_failure)?;
         let mut painter = Painter::new(device, queue, FORMAT, Quality::FINE, &Figure::new(model, Quality::FINE.detail));
-        painter.set_prints(&model.things);
+        painter.set_prints(model);
         Ok(Photographer(painter))
     }
 

@@ -1,43 +1,39 @@
-//! The pictures on things: a card's text, and a soft body's texture.
+//! The pictures on props and soft bodies: a card's text, and a soft body's texture.
 
 use ab_glyph::{Font, FontRef, ScaleFont};
 use image::{Rgba, RgbaImage, imageops};
 use wgpu::util::DeviceExt;
 
-use crate::model::{Prop, ThingId, Things};
+use crate::model::Model;
+use crate::scene::Print;
+use crate::secondary::{ObjectId, Prop};
 use crate::spec::Color;
 
 const CARD_PIXELS: f32 = 768.0;
 const LARGEST_TEXTURE: u32 = 2048;
 
+pub(super) fn pictures(model: &Model) -> Vec<(ObjectId, RgbaImage)> {
+    let picture = |object| match (Print::on(model, object)?, object) {
+        (Print::Text { lines, ink, paper }, ObjectId::Prop(prop)) => {
+            Some(card(&model.secondary.props[prop], lines, Color(ink), Color(paper)))
+        }
+        (Print::Text { .. }, _) => None,
+        (Print::Png(png), _) => Some(texture(png)),
+    };
+    model.objects().filter_map(|(object, _)| Some((object, picture(object)?))).collect()
+}
+
 /// A picture that cannot be decoded shows as magenta, as in most 3D tools.
-pub(super) fn pictures(things: &Things) -> impl Iterator<Item = (ThingId, RgbaImage)> {
-    let cards = things
-        .props
-        .iter()
-        .enumerate()
-        .filter_map(|(index, prop)| Some((ThingId::Prop(index), card(prop, prop.text.as_ref()?))));
-    cards.chain(things.soft_bodies.iter().enumerate().filter_map(|(index, body)| {
-        let decoded = image::ImageReader::open(body.texture.as_ref()?)
-            .ok()
-            .and_then(|file| file.with_guessed_format().ok()?.decode().ok());
-        let fitted = decoded.map(|picture| {
-            if picture.width().max(picture.height()) > LARGEST_TEXTURE {
-                picture.thumbnail(LARGEST_TEXTURE, LARGEST_TEXTURE)
-            } else {
-                picture
-            }
-        });
-        Some((
-            ThingId::Soft(index),
-            fitted
-                .map_or_else(|| RgbaImage::from_pixel(1, 1, Rgba([255, 0, 255, 255])), |picture| picture.into_rgba8()),
-        ))
-    }))
+fn texture(png: &[u8]) -> RgbaImage {
+    let Ok(picture) = image::load_from_memory(png) else {
+        return RgbaImage::from_pixel(1, 1, Rgba([255, 0, 255, 255]));
+    };
+    let is_too_large = picture.width().max(picture.height()) > LARGEST_TEXTURE;
+    if is_too_large { picture.thumbnail(LARGEST_TEXTURE, LARGEST_TEXTURE) } else { picture }.into_rgba8()
 }
 
 /// A band of ink across the top, a portrait's silhouette, and the two lines below it.
-fn card(prop: &Prop, lines: &[String; 2]) -> RgbaImage {
+fn card(prop: &Prop, lines: &[String; 2], ink_color: Color, paper: Color) -> RgbaImage {
     let [width, height] =
         [0, 1].map(|axis| (CARD_PIXELS * (prop.half_size[axis] / prop.half_size.xy().max()) as f32).max(1.0));
     let mut ink = image::GrayImage::from_fn(width as u32, height as u32, |x, y| {
@@ -58,7 +54,7 @@ fn card(prop: &Prop, lines: &[String; 2]) -> RgbaImage {
         [0, 1, 2].map(|channel| (255.0 * (paper[channel] + (pen[channel] - paper[channel]) * amount)) as u8)
     };
     RgbaImage::from_fn(ink.width(), ink.height(), |x, y| {
-        let [red, green, blue] = blend(prop.color, prop.ink, f32::from(ink.get_pixel(x, y).0[0]) / 255.0);
+        let [red, green, blue] = blend(paper, ink_color, f32::from(ink.get_pixel(x, y).0[0]) / 255.0);
         Rgba([red, green, blue, 255])
     })
 }

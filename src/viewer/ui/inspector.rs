@@ -5,15 +5,16 @@ use kiss3d::egui::{Color32, Grid, RichText, ScrollArea, Ui};
 
 use super::list::coordinate_row;
 use super::theme::{JOINT, MUSCLE, SELECTED, faint, heading};
-use crate::model::{BoneId, CoordinateId, Label, MuscleId, Unit};
+use crate::diagnostic::Label;
+use crate::kinematics::{BoneId, CoordinateId, MuscleId, Unit};
 use crate::scene::Part;
-use crate::viewer::studio::{HISTORY, Moment, Studio};
+use crate::viewer::studio::{History, Moment, Studio};
 
 pub(super) fn show(ui: &mut Ui, studio: &mut Studio, part: Part) {
     let clicked = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match part {
         Part::Muscle(id) => muscle(ui, studio, id),
         Part::Bone(id) => bone(ui, studio, id),
-        Part::Thing(_) | Part::Scenery => None,
+        Part::Object(_) | Part::Scenery => None,
     });
     studio.selected = clicked.inner.or(studio.selected);
 }
@@ -21,7 +22,7 @@ pub(super) fn show(ui: &mut Ui, studio: &mut Studio, part: Part) {
 fn title(ui: &mut Ui, studio: &Studio, label: &Label) {
     ui.add_space(6.0);
     ui.label(RichText::new(&label.name).size(16.0).color(SELECTED));
-    let source = &studio.model().source;
+    let source = &studio.model().sources[label.span.file];
     ui.label(faint(format!(
         "{}:{}{}",
         source.name,
@@ -51,8 +52,8 @@ fn millimetres(metres: f64) -> String {
 /// Returns a part that was clicked.
 fn muscle(ui: &mut Ui, studio: &Studio, id: MuscleId) -> Option<Part> {
     let (model, pose) = (studio.model(), studio.pose());
-    let (muscle, now) = (&model.muscles[id.0], pose.muscle(id));
-    title(ui, studio, model.muscle_label(id));
+    let (muscle, now) = (&model.contraction.travels[id.0], pose.muscle(id));
+    title(ui, studio, model.controls.muscle_label(id));
     let rows = [
         ("Contraction", format!("{:.2}", now.contraction)),
         ("Length", millimetres(now.length)),
@@ -63,9 +64,9 @@ fn muscle(ui: &mut Ui, studio: &Studio, id: MuscleId) -> Option<Part> {
     facts(ui, "facts", rows.map(|(name, value)| [name.to_owned(), value]));
 
     heading(ui, "Moves, alone and in full");
-    let alone: Vec<_> = muscle.travel.offsets(muscle.rest_length, 1.0).collect();
-    let moves = alone.iter().map(|&(pull, offset)| {
-        let coordinate = &model.coordinates[pull.coordinate.0];
+    let alone: Vec<_> = muscle.offsets(1.0).collect();
+    let moves = alone.iter().map(|&(action, offset)| {
+        let coordinate = &model.skeleton.coordinates[action.coordinate.0];
         [
             coordinate.name.clone(),
             if offset == 0.0 {
@@ -79,7 +80,7 @@ fn muscle(ui: &mut Ui, studio: &Studio, id: MuscleId) -> Option<Part> {
 
     heading(ui, "Moment arms");
     let arms = pose.moment_arms().into_iter().filter(|arm| arm.0 == id).map(|(_, coordinate, arm)| {
-        let coordinate = &model.coordinates[coordinate.0];
+        let coordinate = &model.skeleton.coordinates[coordinate.0];
         [
             coordinate.name.clone(),
             if coordinate.unit == Unit::Angle { millimetres(arm) } else { format!("{arm:.2} m/m") },
@@ -89,20 +90,20 @@ fn muscle(ui: &mut Ui, studio: &Studio, id: MuscleId) -> Option<Part> {
 
     plot(ui, studio, "Length, mm", MUSCLE, |moment| 1e3 * moment.lengths[id.0]);
     let strongest = alone.iter().max_by(|a, b| a.0.leverage.total_cmp(&b.0.leverage));
-    if let Some((pull, _)) = strongest {
-        plot_coordinate(ui, studio, pull.coordinate);
+    if let Some((action, _)) = strongest {
+        plot_coordinate(ui, studio, action.coordinate);
     }
     None
 }
 
 fn bone(ui: &mut Ui, studio: &Studio, id: BoneId) -> Option<Part> {
     let (model, pose) = (studio.model(), studio.pose());
-    let bone = &model.bones[id.0];
-    let joint = bone.joint.map(|joint| &model.joints[joint.0]);
+    let bone = &model.skeleton.bones[id.0];
+    let joint = bone.joint.map(|joint| &model.skeleton.joints[joint.0]);
     title(ui, studio, &bone.label);
     let rows = [
         ("Length", millimetres((bone.end - bone.start).norm())),
-        ("Parent", bone.parent.map_or("none", |parent| &model.bones[parent.0].label.name).to_owned()),
+        ("Parent", bone.parent.map_or("none", |parent| &model.skeleton.bones[parent.0].label.name).to_owned()),
         (
             "Joint",
             joint.map_or("fixed".to_owned(), |joint| {
@@ -115,15 +116,17 @@ fn bone(ui: &mut Ui, studio: &Studio, id: BoneId) -> Option<Part> {
     let coordinates = joint?.coordinates.clone();
     heading(ui, "Coordinates");
     for index in coordinates.clone() {
-        coordinate_row(ui, &model.coordinates[index], pose.state.coordinates[index]);
+        coordinate_row(ui, &model.skeleton.coordinates[index], pose.state.kinematics.coordinates[index]);
     }
-    let swing =
-        |&index: &usize| studio.history.iter().map(|moment| moment.coordinates[index].abs()).fold(0.0, f64::max);
+    let swing = |&index: &usize| {
+        studio.history.moments.iter().map(|moment| moment.coordinates[index].abs()).fold(0.0, f64::max)
+    };
     plot_coordinate(ui, studio, CoordinateId(coordinates.clone().max_by(|a, b| swing(a).total_cmp(&swing(b)))?));
 
     heading(ui, "Moved by");
-    let moves_it =
-        |id: &MuscleId| model.muscles[id.0].travel.pulls.iter().any(|pull| coordinates.contains(&pull.coordinate.0));
+    let moves_it = |id: &MuscleId| {
+        model.contraction.travels[id.0].actions.iter().any(|action| coordinates.contains(&action.coordinate.0))
+    };
     let mut clicked = None;
     for (id, name) in model.muscles().filter(|(id, _)| moves_it(id)) {
         if ui.link(name).clicked() {
@@ -134,14 +137,15 @@ fn bone(ui: &mut Ui, studio: &Studio, id: BoneId) -> Option<Part> {
 }
 
 fn plot_coordinate(ui: &mut Ui, studio: &Studio, id: CoordinateId) {
-    let coordinate = &studio.model().coordinates[id.0];
+    let coordinate = &studio.model().skeleton.coordinates[id.0];
     let title = format!("{}, {}", coordinate.name, if coordinate.unit == Unit::Angle { "degrees" } else { "metres" });
     plot(ui, studio, &title, JOINT, |moment| coordinate.unit.to_file(moment.coordinates[id.0]));
 }
 
 fn plot(ui: &mut Ui, studio: &Studio, title: &str, color: Color32, value: impl Fn(&Moment) -> f64) {
-    let now = studio.history.back().map_or(0.0, |moment| moment.clock);
-    let points: Vec<[f64; 2]> = studio.history.iter().map(|moment| [moment.clock - now, value(moment)]).collect();
+    let now = studio.history.moments.back().map_or(0.0, |moment| moment.clock);
+    let points: Vec<[f64; 2]> =
+        studio.history.moments.iter().map(|moment| [moment.clock - now, value(moment)]).collect();
     let [least, most] =
         [f64::min, f64::max].map(|pick| points.iter().map(|point| point[1]).reduce(pick).unwrap_or(0.0));
     heading(ui, &format!("{title}: {least:.1} to {most:.1}"));
@@ -149,7 +153,7 @@ fn plot(ui: &mut Ui, studio: &Studio, title: &str, color: Color32, value: impl F
     let latest = points.last().map_or(0.0, |point| point[1]);
     super::timeline::fixed(Plot::new(title))
         .height(84.0)
-        .include_x(-HISTORY)
+        .include_x(-History::SECONDS)
         .include_y(latest - 0.5)
         .include_y(latest + 0.5)
         .show_axes(false)

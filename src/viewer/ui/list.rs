@@ -4,7 +4,8 @@ use kiss3d::egui::{self, Align2, Rect, Response, ScrollArea, Sense, Stroke, Text
 
 use super::Interface;
 use super::theme::{self, FAINT, JOINT, MUSCLE, RAISED, SELECTED, TEXT, WELL};
-use crate::model::{ControlId, Coordinate, MuscleId};
+use crate::contraction::ControlId;
+use crate::kinematics::Coordinate;
 use crate::scene::Part;
 use crate::viewer::studio::Studio;
 
@@ -32,7 +33,7 @@ impl Interface {
         ui.horizontal(|ui| {
             ui.selectable_value(&mut self.list.tab, Tab::Muscles, "Muscles");
             ui.selectable_value(&mut self.list.tab, Tab::Coordinates, "Coordinates");
-            if !studio.model().things.is_empty() {
+            if !studio.model().secondary.is_empty() {
                 ui.selectable_value(&mut self.list.tab, Tab::Physics, "Physics");
             }
         });
@@ -47,7 +48,7 @@ impl Interface {
                     .desired_width(ui.available_width() - 66.0),
             );
             if ui.button("Relax").on_hover_text("Let go of every slider").clicked() {
-                studio.performer.clear_sliders();
+                studio.input.performer.clear_sliders();
             }
             field
         });
@@ -69,12 +70,16 @@ impl Interface {
 fn controls(ui: &mut Ui, studio: &mut Studio, is_found: impl Fn(&str) -> bool) {
     let model = studio.model();
     let mut sections = [("Hold a key", Vec::new()), ("Groups", Vec::new()), ("Muscles", Vec::new())];
-    for (index, control) in model.controls.iter().enumerate().filter(|(_, control)| is_found(&control.label.name)) {
-        let section = if control.key.is_some() { 0 } else { 2 - usize::from(model.is_group(ControlId(index))) };
+    for (index, control) in model.controls.all.iter().enumerate().filter(|(_, control)| is_found(&control.label.name)) {
+        let section = if control.key.is_some() {
+            0
+        } else {
+            2 - usize::from(model.controls.as_muscle(ControlId(index)).is_none())
+        };
         sections[section].1.push(ControlId(index));
     }
     if sections.iter().all(|(_, ids)| ids.is_empty()) {
-        theme::heading(ui, if model.controls.is_empty() { "No muscles yet" } else { "Nothing found" });
+        theme::heading(ui, if model.controls.all.is_empty() { "No muscles yet" } else { "Nothing found" });
     }
     for (title, ids) in sections.into_iter().filter(|(_, ids)| !ids.is_empty()) {
         theme::heading(ui, title);
@@ -96,11 +101,11 @@ fn row(ui: &mut Ui, height: f32) -> Option<(Response, Rect, Rect)> {
 fn control_row(ui: &mut Ui, studio: &mut Studio, id: ControlId) {
     let Some((response, mut name, bar)) = row(ui, ROW_HEIGHT) else { return };
     let (model, pose) = (&studio.project.model, studio.pose());
-    let control = &model.controls[id.0];
-    let part = (!model.is_group(id)).then_some(Part::Muscle(MuscleId(id.0)));
+    let control = &model.controls.all[id.0];
+    let part = model.controls.as_muscle(id).map(Part::Muscle);
     if let Some(key) = control.key {
         let cap = Rect::from_center_size(name.left_center() + vec2(9.0, 0.0), vec2(16.0, 16.0));
-        let is_held = studio.performer.is_held(key);
+        let is_held = studio.input.performer.is_held(key);
         ui.painter().rect_filled(cap, 3.0, if is_held { SELECTED } else { RAISED });
         theme::text_in(ui, cap, Align2::CENTER_CENTER, &key.to_string(), if is_held { WELL } else { TEXT });
         name.min.x += 22.0;
@@ -123,9 +128,9 @@ fn control_row(ui: &mut Ui, studio: &mut Studio, id: ControlId) {
     theme::bar(ui, bar.shrink2(vec2(0.0, 5.5)), [0.0, levels.reduce(f64::min).unwrap_or(0.0)], MUSCLE);
     let slider = ui.interact(bar.expand2(vec2(5.0, 0.0)), response.id.with("slider"), Sense::click_and_drag());
     if let Some(pointer) = slider.interact_pointer_pos() {
-        studio.performer.set_slider(control, f64::from(egui::remap(pointer.x, bar.x_range(), 0.0..=1.0)));
+        studio.input.performer.set_slider(control, f64::from(egui::remap(pointer.x, bar.x_range(), 0.0..=1.0)));
     }
-    let knob = egui::pos2(egui::lerp(bar.x_range(), studio.performer.slider(control) as f32), bar.center().y);
+    let knob = egui::pos2(egui::lerp(bar.x_range(), studio.input.performer.slider(control) as f32), bar.center().y);
     ui.painter().circle(knob, if slider.hovered() { 5.5 } else { 4.0 }, FAINT, Stroke::new(1.0, WELL));
     if response.clicked() && part.is_some() {
         studio.selected = part;
@@ -138,11 +143,16 @@ fn control_row(ui: &mut Ui, studio: &mut Studio, id: ControlId) {
 fn coordinates(ui: &mut Ui, studio: &mut Studio, is_found: impl Fn(&str) -> bool) {
     let pose = studio.pose();
     let mut clicked = None;
-    for (coordinate, &value) in
-        pose.model.coordinates.iter().zip(&pose.state.coordinates).filter(|(each, _)| is_found(&each.name))
+    for (coordinate, &value) in pose
+        .model
+        .skeleton
+        .coordinates
+        .iter()
+        .zip(&pose.state.kinematics.coordinates)
+        .filter(|(each, _)| is_found(&each.name))
     {
         if coordinate_row(ui, coordinate, value) {
-            clicked = Some(Part::Bone(pose.model.joints[coordinate.joint.0].bone));
+            clicked = Some(Part::Bone(pose.model.skeleton.joints[coordinate.joint.0].bone));
         }
     }
     studio.selected = clicked.or(studio.selected);

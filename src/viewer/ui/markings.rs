@@ -5,7 +5,7 @@ use kiss3d::egui::{Color32, FontId, Rect, Stroke, Ui, vec2};
 use super::theme::{JOINT, MUSCLE, SELECTED, TEXT, WELL};
 use super::viewport::View;
 use crate::geometry::Vec3;
-use crate::scene::Layers;
+use crate::scene::SceneOptions;
 use crate::viewer::studio::Studio;
 
 /// More lines than this are a blur, and slow to draw, so only some are shown.
@@ -14,13 +14,13 @@ const MAX_SPRINGS: usize = 12_000;
 const FULL_STRAIN: f64 = 0.15;
 
 /// Names the parts, nearest first, leaving out any name that would cover another.
-pub(super) fn label_parts(ui: &Ui, view: View, studio: &Studio, layers: Layers) {
+pub(super) fn label_parts(ui: &Ui, view: View, studio: &Studio, options: SceneOptions) {
     let pose = studio.pose();
     let muscles =
-        pose.model.muscles().filter(|_| layers.muscles).map(|(id, name)| (name, Vec3::from(pose.belly(id).center)));
+        pose.model.muscles().filter(|_| options.muscles).map(|(id, name)| (name, Vec3::from(pose.belly(id).center)));
     let middle = |id| 0.5 * (Vec3::from(pose.bone(id).start) + Vec3::from(pose.bone(id).end));
     let parts: Vec<_> =
-        muscles.chain(pose.model.bones().filter(|_| layers.bones).map(|(id, name)| (name, middle(id)))).collect();
+        muscles.chain(pose.model.bones().filter(|_| options.bones).map(|(id, name)| (name, middle(id)))).collect();
 
     let mut seen: Vec<_> = parts.iter().filter_map(|(name, at)| Some((*name, view.project(at)?))).collect();
     seen.sort_by(|a, b| a.1.1.total_cmp(&b.1.1));
@@ -43,7 +43,7 @@ pub(super) fn label_parts(ui: &Ui, view: View, studio: &Studio, layers: Layers) 
 
 /// Each pin, and a thread from the held point to the pointer.
 pub(super) fn mark_posing(ui: &Ui, view: View, studio: &Studio) {
-    let (painter, (pins, held)) = (ui.painter_at(view.area), studio.posing_marks());
+    let (painter, (pins, held)) = (ui.painter_at(view.area), studio.input.posing.marks(studio.pose()));
     for (at, _) in pins.iter().filter_map(|pin| view.project(pin)) {
         let head = at + vec2(6.0, -15.0);
         painter.line_segment([at, head], Stroke::new(2.0, TEXT));
@@ -74,7 +74,7 @@ pub(super) fn mark_particles(ui: &Ui, view: View, studio: &Studio) {
         points.iter().for_each(|point| dot(point, Color32::WHITE));
     }
     for index in 0..particles.props.len() {
-        let corners = particles.of(model, crate::model::ThingId::Prop(index));
+        let corners = particles.of(crate::ObjectId::Prop(index));
         for (corner, at) in corners.iter().enumerate() {
             [1, 2, 4]
                 .into_iter()
@@ -83,7 +83,7 @@ pub(super) fn mark_particles(ui: &Ui, view: View, studio: &Studio) {
             dot(at, Color32::WHITE);
         }
     }
-    for (index, (body, nodes)) in model.things.soft_bodies.iter().zip(&particles.soft_bodies).enumerate() {
+    for (index, (body, nodes)) in model.secondary.soft_bodies.iter().zip(&particles.soft_bodies).enumerate() {
         let stride = body.springs.len().div_ceil(MAX_SPRINGS);
         for (spring, &rest) in body
             .springs

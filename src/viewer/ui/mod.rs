@@ -18,7 +18,7 @@ use super::camera::Camera;
 use super::keyboard::Command;
 use super::studio::{Notice, Recording, Studio};
 use crate::diagnostic::Error;
-use crate::scene::{Figure, Layers, Scene};
+use crate::scene::{Figure, Scene, SceneOptions};
 
 const NOTICE_TIME: Duration = Duration::from_millis(2500);
 const FAILURE_TIME: Duration = Duration::from_secs(8);
@@ -34,7 +34,7 @@ pub(super) enum Snapshot {
 /// How the studio is shown, as opposed to what it holds.
 #[derive(Default)]
 pub(super) struct Interface {
-    pub layers: Layers,
+    pub options: SceneOptions,
     pub wanted_snapshot: Option<Snapshot>,
     /// Whether a card's text or a texture must be uploaded again.
     pub has_stale_prints: bool,
@@ -61,11 +61,11 @@ impl Interface {
 
     pub fn run(&mut self, command: Command, studio: &mut Studio) {
         match command {
-            Command::Press(key) => studio.performer.press(key),
-            Command::Release(key) => studio.performer.release(key),
-            Command::TogglePlay => studio.toggle_play(),
+            Command::Press(key) => studio.input.performer.press(key),
+            Command::Release(key) => studio.input.performer.release(key),
+            Command::TogglePlay => studio.playhead.toggle(),
             Command::Reset => studio.reset(),
-            Command::Step(frames) => studio.transport(|playhead, sequence| playhead.step(sequence, frames)),
+            Command::Step(frames) => studio.playhead.step(frames),
             Command::Switch(steps) => studio.switch_sequence(steps),
             Command::Speed(steps) => studio.playhead.change_speed(steps),
             Command::Orbit(by) => self.viewport.orbit(by),
@@ -74,7 +74,7 @@ impl Interface {
             Command::Frame => self.viewport.reframe(),
             Command::Escape if self.shows_help => self.shows_help = false,
             Command::Escape if self.viewport.is_dragging_a_point() => studio.cancel_drag(),
-            Command::Escape if studio.posing.is_pulling() => studio.cancel_pull(),
+            Command::Escape if studio.input.posing.is_pulling() => studio.input.posing.cancel_pull(),
             Command::Escape => studio.selected = None,
             Command::Help => self.shows_help ^= true,
             Command::Panels => {
@@ -129,7 +129,7 @@ impl Interface {
                 markings::mark_particles(ui, view, studio);
             }
             if self.shows_names {
-                markings::label_parts(ui, view, studio, self.layers);
+                markings::label_parts(ui, view, studio, self.options);
             }
         }
 

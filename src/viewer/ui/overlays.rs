@@ -7,7 +7,7 @@ use kiss3d::egui::{
 
 use super::theme::{FAILURE, SELECTED, TEXT, WELL, faint};
 use crate::diagnostic::{Diagnostic, render_all};
-use crate::export::output::Existing;
+use crate::files::output::Existing;
 use crate::viewer::keyboard::SHORTCUTS;
 use crate::viewer::studio::{Notice, Recording, Studio, take_path};
 
@@ -27,12 +27,12 @@ pub(super) fn status(context: &Context, area: Rect, studio: &Studio, notice: Opt
         (_, Recording::Running { take, .. }) => {
             (format!("⏺ Recording, {:.1} s. Ctrl+R stops.", take.duration()), FAILURE)
         }
-        _ if let Some(miss) = &studio.posing.miss => (miss.clone(), SELECTED),
+        _ if let Some(miss) = &studio.input.posing.miss => (miss.clone(), SELECTED),
         (Some(notice), _) => (notice.text.clone(), if notice.is_failure { FAILURE } else { TEXT }),
         _ if studio.editing.is_on => {
             ("Edit mode: select a muscle and drag its points. Each drag saves the file.".to_owned(), SELECTED)
         }
-        _ if studio.posing.is_posed() => {
+        _ if studio.input.posing.is_posed() => {
             ("Posed by hand. Ctrl+K stores it, a right click pins a point, and Home lets go.".to_owned(), TEXT)
         }
         _ => return,
@@ -92,10 +92,10 @@ pub(super) struct TakeDialog {
 impl TakeDialog {
     pub fn show(&mut self, context: &Context, studio: &mut Studio) {
         let was_open = std::mem::replace(&mut self.is_open, matches!(studio.recording, Recording::Finished { .. }));
-        let Recording::Finished { take, path } = &mut studio.recording else { return };
+        let Recording::Finished { performance, path } = &mut studio.recording else { return };
         let (mut save, mut discard) = (None, false);
         dialog("Save the take").show(context, |ui| {
-            ui.label(faint(format!("{:.1} seconds, as a sequence file:", take.duration())));
+            ui.label(faint(format!("{:.1} seconds, as a sequence file:", performance.duration())));
             let field = ui.add(egui::TextEdit::singleline(path).desired_width(360.0));
             // A new window spends its first frame unseen, measuring itself.
             if !was_open || std::mem::take(&mut self.wants_focus) {

@@ -8,7 +8,8 @@ use kiss3d::egui::{Slider, TextEdit, Ui};
 use super::theme::{faint, heading};
 use super::{Interface, Snapshot};
 use crate::geometry::Vec3;
-use crate::model::{Prop, ThingId, Things};
+use crate::scene::{PropLook, prop_look_mut};
+use crate::secondary::{ObjectId, SecondaryMotion};
 use crate::viewer::studio::Studio;
 
 impl Interface {
@@ -16,13 +17,15 @@ impl Interface {
         ui.spacing_mut().slider_width = 92.0;
         ui.add_space(4.0);
         ui.checkbox(&mut self.shows_particles, "Show particles and constraints");
-        let things = &mut studio.project.model.things;
-        let mut has_changed = world(ui, things) | ropes(ui, things);
-        for prop in things.props.iter_mut().filter(|prop| prop.text.is_some() || prop.sheen.is_some()) {
-            self.has_stale_prints |= card(ui, prop);
+        let secondary = &mut studio.project.model.secondary;
+        let mut has_changed = world(ui, secondary) | ropes(ui, secondary);
+        let model = &mut studio.project.model;
+        for index in 0..model.secondary.props.len() {
+            let name = model.secondary.props[index].label.name.clone();
+            self.has_stale_prints |= card(ui, &name, prop_look_mut(model, index));
         }
         let mut saved = None;
-        for (index, body) in things.soft_bodies.iter_mut().enumerate() {
+        for (index, body) in model.secondary.soft_bodies.iter_mut().enumerate() {
             heading(ui, &body.label.name);
             let mut stiffness = body.kinds[0].stiffness;
             if ui
@@ -45,35 +48,37 @@ impl Interface {
         if has_changed {
             studio.live.forget_timeline();
         }
-        if let Some(outcome) = saved.map(|index| studio.save_soft_body(index, Path::new(""))) {
+        if let Some(outcome) = saved.map(|index| studio.live.save_soft_body(studio.model(), index, Path::new(""))) {
             studio.tell(outcome);
         }
         ui.add_space(10.0);
         if ui.button("Save the frame at 1600 × 1200").clicked() {
             self.wanted_snapshot = Some(Snapshot::Poster);
         }
-        ui.label(faint("Drag a prop, or click a thing. Shift with an arrow tugs, Backspace nudges and Home resets."));
+        ui.label(faint("Drag a prop, or click an object. Shift with an arrow tugs, Backspace nudges and Home resets."));
     }
 }
 
-fn world(ui: &mut Ui, things: &mut Things) -> bool {
+fn world(ui: &mut Ui, secondary: &mut SecondaryMotion) -> bool {
     heading(ui, "World");
-    let mut gravity = things.gravity.norm();
+    let mut gravity = secondary.gravity.norm();
     let has_new_gravity = ui.add(Slider::new(&mut gravity, 0.0..=30.0).clamping(Edits).text("gravity")).changed();
     if has_new_gravity {
-        things.gravity = things.gravity.try_normalize(1e-9).unwrap_or(-Vec3::y()) * gravity;
+        secondary.gravity = secondary.gravity.try_normalize(1e-9).unwrap_or(-Vec3::y()) * gravity;
     }
     has_new_gravity
-        | ui.add(Slider::new(&mut things.damping, 0.0..=0.2).clamping(Edits).max_decimals(3).text("damping")).changed()
+        | ui.add(Slider::new(&mut secondary.damping, 0.0..=0.2).clamping(Edits).max_decimals(3).text("damping"))
+            .changed()
 }
 
 /// Ropes that hold one prop share a slider, so that it hangs level.
-fn ropes(ui: &mut Ui, things: &mut Things) -> bool {
+fn ropes(ui: &mut Ui, secondary: &mut SecondaryMotion) -> bool {
     let mut sets: Vec<(String, Vec<usize>)> = Vec::new();
-    for (thing, label) in things.labels().filter(|(thing, _)| matches!(thing, ThingId::Prop(_))).chain(things.labels())
+    for (object, label) in
+        secondary.labels().filter(|(object, _)| matches!(object, ObjectId::Prop(_))).chain(secondary.labels())
     {
-        let ropes: Vec<usize> = things
-            .ties(thing)
+        let ropes: Vec<usize> = secondary
+            .ties(object)
             .map(|(rope, _)| rope)
             .filter(|rope| sets.iter().all(|(_, set)| !set.contains(rope)))
             .collect();
@@ -84,12 +89,12 @@ fn ropes(ui: &mut Ui, things: &mut Things) -> bool {
     }
     let mut has_changed = false;
     for (name, ropes) in sets {
-        let before = things.ropes[ropes[0]].length;
+        let before = secondary.ropes[ropes[0]].length;
         // The slider's range is kept from when it was first shown, or it would run away under the pointer.
         let usual = ui.data_mut(|data| *data.get_temp_mut_or(ui.id().with(&name), before));
         let mut length = before;
         if ui.add(Slider::new(&mut length, 0.4 * usual..=1.8 * usual).clamping(Edits).text(name)).changed() {
-            ropes.into_iter().for_each(|rope| things.ropes[rope].length *= length / before);
+            ropes.into_iter().for_each(|rope| secondary.ropes[rope].length *= length / before);
             has_changed = true;
         }
     }
@@ -97,8 +102,10 @@ fn ropes(ui: &mut Ui, things: &mut Things) -> bool {
 }
 
 /// Returns whether its print has changed.
-fn card(ui: &mut Ui, prop: &mut Prop) -> bool {
-    heading(ui, &prop.label.name);
+fn card(ui: &mut Ui, name: &str, prop: &mut PropLook) -> bool {
+    if prop.text.is_some() || prop.sheen.is_some() {
+        heading(ui, name);
+    }
     let mut has_changed = false;
     if let Some(lines) = &mut prop.text {
         lines.iter_mut().for_each(|line| has_changed |= ui.add(TextEdit::singleline(line).char_limit(60)).changed());

@@ -4,7 +4,7 @@ use egui_plot::{HoverPosition, Line, MarkerShape, Plot, Points, VLine};
 use kiss3d::egui::{Button, Color32, ComboBox, Ui, ecolor::Hsva};
 
 use super::theme::{RAISED, SELECTED, faint};
-use crate::model::MuscleId;
+use crate::kinematics::MuscleId;
 use crate::scene::Part;
 use crate::viewer::studio::{SPEEDS, Studio};
 
@@ -35,14 +35,14 @@ impl Timeline {
     pub fn show(&mut self, ui: &mut Ui, studio: &mut Studio) {
         ui.add_space(4.0);
         ui.horizontal(|ui| transport(ui, studio));
-        if self.sampled.replace((studio.sequence_revision, studio.playhead.index)) != self.sampled {
+        if self.sampled.replace((studio.sequence_revision, studio.playhead.index())) != self.sampled {
             self.sample(studio);
         }
-        let Some(sequence) = studio.sequence() else {
+        let Some(sequence) = studio.playhead.sequence() else {
             ui.label(faint("No sequence is playing. Hold the keys on the left, or drag the sliders."));
             return;
         };
-        let (duration, time) = (sequence.duration(), studio.playhead.shown_time(sequence));
+        let (duration, time) = (sequence.duration(), studio.playhead.shown_time());
         let plot = fixed(Plot::new(("timeline", self.sampled)))
             .show_axes([true, false])
             .show_grid([true, false])
@@ -64,8 +64,11 @@ impl Timeline {
                     Some(Part::Muscle(_)) => (own.gamma_multiply(0.35), 1.2),
                     _ => (own, 1.4),
                 };
-                let names: Vec<&str> =
-                    muscles.iter().take(6).map(|&muscle| studio.model().muscle_label(muscle).name.as_str()).collect();
+                let names: Vec<&str> = muscles
+                    .iter()
+                    .take(6)
+                    .map(|&muscle| studio.model().controls.muscle_label(muscle).name.as_str())
+                    .collect();
                 plot.line(Line::new(names.join("\n"), points.clone()).color(color).width(width));
             }
             if studio.shows_key_poses() {
@@ -79,18 +82,18 @@ impl Timeline {
         if let Some(pointer) = shown.response.interact_pointer_pos() {
             let time = shown.transform.value_from_position(pointer).x.clamp(0.0, duration);
             studio.playhead.is_playing = false;
-            studio.transport(|playhead, sequence| playhead.seek(sequence, time));
+            studio.playhead.seek(time);
         }
     }
 
     fn sample(&mut self, studio: &Studio) {
         self.curves.clear();
-        let Some(sequence) = studio.sequence() else { return };
+        let Some(sequence) = studio.playhead.sequence() else { return };
         let mut state = studio.model().state();
-        let mut curves = vec![Vec::new(); state.contractions.len()];
+        let mut curves = vec![Vec::new(); state.inputs.contractions.len()];
         for time in (0..=SAMPLES).map(|sample| sequence.duration() * f64::from(sample) / f64::from(SAMPLES)) {
             sequence.apply(time, &mut state);
-            curves.iter_mut().zip(&state.contractions).for_each(|(curve, &level)| curve.push([time, level]));
+            curves.iter_mut().zip(&state.inputs.contractions).for_each(|(curve, &level)| curve.push([time, level]));
         }
         for (index, mut curve) in
             curves.into_iter().enumerate().filter(|(_, curve)| curve.iter().any(|point| point[1] > 0.0))
@@ -109,37 +112,37 @@ impl Timeline {
 }
 
 fn transport(ui: &mut Ui, studio: &mut Studio) {
-    let mut index = studio.playhead.index;
-    let names: Vec<&str> =
-        studio.project.sequences.iter().map(|sequence| sequence.name.as_str()).chain([REST_POSE]).collect();
+    let mut index = studio.playhead.index();
+    let names: Vec<&str> = studio.project.sequences.iter().map(|sequence| sequence.name()).chain([REST_POSE]).collect();
     ComboBox::from_id_salt("sequence")
         .width(130.0)
         .show_index(ui, &mut index, names.len(), |index| *names.get(index).unwrap_or(&REST_POSE));
-    if index != studio.playhead.index {
-        studio.playhead.choose(index);
+    if index != studio.playhead.index() {
+        studio.playhead.choose(&studio.project, index);
     }
-    let Some(sequence) = studio.sequence() else { return };
-    let clock = format!("{:.2} of {:.2} s", studio.playhead.shown_time(sequence), sequence.duration());
-    let play = if studio.playhead.is_still(sequence) { "▶" } else { "⏸" };
+    let Some(sequence) = studio.playhead.sequence() else { return };
+    let clock = format!("{:.2} of {:.2} s", studio.playhead.shown_time(), sequence.duration());
+    let play = if studio.playhead.is_still() { "▶" } else { "⏸" };
     let mut button =
         |text: &str, hint: &str| ui.add(Button::new(text).min_size([32.0, 0.0].into())).on_hover_text(hint).clicked();
     if button("⏮", "Restart: Home") {
         studio.reset();
     }
     if button("⏪", "A frame back: comma") {
-        studio.transport(|playhead, sequence| playhead.step(sequence, -1.0));
+        studio.playhead.step(-1.0);
     }
     if button(play, "Play or pause: Space") {
-        studio.transport(|playhead, sequence| playhead.toggle(sequence));
+        studio.playhead.toggle();
     }
     if button("⏩", "A frame on: full stop") {
-        studio.transport(|playhead, sequence| playhead.step(sequence, 1.0));
+        studio.playhead.step(1.0);
     }
-    let speed = &mut studio.playhead.speed;
+    let mut speed = studio.playhead.speed();
     ComboBox::from_id_salt("speed").width(56.0).selected_text(format!("{speed}×")).show_ui(ui, |ui| {
         for choice in SPEEDS {
-            ui.selectable_value(speed, choice, format!("{choice}×"));
+            ui.selectable_value(&mut speed, choice, format!("{choice}×"));
         }
     });
+    studio.playhead.set_speed(speed);
     ui.label(faint(clock));
 }

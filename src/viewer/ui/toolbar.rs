@@ -20,10 +20,10 @@ impl Interface {
             ui.label(RichText::new("Sinew").size(16.0).color(MUSCLE));
             ui.add_space(12.0);
             ui.label(faint("Show"));
-            ui.toggle_value(&mut self.layers.bones, "Bones");
-            ui.toggle_value(&mut self.layers.muscles, "Muscles");
-            ui.toggle_value(&mut self.layers.tendons, "Tendons");
-            ui.toggle_value(&mut self.layers.axes, "Joint axes");
+            ui.toggle_value(&mut self.options.bones, "Bones");
+            ui.toggle_value(&mut self.options.muscles, "Muscles");
+            ui.toggle_value(&mut self.options.tendons, "Tendons");
+            ui.toggle_value(&mut self.options.axes, "Joint axes");
             ui.toggle_value(&mut self.shows_names, "Names");
             ui.separator();
             button(

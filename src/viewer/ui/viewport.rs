@@ -55,7 +55,7 @@ impl View {
     }
 
     fn following(self, studio: &Studio) -> View {
-        View { camera: self.camera.shifted(studio.drift()), ..self }
+        View { camera: self.camera.shifted(studio.playhead.drift()), ..self }
     }
 }
 
@@ -115,17 +115,18 @@ impl Viewport {
             self.handles(ui, &response, view, studio);
             let pick = |pointer: Pos2| {
                 NEAR_MISSES.iter().find_map(|&aside| {
-                    scene.pick(figure, &view.camera.eye(), &view.ray(pointer + egui::Vec2::from(aside)))
+                    let ray = view.ray(pointer + egui::Vec2::from(aside));
+                    scene.pick(figure, view.camera.eye().into(), ray.into()).map(|(part, at)| (part, Vec3::from(at)))
                 })
             };
             self.hold(&response, view, studio, pick);
-            studio.camera_yaw = view.camera.yaw;
+            studio.input.camera_yaw = view.camera.yaw;
             if self.grip.is_none() && self.held_depth.is_none() {
                 steer(&mut self.views[index].camera, &response, viewpoint == Viewpoint::Free, studio);
             }
             if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
                 match pick(pointer) {
-                    Some((Part::Thing(thing), at)) => studio.click(thing, at, view.ray(pointer)),
+                    Some((Part::Object(object), at)) => studio.click(object, at, view.ray(pointer)),
                     other => studio.selected = other.map(|(part, _)| part),
                 }
             }
@@ -147,7 +148,8 @@ impl Viewport {
             studio.finish_drag();
         }
         let (Some(Part::Muscle(muscle)), true) = (studio.selected, studio.editing.is_on) else { return };
-        let points = studio.pose().points(muscle).iter().enumerate();
+        let own = studio.model().muscles.paths[muscle.0].points.clone();
+        let points = studio.pose().state.kinematics.paths.points[own].iter().enumerate();
         let handles: Vec<(usize, Pos2, f64)> = points
             .filter_map(|(index, point)| view.project(&point.coords).map(|(at, depth)| (index, at, depth)))
             .collect();

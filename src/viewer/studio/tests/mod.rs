@@ -1,9 +1,11 @@
 mod posing;
-mod things;
+mod secondary;
 
 use std::path::PathBuf;
 
 use super::*;
+use crate::files::Files;
+use crate::files::output::Existing;
 
 const ARM: &str = r#"# An arm.
 [[bone]]
@@ -45,9 +47,9 @@ impl Desk {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("arm.toml"), skeleton).unwrap();
         std::fs::write(folder.path().join("curl.toml"), CURL).unwrap();
-        let mut origin = Origin { files: vec![folder.path().join("curl.toml")], ..Origin::default() };
-        let project = Project::load(&origin.files, &mut origin.touched).unwrap();
-        Desk { folder, studio: Studio::new(project, origin) }
+        let (paths, mut files) = (vec![folder.path().join("curl.toml")], Files::on_disk());
+        let project = Project::load(&paths, &mut files).unwrap();
+        Desk { folder, studio: Studio::new(project, Origin::new(paths, false, &files)) }
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -74,11 +76,11 @@ impl Desk {
 #[test]
 fn keys_ramp_together_on_top_of_the_sequence_and_repeats_change_nothing() {
     let mut desk = Desk::new(ARM);
-    "QP".chars().for_each(|key| desk.studio.performer.press(key));
+    "QP".chars().for_each(|key| desk.studio.input.performer.press(key));
     assert_eq!(desk.after(0.2, "biceps_l"), 0.5);
-    desk.studio.performer.press('Q');
+    desk.studio.input.performer.press('Q');
     assert_eq!([desk.after(0.2, "biceps_l"), desk.after(0.0, "biceps_r")], [1.0, 1.0]);
-    desk.studio.performer.release('Q');
+    desk.studio.input.performer.release('Q');
     assert_eq!(
         [desk.after(0.1, "biceps_l"), desk.after(0.3, "biceps_l"), desk.after(0.0, "biceps_r")],
         [0.5, 0.4, 1.0]
@@ -90,10 +92,10 @@ fn the_play_head_pauses_steps_changes_speed_and_comes_to_rest() {
     let mut desk = Desk::new(ARM);
     desk.studio.playhead.change_speed(-1);
     assert_eq!(desk.after(1.0, "biceps_l"), 0.25);
-    desk.studio.transport(|playhead, sequence| playhead.step(sequence, -3.0));
+    desk.studio.playhead.step(-3.0);
     assert_eq!(desk.after(9.0, "biceps_l"), 0.2);
     assert!(!desk.studio.advance(0.1));
-    desk.studio.transport(Playhead::toggle);
+    desk.studio.playhead.toggle();
     assert!(desk.studio.advance(0.1));
     desk.studio.switch_sequence(-1);
     assert_eq!(desk.after(1.0, "biceps_l"), 0.0);
@@ -102,20 +104,20 @@ fn the_play_head_pauses_steps_changes_speed_and_comes_to_rest() {
 #[test]
 fn a_reload_keeps_the_play_head_the_keys_and_the_selection_and_a_broken_one_keeps_the_rig() {
     let mut desk = Desk::new(ARM);
-    desk.studio.performer.press('P');
+    desk.studio.input.performer.press('P');
     desk.studio.advance(0.8);
     desk.studio.selected = Some(Part::Bone(desk.studio.model().bone("lower_l").unwrap()));
     for broken in ["", "[[bone]]\nname ="] {
         std::fs::write(desk.path("arm.toml"), broken).unwrap();
         desk.studio.reload();
         assert!(desk.studio.load_error.is_some());
-        assert_eq!(desk.studio.model().bones.len(), 4);
+        assert_eq!(desk.studio.model().skeleton.bones.len(), 4);
     }
     std::fs::write(desk.path("arm.toml"), format!("[[bone]]\nname = 'new'\nend = [0, 1, 0]\n{ARM}")).unwrap();
     desk.studio.reload();
     assert!(desk.studio.load_error.is_none());
     assert_eq!([desk.after(0.0, "biceps_l"), desk.after(0.0, "biceps_r")], [0.4, 1.0]);
-    assert_eq!(desk.studio.selected, Some(Part::Bone(crate::model::BoneId(2))));
+    assert_eq!(desk.studio.selected, Some(Part::Bone(crate::BoneId(2))));
 }
 
 #[test]
@@ -124,7 +126,7 @@ fn a_take_plays_back_within_half_a_degree_and_never_overwrites_unasked() {
     desk.studio.toggle_recording();
     let mut performed = Vec::new();
     for frame in 1..=100 {
-        let Studio { performer, project, .. } = &mut desk.studio;
+        let Studio { input: UserInput { performer, .. }, project, .. } = &mut desk.studio;
         [(10, 'Q'), (30, 'W'), (62, 'Q')]
             .iter()
             .filter(|(at, _)| *at == frame)
@@ -133,9 +135,9 @@ fn a_take_plays_back_within_half_a_degree_and_never_overwrites_unasked() {
             .iter()
             .filter(|(at, _)| *at == frame)
             .for_each(|&(_, key)| performer.release(key));
-        performer.set_slider(&project.model.controls[1], (f64::from(frame) / 15.0).sin());
+        performer.set_slider(&project.model.controls.all[1], (f64::from(frame) / 15.0).sin());
         desk.studio.advance(0.05 + 1e-12);
-        performed.push((f64::from(frame) * 0.05, desk.studio.state.coordinates.clone()));
+        performed.push((f64::from(frame) * 0.05, desk.studio.state.kinematics.coordinates.clone()));
     }
     desk.studio.toggle_recording();
     std::fs::write(desk.path("take_1.toml"), "mine").unwrap();
@@ -143,11 +145,11 @@ fn a_take_plays_back_within_half_a_degree_and_never_overwrites_unasked() {
     assert_eq!(std::fs::read_to_string(desk.path("take_1.toml")).unwrap(), "mine");
     desk.studio.save_take(Existing::Replace).unwrap();
 
-    let Project { model, sequences, .. } = Project::load(&[desk.path("take_1.toml")], &mut Vec::new()).unwrap();
+    let Project { model, sequences, .. } = Project::load(&[desk.path("take_1.toml")], &mut Files::on_disk()).unwrap();
     let mut state = model.state();
     for (time, expected) in performed {
         sequences[0].apply(time, &mut state);
-        let played = &model.pose(&mut state).state.coordinates;
+        let played = &model.pose(&mut state).state.kinematics.coordinates;
         assert!(played.iter().zip(expected).all(|(played, expected)| (played - expected).abs().to_degrees() < 0.5));
     }
     let text = std::fs::read_to_string(desk.path("take_1.toml")).unwrap();

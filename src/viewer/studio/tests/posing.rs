@@ -29,7 +29,7 @@ fn dragged_poses_are_stored_outlive_a_reload_and_save_as_a_sequence() {
     desk.studio.save_key_poses();
     desk.studio.save_take(Existing::Keep).unwrap();
 
-    let Project { model, sequences, .. } = Project::load(&[desk.path("poses_1.toml")], &mut Vec::new()).unwrap();
+    let Project { model, sequences, .. } = Project::load(&[desk.path("poses_1.toml")], &mut Files::on_disk()).unwrap();
     let mut state = model.state();
     for (time, elbow) in [(0.0, 0.0), (1.0, 90.0)] {
         sequences[0].apply(time, &mut state);

@@ -1,0 +1,86 @@
+//! The nodes of the bones and the bellies. A bone's node has the bone's own index.
+
+use serde_json::json;
+
+use super::document::{Document, Use};
+use super::rigging::Rigging;
+use crate::geometry::{Frame, Mesh, Placement};
+use crate::kinematics::{Bone, MuscleId, Skeleton};
+use crate::model::{Model, Pose};
+use crate::scene::{self, Finish};
+use crate::spec::Color;
+
+/// Each joint relative to its parent, and then each belly relative to its origin's joint.
+pub(super) fn placements(pose: Pose<'_>, with_bellies: bool) -> Vec<Placement> {
+    let (bones, posed) = (&pose.model.skeleton.bones, pose.posed());
+    let joints: Vec<Frame> =
+        posed.state.frames.iter().zip(bones).map(|(frame, bone)| frame * bone.rest_frame).collect();
+    let in_parent = |(bone, joint): (&Bone, &Frame)| Placement::rigid(&bone.parent_frame(&joints).inv_mul(joint));
+    let mut placements: Vec<Placement> = bones.iter().zip(&joints).map(in_parent).collect();
+    for (id, _) in pose.model.muscles().filter(|_| with_bellies) {
+        let into_joint = Placement::rigid(&joints[posed.muscles.origin(id).bone.0].inverse());
+        placements.push(into_joint.after(&posed.belly_placement(id)));
+    }
+    placements
+}
+
+/// `rest` has the [`placements`] of the rest pose.
+pub(super) fn add(rigging: &mut Rigging, model: &Model, rest: &[Placement]) {
+    let bones = &model.skeleton.bones;
+    let depth = longest_chain(&model.skeleton) + 1;
+    for ((bone, rest), reach) in bones.iter().zip(rest).zip(reaches(model)) {
+        rigging.add_moving(&bone.label.name, bone.parent.map(|parent| parent.0), rest, reach, depth);
+    }
+    // A skin's joints must have one root.
+    let armature = rigging.document.add("nodes", json!({ "name": "Armature", "children": rigging.roots }));
+    rigging.roots = vec![armature];
+
+    let mut meshes_by_color: Vec<(Color, usize)> = Vec::new();
+    for ((id, name), rest) in model.muscles().zip(&rest[bones.len()..]) {
+        let color = scene::belly_color(model, id, 0.0);
+        let known = meshes_by_color.iter().find(|(own, _)| *own == color).map(|&(_, mesh)| mesh);
+        let mesh =
+            known.unwrap_or_else(|| meshes_by_color.push_mut((color, belly_mesh(&mut rigging.document, color))).1);
+        let reach = 0.5 * model.muscles.paths[id.0].rest_length;
+        let node = rigging.add_moving(name, Some(model.muscles.origin(id).bone.0), rest, reach, 3);
+        rigging.document.node(node)["mesh"] = mesh.into();
+        rigging.add_weights(node, 1, 5e-4);
+    }
+}
+
+fn belly_mesh(document: &mut Document, color: Color) -> usize {
+    let sphere = Mesh::sphere(20);
+    let material = document.material("muscle", color, Finish::Flesh, None);
+    let mut primitive = document.primitive(&sphere, material);
+    // The target moves nothing. Its weight is there for a shader to read.
+    let no_change = document.floats(&vec![0.0; 3 * sphere.vertices.len()], 3, Use::Vertices, true);
+    primitive["targets"] = json!([{ "POSITION": no_change }]);
+    let extras = json!({ "targetNames": ["contraction"] });
+    document.add("meshes", json!({ "name": "belly", "primitives": [primitive], "weights": [0], "extras": extras }))
+}
+
+/// In bones.
+fn longest_chain(skeleton: &Skeleton) -> usize {
+    let mut depths: Vec<usize> = Vec::new();
+    for bone in &skeleton.bones {
+        depths.push(1 + bone.parent.map_or(0, |parent| depths[parent.0]));
+    }
+    depths.into_iter().max().unwrap_or(0)
+}
+
+/// For each bone, how far what it carries can be from its start: a limb can straighten, and muscles stand out from it.
+fn reaches(model: &Model) -> Vec<f64> {
+    let bones = &model.skeleton.bones;
+    let mut reaches: Vec<f64> = bones.iter().map(Bone::length).collect();
+    for (index, path) in model.muscles.paths.iter().enumerate() {
+        let origin = model.muscles.origin(MuscleId(index));
+        let reach = (origin.rest - bones[origin.bone.0].start).norm() + path.rest_length;
+        reaches[origin.bone.0] = reaches[origin.bone.0].max(reach);
+    }
+    for (index, bone) in bones.iter().enumerate().rev() {
+        if let Some(parent) = bone.parent {
+            reaches[parent.0] = reaches[parent.0].max(reaches[index] + (bone.start - bones[parent.0].start).norm());
+        }
+    }
+    reaches
+}

@@ -1,0 +1,149 @@
+//! Tracks targets that change with time, with few muscles and smooth curves.
+
+use super::{ForwardRule, Search, SearchLimits, Target};
+use crate::contraction::Travel;
+use crate::state::State;
+
+/// Seconds in which a muscle that is no longer needed lets go. Quicker, and the curves get ragged.
+const LETTING_GO: f64 = 0.15;
+/// After the first, each pass smooths the answers, leans on the muscles that do most, and fits them again.
+const PASSES: usize = 9;
+/// Samples to each side that a pass smooths over.
+const SMOOTHING: usize = 3;
+/// A muscle whose progress never passes this is left to the others.
+const IDLE: f64 = 0.06;
+/// Radians by which a pass may make a sample worse: 0.05°.
+const SLACK: f64 = 9e-4;
+/// Radians by which the pose halfway between two samples may be worse than they are: 0.25°.
+const SAG: f64 = 4.4e-3;
+/// Each halves the time between two samples.
+const MAX_HALVINGS: u32 = 5;
+
+#[derive(Clone)]
+struct Sample {
+    time: f64,
+    progress: Vec<f64>,
+    /// The worst, in radians.
+    error: f64,
+}
+
+struct Tracker<'a> {
+    search: Search<'a>,
+    targets_at: &'a dyn Fn(f64) -> Vec<Target>,
+    /// For each of the search's muscles, the square of its [`selectivity`].
+    selectivities: Vec<f64>,
+}
+
+/// Every muscle's contraction at each of `times`, and at more between them where a straight line would stray.
+///
+/// `on_progress` hears how much is done, and of how much.
+pub(crate) fn track(
+    rule: ForwardRule<'_>,
+    relaxed: State,
+    times: &[f64],
+    targets_at: &dyn Fn(f64) -> Vec<Target>,
+    on_progress: &dyn Fn(usize, usize),
+) -> Vec<(f64, Vec<f64>)> {
+    let search = Search::new(rule, relaxed, targets_at(times[0]), None);
+    let selectivities = search.muscles.iter().map(|id| selectivity(&rule.tables.travels[id.0]).powi(2)).collect();
+    let mut tracker = Tracker { search, targets_at, selectivities };
+    let total = PASSES * times.len();
+
+    let mut samples = tracker.first_pass(times, &|done| on_progress(done, total));
+    for pass in 1..PASSES {
+        tracker.smoothing_pass(&mut samples, &|done| on_progress(pass * times.len() + done, total));
+    }
+    let mut all = vec![(times[0], tracker.contractions(&samples[0]))];
+    for pair in samples.windows(2) {
+        tracker.add_up_to(&pair[0], &pair[1], MAX_HALVINGS, &mut all);
+    }
+    all
+}
+
+impl Tracker<'_> {
+    fn solve(&mut self, time: f64, start: Vec<f64>, limits: SearchLimits) -> Sample {
+        self.search.targets = (self.targets_at)(time);
+        self.search.progress = start;
+        let error = self.search.run(limits);
+        Sample { time, progress: self.search.progress.clone(), error }
+    }
+
+    /// Solves each time from the answer before it.
+    fn first_pass(&mut self, times: &[f64], on_done: &dyn Fn(usize)) -> Vec<Sample> {
+        self.search.weights.clone_from(&self.selectivities);
+        let mut samples: Vec<Sample> = Vec::with_capacity(times.len());
+        for &time in times {
+            let limits = samples.last().map_or(SearchLimits::THOROUGH, |last| SearchLimits {
+                restarts: 12,
+                relaxations: 1,
+                first_relaxation: ((time - last.time) / LETTING_GO).min(0.3),
+            });
+            samples.push(self.solve(time, self.search.progress.clone(), limits));
+            on_done(samples.len());
+        }
+        samples
+    }
+
+    fn smoothing_pass(&mut self, samples: &mut [Sample], on_done: &dyn Fn(usize)) {
+        let peak = |muscle: usize| samples.iter().map(|sample| sample.progress[muscle]).fold(0.0, f64::max);
+        let peaks: Vec<f64> =
+            (0..self.search.muscles.len()).map(peak).map(|peak| if peak < IDLE { 0.0 } else { peak }).collect();
+        let starts: Vec<Vec<f64>> = (0..samples.len()).map(|index| smoothed(samples, index, &peaks)).collect();
+        for (index, (sample, start)) in samples.iter_mut().zip(starts).enumerate() {
+            // With the busy muscles, or else with a little help from the others.
+            for least_weight in [0.0, 0.01] {
+                let weights = peaks.iter().zip(&self.selectivities).map(|(peak, selectivity)| peak * selectivity);
+                self.search.weights = weights.map(|weight| weight.max(least_weight)).collect();
+                let smoother = self.solve(sample.time, start.clone(), SearchLimits::DESCENT_ONLY);
+                if smoother.error <= sample.error + SLACK {
+                    sample.progress = smoother.progress;
+                    break;
+                }
+            }
+            on_done(index);
+        }
+    }
+
+    fn contractions(&mut self, sample: &Sample) -> Vec<f64> {
+        self.search.evaluate(sample.progress.clone());
+        self.search.state.inputs.contractions.clone()
+    }
+
+    /// Adds `to`, after any samples that are needed since `from`, which is the last of `all`.
+    fn add_up_to(&mut self, from: &Sample, to: &Sample, halvings: u32, all: &mut Vec<(f64, Vec<f64>)>) {
+        // To 10 µs, which a file can hold.
+        let middle_time = ((from.time + to.time) * 5e4).round() / 1e5;
+        let end = self.contractions(to);
+        let halfway: Vec<f64> = all[all.len() - 1].1.iter().zip(&end).map(|(from, to)| 0.5 * (from + to)).collect();
+        self.search.targets = (self.targets_at)(middle_time);
+        self.search.start_from(&halfway);
+        let start = self.search.progress.clone();
+        self.search.evaluate(start.clone());
+
+        let can_halve = halvings > 0 && from.time < middle_time && middle_time < to.time;
+        if !can_halve || self.search.worst_error() <= from.error.max(to.error) + SAG {
+            return all.push((to.time, end));
+        }
+        let middle = self.solve(middle_time, start, SearchLimits::DESCENT_ONLY);
+        self.add_up_to(from, &middle, halvings - 1, all);
+        self.add_up_to(&middle, to, halvings - 1, all);
+    }
+}
+
+/// 1 for a muscle that moves one coordinate, and less for one whose side effects others would have to undo.
+fn selectivity(travel: &Travel) -> f64 {
+    let turns = || travel.offsets(1.0).map(|(_, offset)| offset.abs());
+    turns().fold(SLACK, f64::max) / turns().sum::<f64>().max(SLACK)
+}
+
+/// A weighted mean around one sample, relaxed a little, and more so for a muscle whose peak is low.
+fn smoothed(samples: &[Sample], index: usize, peaks: &[f64]) -> Vec<f64> {
+    let near = || index.saturating_sub(SMOOTHING)..samples.len().min(index + SMOOTHING + 1);
+    let weight = |other: usize| (SMOOTHING + 1 - other.abs_diff(index)) as f64;
+    let total_weight: f64 = near().map(weight).sum();
+    let relaxed_mean = |(muscle, peak): (usize, &f64)| {
+        let mean = near().map(|other| weight(other) * samples[other].progress[muscle]).sum::<f64>() / total_weight;
+        (mean * peak / (peak + IDLE) - 0.1 * IDLE).max(0.0)
+    };
+    peaks.iter().enumerate().map(relaxed_mean).collect()
+}

@@ -1,0 +1,104 @@
+//! Coordinates, and the values that they drive.
+
+use std::sync::Arc;
+
+use super::{CoordinateId, JointId};
+use crate::geometry::Function;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Coordinate {
+    pub name: String,
+    pub joint: JointId,
+    pub unit: Unit,
+    pub min: f64,
+    pub max: f64,
+    pub rest: f64,
+    /// Set where its value only echoes another coordinate's.
+    pub follows: Option<Driver>,
+    /// The first of the three coordinates of the rotation vector that it is part of.
+    pub ball: Option<CoordinateId>,
+    /// Which of x, y, z, tx, ty and tz it is, in a ball or a free joint.
+    pub component: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unit {
+    Angle,
+    Length,
+}
+
+/// A coordinate that follows nothing, directly or through functions.
+#[derive(Clone, Debug)]
+pub(crate) struct Driver {
+    pub coordinate: CoordinateId,
+    /// Each takes the output of the one before.
+    pub functions: Vec<Arc<Function>>,
+    /// Its output in the rest pose.
+    pub rest: f64,
+}
+
+impl Unit {
+    /// From radians or metres to what files and people use.
+    pub fn to_file(self, value: f64) -> f64 {
+        if self == Unit::Angle { value.to_degrees() } else { value }
+    }
+
+    pub fn to_model(self, value: f64) -> f64 {
+        if self == Unit::Angle { value.to_radians() } else { value }
+    }
+
+    /// `value` is in radians or metres.
+    pub fn show(self, value: f64) -> String {
+        let (decimals, symbol) = if self == Unit::Angle { (1, "°") } else { (3, " m") };
+        let scale = 10f64.powi(decimals as i32);
+        // Adding zero turns −0 into 0.
+        format!("{:.decimals$}{symbol}", (self.to_file(value) * scale).round() / scale + 0.0)
+    }
+}
+
+impl Coordinate {
+    pub fn clamp(&self, value: f64) -> f64 {
+        value.max(self.min).min(self.max)
+    }
+
+    pub fn is_locked(&self) -> bool {
+        self.min == self.max
+    }
+
+    pub fn show_range(&self) -> String {
+        if self.min.is_finite() {
+            format!("{} to {}", self.unit.show(self.min), self.unit.show(self.max))
+        } else {
+            "unlimited".to_owned()
+        }
+    }
+}
+
+impl Driver {
+    /// Its output, and that output's derivative by the coordinate.
+    #[inline]
+    pub fn value_and_derivative(&self, coordinates: &[f64]) -> (f64, f64) {
+        let (mut value, mut derivative) = (coordinates[self.coordinate.0], 1.0);
+        for function in &self.functions {
+            let (output, slope) = function.value_and_slope(value);
+            value = output;
+            derivative *= slope;
+        }
+        (value, derivative)
+    }
+
+    /// As [`Driver::value_and_derivative`], with the change from rest.
+    #[inline]
+    pub fn offset_and_derivative(&self, coordinates: &[f64]) -> (f64, f64) {
+        let (value, derivative) = self.value_and_derivative(coordinates);
+        (value - self.rest, derivative)
+    }
+
+    pub fn then(mut self, function: Option<Function>) -> Driver {
+        if let Some(function) = function {
+            self.rest = function.value_and_slope(self.rest).0;
+            self.functions.push(Arc::new(function));
+        }
+        self
+    }
+}

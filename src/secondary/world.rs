@@ -1,0 +1,322 @@
+//! All that secondary motion changes, and one fixed step of it.
+
+use super::obstacles::Obstacles;
+use super::particles::anchor_position;
+use super::props::{self, End, Grab, Tether};
+use super::rigid::Body;
+use super::rope::RopeState;
+use super::soft::SoftState;
+use super::{Anchor, ObjectId, Particles, Rope, STEP, SecondaryMotion, Substep};
+use crate::geometry::{Frame, Vec3};
+use crate::kinematics::{KinematicState, Posed};
+
+/// Five seconds of settling, at most.
+const MAX_SETTLING_STEPS: usize = 600;
+/// Metres a second. Slower than this, for a fifth of a second on end, is at rest.
+const STILL_SPEED: f64 = 2e-4;
+const STILL_STEPS: usize = 24;
+
+/// Something that happens at one moment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Event {
+    Cut(ObjectId),
+    Attach(ObjectId),
+    /// A change of velocity, strongest at `at` in the world, or over the whole object with none.
+    Poke {
+        object: ObjectId,
+        at: Option<Vec3>,
+        push: Vec3,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct World {
+    ropes: Vec<RopeState>,
+    bodies: Vec<Body>,
+    soft_bodies: Vec<SoftState>,
+    /// The bones at the last step.
+    frames: Vec<Frame>,
+}
+
+impl World {
+    /// Everything where it is written, brought along to this pose.
+    fn laid_out(secondary: &SecondaryMotion, pose: Posed<'_>) -> World {
+        let mut world = World {
+            ropes: Vec::new(),
+            bodies: secondary.props.iter().map(Body::new).collect(),
+            soft_bodies: secondary.soft_bodies.iter().map(|body| SoftState::new(body, &pose.state.frames)).collect(),
+            frames: pose.state.frames.clone(),
+        };
+        world.hang_props(secondary, pose);
+        world
+    }
+
+    /// Everything at rest, with the skeleton in this pose.
+    pub fn settled(secondary: &SecondaryMotion, pose: Posed<'_>) -> World {
+        let mut world = World::laid_out(secondary, pose);
+        // Stopping all motion at each peak of its energy finds a rest far sooner than damping does.
+        let (mut energy, mut still_for) = (0.0, 0);
+        for _ in 0..MAX_SETTLING_STEPS {
+            world.move_objects(secondary, pose, None);
+            still_for = if world.fastest() < STILL_SPEED { still_for + 1 } else { 0 };
+            if still_for == STILL_STEPS {
+                break;
+            }
+            if std::mem::replace(&mut energy, world.energy(secondary)) > energy {
+                world.stop();
+                energy = 0.0;
+            }
+        }
+        world.stop();
+        world
+    }
+
+    /// Brings the props along from the rest pose, and lays out the ropes.
+    fn hang_props(&mut self, secondary: &SecondaryMotion, pose: Posed<'_>) {
+        let mut rest = KinematicState::new(pose.skeleton, pose.muscles);
+        rest.update(pose.skeleton, pose.muscles);
+        let rest = Posed { state: &rest, ..pose };
+        let moves = secondary.ropes.iter().map(|rope| {
+            let on_skeleton = rope
+                .anchors()
+                .into_iter()
+                .flatten()
+                .find(|anchor| matches!(anchor, Anchor::Bone(..) | Anchor::Belly(..)));
+            on_skeleton.map(|anchor| self.anchor(anchor, secondary, pose) - self.anchor(anchor, secondary, rest))
+        });
+        let moves: Vec<_> = moves.collect();
+        self.carry_props(secondary, &moves);
+        for rope in &secondary.ropes {
+            let anchors = self.anchors(rope, secondary, pose);
+            let mut state = RopeState::new(rope, secondary, anchors);
+            if holds_a_prop(rope) && rope.to.is_some() {
+                state.attach(rope, secondary);
+            }
+            self.ropes.push(state);
+        }
+    }
+
+    /// After a reload: each object that is still the same carries on from `old`, and any other is settled.
+    pub fn resumed(
+        secondary: &SecondaryMotion,
+        pose: Posed<'_>,
+        old: &World,
+        old_secondary: &SecondaryMotion,
+    ) -> World {
+        let mut world = World::laid_out(secondary, pose);
+        if !world.inherit(secondary, old, old_secondary) {
+            world = World::settled(secondary, pose);
+            world.inherit(secondary, old, old_secondary);
+        }
+        world
+    }
+
+    /// Returns whether every object was found again.
+    fn inherit(&mut self, secondary: &SecondaryMotion, old: &World, old_secondary: &SecondaryMotion) -> bool {
+        let mut has_all = true;
+        for (id, label) in secondary.labels() {
+            let earlier = old_secondary.labels().find(|(_, old)| old.name == label.name);
+            match (id, earlier.map(|(id, _)| id)) {
+                (ObjectId::Rope(new), Some(ObjectId::Rope(was)))
+                    if self.ropes[new].points.len() == old.ropes[was].points.len() =>
+                {
+                    self.ropes[new] = old.ropes[was].clone();
+                }
+                (ObjectId::Prop(new), Some(ObjectId::Prop(was)))
+                    if secondary.props[new].center == old_secondary.props[was].center =>
+                {
+                    self.bodies[new] = old.bodies[was].clone();
+                    self.bodies[new].weigh(&secondary.props[new]);
+                }
+                (ObjectId::SoftBody(new), Some(ObjectId::SoftBody(was))) => {
+                    let [nodes, old_nodes] = [&secondary.soft_bodies[new], &old_secondary.soft_bodies[was]]
+                        .map(|body| body.nodes.iter().map(|node| (node.rest, node.pin.is_some())));
+                    if nodes.eq(old_nodes) {
+                        self.soft_bodies[new] = old.soft_bodies[was].clone();
+                    } else {
+                        has_all = false;
+                    }
+                }
+                _ => has_all = false,
+            }
+        }
+        has_all
+    }
+
+    /// One step, at whose end the skeleton is in `pose`.
+    pub fn step(&mut self, secondary: &SecondaryMotion, pose: Posed<'_>, grab: Option<Grab>) {
+        self.move_objects(secondary, pose, grab);
+        self.soft_bodies.iter_mut().zip(&secondary.soft_bodies).for_each(|(state, body)| state.wear(body));
+    }
+
+    fn move_objects(&mut self, secondary: &SecondaryMotion, pose: Posed<'_>, grab: Option<Grab>) {
+        let frames = &pose.state.frames;
+        let (substep, obstacles) = (Substep::new(secondary), Obstacles::new(secondary, &self.frames, frames));
+        for (state, body) in self.soft_bodies.iter_mut().zip(&secondary.soft_bodies) {
+            state.step(body, [&self.frames, frames], &obstacles, &substep);
+        }
+        self.ropes.iter_mut().zip(&secondary.ropes).for_each(|(state, rope)| state.wind(rope));
+        let tethers = self.tethers(secondary, pose);
+        props::step(&mut self.bodies, &secondary.props, &tethers, grab, &obstacles, &substep);
+        for (index, rope) in secondary.ropes.iter().enumerate() {
+            let anchors = self.anchors(rope, secondary, pose);
+            self.ropes[index].step(rope, anchors, &obstacles, &substep);
+        }
+        self.frames.clone_from(frames);
+    }
+
+    /// The ropes that hold props. If an anchor has jumped, its props are first carried along.
+    fn tethers(&mut self, secondary: &SecondaryMotion, pose: Posed<'_>) -> Vec<Tether> {
+        let (mut tethers, mut jumps) = (Vec::new(), vec![None; secondary.ropes.len()]);
+        for (index, (state, rope)) in self.ropes.iter().zip(&secondary.ropes).enumerate() {
+            let ([Some(from), Some(to)], true) = (rope.anchors(), holds_a_prop(rope) && state.is_cut == [false; 2])
+            else {
+                continue;
+            };
+            let ends = [(0, from), (1, to)].map(|(end, anchor)| match anchor {
+                Anchor::Prop(prop, own) => End::Prop(*prop, *own),
+                _ => {
+                    let now = self.anchor(anchor, secondary, pose);
+                    jumps[index] = state.jumps(end, &now).then(|| now - state.anchors[end]);
+                    End::Moving([if jumps[index].is_some() { now } else { state.anchors[end] }, now])
+                }
+            });
+            tethers.push((index, Tether { ends, lengths: state.lengths, compliance: rope.compliance }));
+        }
+        if jumps.iter().any(Option::is_some) {
+            self.carry_props(secondary, &jumps);
+            // Anchors that jumped apart leave a rope too short. It pays out, and winds back in.
+            for (index, tether) in tethers.iter_mut().filter(|(_, tether)| tether.compliance == 0.0) {
+                let [from, to] = self.anchors(&secondary.ropes[*index], secondary, pose).map(Option::unwrap_or_default);
+                tether.lengths = tether.lengths.map(|length| length.max((to - from).norm()));
+                self.ropes[*index].lengths = tether.lengths;
+            }
+        }
+        tethers.into_iter().map(|(_, tether)| tether).collect()
+    }
+
+    /// Shifts the prop on each rope that has a move, and the props that hang from those.
+    fn carry_props(&mut self, secondary: &SecondaryMotion, moves: &[Option<Vec3>]) {
+        let mut shifts: Vec<Option<Vec3>> = vec![None; self.bodies.len()];
+        let mut has_spread = true;
+        while std::mem::take(&mut has_spread) {
+            for (index, rope) in secondary
+                .ropes
+                .iter()
+                .enumerate()
+                .filter(|(index, _)| self.ropes.get(*index).is_none_or(|state| state.is_cut == [false; 2]))
+            {
+                let props = rope
+                    .anchors()
+                    .map(|anchor| if let Some(Anchor::Prop(prop, _)) = anchor { Some(*prop) } else { None });
+                let shift = props.iter().flatten().find_map(|&prop| shifts[prop]).or(moves[index]);
+                for &prop in props.iter().flatten() {
+                    has_spread |= shifts[prop].is_none() && shift.is_some();
+                    shifts[prop] = shifts[prop].or(shift);
+                }
+            }
+        }
+        self.bodies
+            .iter_mut()
+            .zip(shifts)
+            .for_each(|(body, shift)| body.frame.translation.vector += shift.unwrap_or_default());
+    }
+
+    fn anchor(&self, anchor: &Anchor, secondary: &SecondaryMotion, pose: Posed<'_>) -> Vec3 {
+        anchor_position(anchor, secondary, pose, |prop| self.bodies[prop].frame, |body| &self.soft_bodies[body].points)
+    }
+
+    fn anchors(&self, rope: &Rope, secondary: &SecondaryMotion, pose: Posed<'_>) -> [Option<Vec3>; 2] {
+        rope.anchors().map(|anchor| Some(self.anchor(anchor?, secondary, pose)))
+    }
+
+    pub fn apply(&mut self, secondary: &SecondaryMotion, event: Event) {
+        match event {
+            Event::Cut(object) => secondary.ties(object).for_each(|(rope, end)| self.ropes[rope].is_cut[end] = true),
+            Event::Attach(object) => {
+                for (rope, _) in secondary.ties(object) {
+                    if self.ropes[rope].is_cut != [false; 2] {
+                        self.ropes[rope].attach(&secondary.ropes[rope], secondary);
+                    }
+                }
+            }
+            Event::Poke { object: ObjectId::Prop(prop), at, push } => {
+                self.bodies[prop].poke(&secondary.props[prop], at, &push)
+            }
+            Event::Poke { object: ObjectId::SoftBody(body), at, push } => {
+                self.soft_bodies[body].poke(&secondary.soft_bodies[body], at, &push)
+            }
+            Event::Poke { object: ObjectId::Rope(rope), at, push } => {
+                let RopeState { points, velocities, lengths, .. } = &mut self.ropes[rope];
+                for (velocity, point) in velocities.iter_mut().zip(points) {
+                    *velocity += push * at.map_or(1.0, |at| (1.0 - 3.0 * (*point - at).norm() / lengths[1]).max(0.0));
+                }
+            }
+        }
+    }
+
+    pub fn is_cut(&self, secondary: &SecondaryMotion, object: ObjectId) -> bool {
+        secondary.ties(object).any(|(rope, end)| self.ropes[rope].is_cut[end])
+    }
+
+    fn velocities(&self) -> impl Iterator<Item = &Vec3> {
+        self.ropes
+            .iter()
+            .flat_map(|rope| &rope.velocities)
+            .chain(self.soft_bodies.iter().flat_map(|body| &body.velocities))
+    }
+
+    fn fastest(&self) -> f64 {
+        // A spin is weighed as at a tenth of a metre.
+        let bodies = self.bodies.iter().map(|body| body.velocity.norm_squared().max(0.01 * body.spin.norm_squared()));
+        self.velocities().map(|velocity| velocity.norm_squared()).chain(bodies).fold(0.0, f64::max).sqrt()
+    }
+
+    /// Whether a frame would show no change, at a tenth of a millimetre.
+    pub fn is_still(&self) -> bool {
+        self.fastest() * STEP < 1e-5
+    }
+
+    fn energy(&self, secondary: &SecondaryMotion) -> f64 {
+        let of = |mass: f64, velocities: &[Vec3]| {
+            0.5 * mass * velocities.iter().map(|velocity| velocity.norm_squared()).sum::<f64>()
+        };
+        let ropes = self
+            .ropes
+            .iter()
+            .zip(&secondary.ropes)
+            .map(|(state, rope)| of(rope.mass / rope.links as f64, &state.velocities));
+        let soft = self
+            .soft_bodies
+            .iter()
+            .zip(&secondary.soft_bodies)
+            .map(|(state, body)| of(body.node_mass, &state.velocities));
+        ropes.chain(soft).chain(self.bodies.iter().map(Body::energy)).sum()
+    }
+
+    fn stop(&mut self) {
+        self.ropes.iter_mut().for_each(|rope| rope.velocities.fill(Vec3::zeros()));
+        self.soft_bodies.iter_mut().for_each(|body| body.velocities.fill(Vec3::zeros()));
+        self.bodies.iter_mut().for_each(|body| (body.velocity, body.spin) = Default::default());
+    }
+
+    pub fn particles(&self) -> Particles {
+        Particles {
+            ropes: self.ropes.iter().map(|rope| rope.points.clone()).collect(),
+            cuts: self.ropes.iter().map(|rope| rope.is_cut).collect(),
+            props: self.bodies.iter().map(|body| body.frame).collect(),
+            half_sizes: self.bodies.iter().map(|body| body.half_size).collect(),
+            soft_bodies: self.soft_bodies.iter().map(|body| body.points.clone()).collect(),
+        }
+    }
+
+    /// For each of a soft body's springs, its length at rest, or 0 if it has broken.
+    #[cfg(feature = "viewer")]
+    pub fn rest_lengths(&self, body: usize) -> &[f64] {
+        &self.soft_bodies[body].rest_lengths
+    }
+}
+
+fn holds_a_prop(rope: &Rope) -> bool {
+    rope.anchors().into_iter().any(|anchor| matches!(anchor, Some(Anchor::Prop(..))))
+}

@@ -1,0 +1,117 @@
+//! A recording's values, matched to a model's coordinates.
+
+mod columns;
+mod short_way;
+mod units;
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Sequence;
+use super::animation::{Animation, CoordinateTrack};
+use super::clock::Clock;
+use crate::diagnostic::{Diagnostic, Error, Report, Source, Span};
+use crate::files::Files;
+use crate::geometry::Curve;
+use crate::kinematics::{Coordinate, CoordinateId};
+use crate::model::Model;
+use crate::spec::recording::Recording;
+use crate::spec::text::rounded;
+
+/// Radians or metres. Recordings stray past a limit by this much from noise alone.
+const NOISE: f64 = 2e-3;
+
+/// Recorded joint angles from a `.mot`, `.sto` or `.csv` file, matched to one model.
+///
+/// [`Sequence::load`] plays such a file directly. Read it as this to [`Fit`](crate::Fit) contractions to it.
+#[derive(Clone)]
+pub struct RecordedMotion {
+    pub(crate) source: Arc<Source>,
+    /// Seconds from 0.
+    pub(crate) times: Vec<f64>,
+    /// Radians or metres, with one for each time.
+    pub(crate) tracks: Vec<(CoordinateId, Vec<f64>)>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl RecordedMotion {
+    /// Reads a recording, and matches its columns to the model's coordinates by name.
+    pub fn read(path: impl AsRef<Path>, model: &Model, files: &mut Files) -> Result<RecordedMotion, Error> {
+        RecordedMotion::new(&Recording::parse(files.read_text(path.as_ref())?)?, model)
+    }
+
+    pub(crate) fn new(recording: &Recording, model: &Model) -> Result<RecordedMotion, Error> {
+        let mut report = Report::new(recording.source.clone());
+        let matched = columns::match_columns(recording, model, &mut report);
+        let in_degrees = units::are_degrees(recording, &matched, model, &mut report);
+        let mut tracks = Vec::new();
+        for (id, values, span) in matched {
+            let coordinate = &model.skeleton.coordinates[id.0];
+            let in_model_units = |&value: &f64| if in_degrees { coordinate.unit.to_model(value) } else { value };
+            let values: Vec<f64> = values.iter().map(in_model_units).collect();
+            warn_if_out_of_range(coordinate, &values, span, &mut report);
+            tracks.push((id, values));
+        }
+        Ok(RecordedMotion {
+            source: recording.source.clone(),
+            times: recording.times.iter().map(|time| rounded(time - recording.times[0], 9)).collect(),
+            tracks,
+            warnings: [recording.warnings.clone(), report.finish()?].concat(),
+        })
+    }
+
+    /// Seconds from its first row to its last.
+    pub fn duration(&self) -> f64 {
+        self.times[self.times.len() - 1]
+    }
+
+    /// Those that it has a column for.
+    pub fn coordinates(&self) -> impl ExactSizeIterator<Item = CoordinateId> {
+        self.tracks.iter().map(|&(id, _)| id)
+    }
+
+    /// What the file got away with, such as a column that matches nothing.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// A sequence that sets its coordinates outright.
+    pub fn to_sequence(&self, model: &Model) -> Sequence {
+        let clock = Clock { written: self.duration(), is_looping: false, repeats: Vec::new() };
+        let mut animation = Animation::new(clock, &model.skeleton);
+        let mut all_keys: Vec<Vec<[f64; 2]>> = (self.tracks.iter())
+            .map(|(_, values)| self.times.iter().zip(values).map(|(&time, &value)| [time, value]).collect())
+            .collect();
+        for tracks in &animation.roots {
+            short_way::add_keys(&tracks.root, self, &mut all_keys);
+        }
+        for (coordinate, keys) in self.coordinates().zip(all_keys) {
+            let track = CoordinateTrack { coordinate, curve: Curve::linear(keys), delay: 0.0 };
+            animation.add_coordinate_track(track, &model.skeleton);
+        }
+        Sequence::new(&self.source, animation, self.warnings.clone())
+    }
+
+    fn track_of(&self, coordinate: CoordinateId) -> Option<usize> {
+        self.coordinates().position(|own| own == coordinate)
+    }
+}
+
+impl fmt::Debug for RecordedMotion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RecordedMotion").field("file", &self.source.name).finish_non_exhaustive()
+    }
+}
+
+fn warn_if_out_of_range(coordinate: &Coordinate, values: &[f64], span: Span, report: &mut Report) {
+    let excess = |value: &f64| (coordinate.clamp(*value) - value).abs();
+    let farthest = values.iter().max_by(|a, b| excess(a).total_cmp(&excess(b)));
+    let Some(&stray) = farthest.filter(|value| excess(value) > NOISE) else { return };
+    let (name, stray) = (&coordinate.name, coordinate.unit.show(stray));
+    let help = match coordinate.is_locked() {
+        true => "it is locked; unlock it in the skeleton to play this column".to_owned(),
+        false => format!("its range is {}; widen it in the skeleton", coordinate.show_range()),
+    };
+    report.warn(span, format!("`{name}` reaches {stray}, which is outside its range and is clamped"), help);
+}

@@ -1,0 +1,52 @@
+//! Tells whether a recording's angles are degrees or radians.
+
+use std::f64::consts::{PI, TAU};
+
+use super::columns::Matched;
+use crate::diagnostic::{Report, Span};
+use crate::kinematics::Unit;
+use crate::model::Model;
+use crate::spec::recording::Recording;
+
+/// The header is believed unless the angles cannot be radians.
+pub(super) fn are_degrees(recording: &Recording, matched: &[Matched<'_>], model: &Model, report: &mut Report) -> bool {
+    let angles = || {
+        matched
+            .iter()
+            .map(|(id, values, _)| (&model.skeleton.coordinates[id.0], values))
+            .filter(|(own, _)| own.unit == Unit::Angle)
+    };
+    let strays = |least: f64| {
+        angles().any(|(own, values)| {
+            values.iter().any(|&value| value.abs() > least && (own.clamp(value) - value).abs() > 0.5)
+        })
+    };
+    match &recording.in_degrees {
+        Some(said) if said.value => true,
+        Some(said) if strays(TAU) => {
+            let message =
+                "this motion says `inDegrees=no`, but its angles are too large for radians, and are read as degrees";
+            report.warn(said.span, message, "write inDegrees=yes");
+            true
+        }
+        Some(_) => false,
+        None if angles().next().is_none() => true,
+        None if recording.source.name.to_lowercase().ends_with(".csv") => {
+            let largest = angles().flat_map(|(_, values)| *values).fold(0.0, |most, value| value.abs().max(most));
+            if largest > 0.0 && largest <= PI {
+                let help = "if they are radians, add a first line inDegrees=no; or confirm it with inDegrees=yes";
+                report.warn(Span::default(), "these angles are read as degrees, and none is above 3.2", help);
+            }
+            true
+        }
+        None => {
+            let is_large = angles().any(|(_, values)| values.iter().any(|value| value.abs() > TAU));
+            let in_degrees = is_large || strays(0.0) || recording.source.text.contains("are in degrees");
+            let unit = if in_degrees { "degrees" } else { "radians" };
+            let message =
+                format!("this motion has no `inDegrees` line, so its angles are read as {unit}, going by their size");
+            report.warn(Span::default(), message, "add inDegrees=yes or inDegrees=no above `endheader`");
+            in_degrees
+        }
+    }
+}
