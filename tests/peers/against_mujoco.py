@@ -42,7 +42,7 @@ def random_poses(model):
     return free, poses
 
 
-def compare(path, folder, results, needed=0.99):
+def compare(path, folder, results):
     model = mujoco.MjModel.from_xml_path(str(path))
     data, (free, poses), theirs = mujoco.MjData(model), random_poses(model), []
     for pose in poses:
@@ -60,7 +60,7 @@ def compare(path, folder, results, needed=0.99):
         model.actuator(own).name: ours[model.actuator(own).name] - theirs[:, model.actuator_trnid[own, 0]]
         for own in pulling
     }
-    results.add(path.stem, "tendon lengths", list(gaps.values()), 1e-6, needed)
+    results.add(path.stem, "tendon lengths", list(gaps.values()), sinew.Bound(1e-6))
     for name, gap in gaps.items():
         if misses := np.sum(np.abs(gap) > 1e-6):
             print(f"| | `{name}` | {misses} differ | | {np.abs(gap).max():.1e} | |")

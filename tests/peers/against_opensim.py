@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 import opensim as osim
 import sinew_command as sinew
+from sinew_command import Bound
 
 osim.Logger.removeFileSink()
 osim.Logger.setLevelString("error")
@@ -12,14 +13,20 @@ osim.Logger.setLevelString("error")
 STEP = 1e-6
 # From OpenSim's axes to Sinew's.
 UPRIGHT = np.array([[0, 0, -1], [0, 1, 0], [1, 0, 0]])
-# For each kind of path: the limit in metres, and the part of the samples that must meet it.
-GOALS = {
-    "unwrapped lengths": (1e-6, 1),
-    "one cylinder or sphere": (5e-4, 1),
-    "several cylinders": (2e-3, 0.95),
-    "skewed cylinders: gap to OpenSim": (2e-3, 0),
-    "skewed cylinders: along OpenSim's points": (2e-3, 0.95),
-    "ellipsoid or torus: gap to OpenSim": (2e-3, 0),
+# For each kind of path.
+BOUNDS = {
+    "unwrapped lengths": Bound(1e-6),
+    "one cylinder or sphere": Bound(5e-4),
+    "several cylinders": Bound(2e-3),
+    # OpenSim reports arcs that are shorter than their own chords here, so the next bound is the one that is tight.
+    "skewed cylinders: gap to OpenSim": Bound(2e-3, part=0.45, worst=9e-3),
+    "skewed cylinders: along OpenSim's points": Bound(2e-3),
+    "ellipsoid or torus: gap to OpenSim": Bound(5e-4),
+}
+# OpenSim's path over an ellipsoid is not the shortest. shortest_path.py holds Sinew's to that.
+KNOWN_TO_DIFFER = {
+    ("arm26", "BIClong"): Bound(2e-3, part=0.95, worst=4e-3),
+    ("arm26", "TRIlong"): Bound(2e-3, part=0.65, worst=8e-3),
 }
 
 
@@ -73,7 +80,7 @@ def kind_of(muscle):
         return "skewed cylinders: gap to OpenSim"
     if {"WrapEllipsoid", "WrapTorus"} & {wrap.getConcreteClassName() for wrap in wraps}:
         return "ellipsoid or torus: gap to OpenSim"
-    return list(GOALS)[min(len(wraps), 2)]
+    return list(BOUNDS)[min(len(wraps), 2)]
 
 
 def compare(path, folder, results):
@@ -86,9 +93,9 @@ def compare(path, folder, results):
         for body in peer.model.getBodySet():
             there = UPRIGHT @ body.getPositionInGround(peer.state).to_numpy()
             gaps["bodies"].append(np.linalg.norm(there - ours["bones"][body.getName()]["start"]))
-        for kind, muscle, length in zip(kinds, muscles, theirs, strict=True):
-            gaps[kind].append(muscle["length"] - length)
-        for kind, muscle, own in zip(kinds, muscles, peer.muscles, strict=True):
+        for kind, muscle, own, length in zip(kinds, muscles, peer.muscles, theirs, strict=True):
+            name = (path.stem, own.getName())
+            gaps[name if name in KNOWN_TO_DIFFER else kind].append(muscle["length"] - length)
             if kind.startswith("skewed"):
                 gaps["skewed cylinders: along OpenSim's points"].append(
                     muscle["length"] - drawn_length(own, peer.state)
@@ -98,10 +105,12 @@ def compare(path, folder, results):
             gaps["arms"] += [
                 muscles[index]["moment_arms"].get(coordinate.getName(), 0) - arms[index] for index in plain
             ]
-    results.add(path.stem, "body positions", gaps["bodies"], 1e-6)
-    results.add(path.stem, "moment arms", gaps["arms"], 1e-5)
-    for kind, (limit, needed) in GOALS.items():
-        results.add(path.stem, kind, gaps[kind], limit, needed)
+    results.add(path.stem, "body positions", gaps["bodies"], Bound(1e-6))
+    results.add(path.stem, "moment arms", gaps["arms"], Bound(1e-5))
+    for kind, bound in BOUNDS.items():
+        results.add(path.stem, kind, gaps[kind], bound)
+    for name, bound in KNOWN_TO_DIFFER.items():
+        results.add(path.stem, f"`{name[1]}`, known to differ", gaps[name], bound)
 
 
 def show_jumps(path, folder):

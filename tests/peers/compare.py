@@ -22,9 +22,10 @@ with tempfile.TemporaryDirectory() as name:
         against_opensim.compare(path, folder, results)
     for path in [*published, *curved]:
         shortest_path.compare(path, folder, results)
-    against_mujoco.compare(Path(__file__).parents[1] / "models" / "features.xml", folder, results, needed=1)
+    against_mujoco.compare(Path(__file__).parents[1] / "models" / "features.xml", folder, results)
     for path in [*against_mujoco.myosuite_legacy(), *against_mujoco.myosuite(folder)]:
         against_mujoco.compare(path, folder, results)
+    results.require([*against_opensim.BOUNDS, "body positions", "moment arms", "tendon lengths"])
     print()
     for path in published:
         against_opensim.show_jumps(path, folder)

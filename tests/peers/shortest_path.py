@@ -73,4 +73,4 @@ def compare(path, folder, results):
         spans[:, span] = around(surface, np.array(points)[:, span : span + 2])
         ours = sinew.lengths(sinew.convert(path, folder), [own.getName() for own in peer.free], poses)
         gaps = ours[muscle.getName()] - spans.sum(axis=1)
-        results.add(path.stem, f"`{muscle.getName()}` against a numerical shortest path", gaps, 1e-4)
+        results.add(path.stem, f"`{muscle.getName()}` against a numerical shortest path", gaps, sinew.Bound(1e-4))

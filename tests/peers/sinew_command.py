@@ -5,6 +5,7 @@ import json
 import os
 import re
 import subprocess
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -50,19 +51,33 @@ def lengths(skeleton, names, rows):
     return {name.removesuffix(".length"): column for name, column in columns if name.endswith(".length")}
 
 
+@dataclass(frozen=True)
+class Bound:
+    """In metres: `part` of the gaps must be within `limit`, and all of them within `worst`, or else `limit`."""
+
+    limit: float
+    part: float = 1.0
+    worst: float | None = None
+
+
 class Results:
     def __init__(self):
         self.failures = 0
+        self.compared = set()
         print("| Model | What | Samples | Within | Worst (m) | |\n| --- | --- | --- | --- | --- | --- |")
 
-    def add(self, model, what, gaps, limit, needed=1.0):
-        """`needed` is the part of the gaps that must be within the limit; 0 only reports them."""
+    def add(self, model, what, gaps, bound):
         gaps = np.abs(np.ravel(gaps))
         if gaps.size:
-            within = np.mean(gaps <= limit)
-            self.failures += within < needed
-            verdict = "reported" if needed == 0 else "ok" if within >= needed else "FAILED"
-            print(
-                f"| {model} | {what} | {gaps.size} | {within:.2%} in {limit:g} m | {gaps.max():.1e} | {verdict} |",
-                flush=True,
-            )
+            within = np.mean(gaps <= bound.limit)
+            passes = within >= bound.part and gaps.max() <= (bound.worst or bound.limit)
+            self.failures += not passes
+            self.compared.add(what)
+            figures = f"{gaps.size} | {within:.2%} in {bound.limit:g} m | {gaps.max():.1e}"
+            print(f"| {model} | {what} | {figures} | {'ok' if passes else 'FAILED'} |", flush=True)
+
+    def require(self, kinds):
+        """A kind of comparison that found nothing to compare has shown nothing."""
+        for what in set(kinds) - self.compared:
+            self.failures += 1
+            print(f"| | {what} | 0 | | | FAILED |")
