@@ -66,7 +66,7 @@ struct LibraryPage;
 #[doc(hidden)]
 pub use cli::main as run_command_line;
 pub use diagnostic::{Diagnostic, Error, ErrorKind};
-pub use export::{Export, ExportFormat, Fit, FitError};
+pub use export::{Export, ExportFormat, Fit, Residual};
 pub use files::Files;
 pub use geometry::{Detail, Mesh};
 pub use kinematics::{BoneId, CoordinateId, JointKind, MuscleId};

@@ -32,6 +32,11 @@ impl State {
         self.inputs.set_contraction(muscle, contraction);
     }
 
+    /// One muscle's contraction, from 0 to 1.
+    pub fn contraction(&self, muscle: MuscleId) -> f64 {
+        self.inputs.contractions[muscle.0]
+    }
+
     /// Relaxes every muscle, and hands every coordinate back to the muscles.
     pub fn relax(&mut self) {
         self.inputs.relax();

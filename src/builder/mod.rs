@@ -39,6 +39,7 @@ mod objects;
 use crate::diagnostic::{Error, Source, Span};
 use crate::files::Files;
 use crate::model::Model;
+use crate::spec::secondary::Ground;
 pub use crate::spec::secondary::RopeStyle;
 pub use crate::spec::skeleton::BoneShape;
 use crate::spec::skeleton::Skeleton;
@@ -90,6 +91,16 @@ impl Rig {
     /// Adds a `[[soft_body]]`.
     pub fn add_soft_body(&mut self, body: SoftBody) {
         self.0.soft_bodies.push(body.0);
+    }
+
+    /// Sets `gravity` in `[physics]`, in metres a second squared. It acts only on ropes, props and soft bodies.
+    pub fn set_gravity(&mut self, gravity: [f64; 3]) {
+        self.0.physics.get_or_insert_default().gravity = Some(located(gravity));
+    }
+
+    /// Sets `ground` in `[physics]`: its height, or `None` for no ground.
+    pub fn set_ground(&mut self, height: Option<f64>) {
+        self.0.physics.get_or_insert_default().ground = Some(Ground(height));
     }
 
     /// The text of a skeleton file, which can be saved and edited.

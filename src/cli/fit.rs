@@ -25,7 +25,7 @@ pub(super) fn run(arguments::Fit { skeleton, motion, output }: &arguments::Fit) 
 
 fn errors(fit: &Fit, model: &Model) -> String {
     let names: Vec<&str> = model.coordinates().map(|(_, name)| name).collect();
-    let rows = fit.errors().iter().map(|error| {
+    let rows = fit.residuals().iter().map(|error| {
         let show =
             |size: f64| if model.is_angle(error.coordinate) { format!("{size:.3}°") } else { format!("{size:.5} m") };
         let by = if error.is_by_muscles { "muscles" } else { "a coordinate track: no muscle can move it" };

@@ -43,22 +43,22 @@ impl Circle {
     }
 
     /// How much a whole turn changes the span.
-    pub fn swing(&self) -> f64 {
+    pub fn span_range(&self) -> f64 {
         self.longest_squared.sqrt() - self.shortest_squared.sqrt()
     }
 }
 
 /// One end of a span moves along a line, and the other stays.
 #[derive(Clone, Debug)]
-pub(crate) struct Rail {
+pub(crate) struct Line {
     along: f64,
     across_squared: f64,
 }
 
-impl Rail {
+impl Line {
     /// `span` runs between the ends, and `axis` has unit length.
     pub fn new(axis: &Vec3, span: &Vec3) -> Self {
-        Rail { along: axis.dot(span).abs(), across_squared: axis.cross(span).norm_squared() }
+        Line { along: axis.dot(span).abs(), across_squared: axis.cross(span).norm_squared() }
     }
 
     /// The span after a slide, and its rate of change with that.

@@ -11,7 +11,7 @@ mod table;
 mod travel;
 
 pub(crate) use balance::Balance;
-pub(crate) use closed_form::{Circle, Rail};
+pub(crate) use closed_form::{Circle, Line};
 pub(crate) use controls::{Control, ControlId, Controls};
 pub(crate) use inputs::{Inputs, Override};
 pub(crate) use table::LengthTable;

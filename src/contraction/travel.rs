@@ -1,6 +1,6 @@
 //! What one muscle does alone: the route that it takes its coordinates along, and how far it gets.
 
-use super::{Circle, LengthTable, Rail};
+use super::{Circle, LengthTable, Line};
 use crate::geometry::{Vec3, find_root, rotation_from_vector};
 use crate::kinematics::CoordinateId;
 
@@ -54,7 +54,7 @@ pub(crate) enum LengthCurve {
     /// One span over a hinge: the atan2 rule.
     Turn { circle: Circle, fixed: f64, extent: f64 },
     /// One span over a slide.
-    Slide { rail: Rail, fixed: f64, extent: f64 },
+    Slide { line: Line, fixed: f64, extent: f64 },
     /// One span over a ball whose rotation vector goes `from` one value `to` another, off any fixed
     /// axis. The span's ends are relative to the joint, at rest.
     Ball { table: LengthTable, fixed: f64, moving: Vec3, still: Vec3, from: Vec3, to: Vec3 },
@@ -111,7 +111,7 @@ impl LengthCurve {
         let whole = |(span, slope): (f64, f64), fixed: f64, extent: f64| (fixed + span, slope * extent);
         match self {
             Self::Turn { circle, fixed, extent } => whole(circle.span_after(fraction * extent), *fixed, *extent),
-            Self::Slide { rail, fixed, extent } => whole(rail.span_after(fraction * extent), *fixed, *extent),
+            Self::Slide { line, fixed, extent } => whole(line.span_after(fraction * extent), *fixed, *extent),
             Self::Proportional([from, to]) => (from + (to - from) * fraction, to - from),
             Self::Table(table) | Self::Ball { table, .. } => table.length(fraction),
         }
@@ -121,7 +121,7 @@ impl LengthCurve {
     pub fn fraction(&self, length: f64) -> f64 {
         let fraction = match self {
             Self::Turn { circle, fixed, extent } => circle.turn_to(length - fixed) / extent,
-            Self::Slide { rail, fixed, extent } => rail.slide_to(length - fixed) / extent,
+            Self::Slide { line, fixed, extent } => line.slide_to(length - fixed) / extent,
             Self::Proportional([from, to]) => (from - length) / (from - to),
             Self::Table(table) => table.piece(length).parameter(length),
             Self::Ball { table, fixed, moving, still, from, to } => {

@@ -35,7 +35,7 @@ const POOR_LENGTH: f64 = 0.002;
 /// let motion = RecordedMotion::read("curl.csv", &model, &mut files)?;
 ///
 /// let fit = Fit::new(&model, &motion, &|_done, _total| {})?;
-/// assert!(fit.errors()[0].worst < 1.0); // degrees
+/// assert!(fit.residuals()[0].worst < 1.0); // degrees
 /// println!("{}", fit.to_toml("arm.toml"));
 /// # Ok::<(), sinew::Error>(())
 /// ```
@@ -46,14 +46,14 @@ pub struct Fit {
     /// The text of each.
     tracks: Vec<String>,
     sequence: Sequence,
-    errors: Vec<FitError>,
+    errors: Vec<Residual>,
     warnings: Vec<Diagnostic>,
 }
 
 /// How closely a [`Fit`] plays one coordinate at the recording's times, in degrees or metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct FitError {
+pub struct Residual {
     /// The one that was recorded.
     pub coordinate: CoordinateId,
     /// The root of the mean squared error.
@@ -98,7 +98,7 @@ impl Fit {
     }
 
     /// One for each recorded coordinate.
-    pub fn errors(&self) -> &[FitError] {
+    pub fn residuals(&self) -> &[Residual] {
         &self.errors
     }
 
@@ -189,7 +189,7 @@ fn played_back(
     motion: &RecordedMotion,
     sequence: &Sequence,
     ranges: &ReachableRanges,
-) -> (Vec<FitError>, Vec<Diagnostic>) {
+) -> (Vec<Residual>, Vec<Diagnostic>) {
     let mut state = model.state();
     let mut errors_by_track = vec![Vec::new(); motion.tracks.len()];
     for (row, &time) in motion.times.iter().enumerate() {
@@ -207,7 +207,7 @@ fn played_back(
         let worst_row = (0..errors.len()).fold(0, |worst, row| if errors[row] > errors[worst] { row } else { worst });
         let (worst, time) = (errors[worst_row], motion.times[worst_row]);
         let is_by_muscles = ranges.can_move(coordinate);
-        summaries.push(FitError { coordinate, rms: unit.to_file(rms), worst: unit.to_file(worst), is_by_muscles });
+        summaries.push(Residual { coordinate, rms: unit.to_file(rms), worst: unit.to_file(worst), is_by_muscles });
 
         if worst > if unit == Unit::Angle { POOR_ANGLE } else { POOR_LENGTH } {
             sequence.apply(time, &mut state);

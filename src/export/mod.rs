@@ -22,7 +22,7 @@ use crate::files::output::{Existing, check_folder, write_file};
 use crate::model::{Model, Pose};
 use crate::sequence::{Sequence, play};
 use crate::spec::LARGEST_NUMBER;
-pub use fit::{Fit, FitError};
+pub use fit::{Fit, Residual};
 use frames::Frames;
 
 /// A kind of file that an [`Export`] can write.

@@ -1,5 +1,6 @@
 //! Kernels that take numbers and know nothing of the model. Metres and radians throughout.
 
+mod clamp;
 mod curve;
 mod function;
 mod ground_pose;
@@ -9,6 +10,7 @@ mod rotation;
 mod surface;
 mod wrap;
 
+pub(crate) use clamp::{clamp_finite, clamp_non_negative};
 pub(crate) use curve::{Curve, Ends, smoothstep};
 pub(crate) use function::Function;
 pub(crate) use ground_pose::GroundPose;

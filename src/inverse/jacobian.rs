@@ -1,7 +1,7 @@
 //! The Jacobian of the contraction rule: how each coordinate changes with each muscle's progress.
 //!
 //! On each side of a coordinate only the muscle with the largest offset counts, which makes a kink where two are
-//! equal. So muscles within `blur` radians of the largest share its derivative, and a step moves them together.
+//! equal. So muscles within `smoothing` radians of the largest share its derivative, and a step moves them together.
 
 use super::ForwardRule;
 use super::progress::TravelPoint;
@@ -20,42 +20,44 @@ pub(super) fn coordinate_jacobian(
     state: &State,
     muscles: &[MuscleId],
     points: &[TravelPoint<'_>],
-    blur: f64,
+    smoothing: f64,
 ) -> Vec<Column> {
     let travels = || muscles.iter().map(|id| &rule.tables.travels[id.0]).zip(points);
     let count = rule.skeleton.coordinates.len();
-    let mut jacobian = Jacobian { rule, state, blur, side_leads: vec![[0.0; 2]; count], ball_leads: vec![0.0; count] };
-    travels().for_each(|(travel, point)| jacobian.add_leads(travel, point));
+    let mut jacobian =
+        Jacobian { rule, state, smoothing, side_totals: vec![[0.0; 2]; count], ball_totals: vec![0.0; count] };
+    travels().for_each(|(travel, point)| jacobian.add_to_totals(travel, point));
     travels().map(|(travel, point)| jacobian.column(travel, point)).collect()
 }
 
 struct Jacobian<'a> {
     rule: ForwardRule<'a>,
     state: &'a State,
-    blur: f64,
-    /// For each side of each coordinate, the sum of all muscles' [`Jacobian::lead`].
-    side_leads: Vec<[f64; 2]>,
+    smoothing: f64,
+    /// For each side of each coordinate, the sum of all muscles' [`Jacobian::max_weight`].
+    side_totals: Vec<[f64; 2]>,
     /// The same for a ball's whole turn, at its first coordinate.
-    ball_leads: Vec<f64>,
+    ball_totals: Vec<f64>,
 }
 
 impl Jacobian<'_> {
-    /// 1 for the muscle whose offset is the largest, falling to 0 for one that is `blur` behind.
-    fn lead(&self, offset: f64, largest: f64) -> f64 {
-        (1.0 - (largest - offset) / self.blur).max(0.0)
+    /// A muscle's weight in the smoothed maximum.
+    /// It is 1 for the muscle whose offset is the largest, falling to 0 for one that is `smoothing` behind.
+    fn max_weight(&self, offset: f64, largest: f64) -> f64 {
+        (1.0 - (largest - offset) / self.smoothing).max(0.0)
     }
 
-    fn add_leads(&mut self, travel: &Travel, point: &TravelPoint<'_>) {
+    fn add_to_totals(&mut self, travel: &Travel, point: &TravelPoint<'_>) {
         for (index, action) in travel.actions.iter().enumerate() {
             let (row, side) = (action.coordinate.0, action.side());
             let (offset, derivative) = point.offset(index);
             if derivative != 0.0 {
-                self.side_leads[row][side] += self.lead(offset.abs(), self.state.balances[row].farthest[side]);
+                self.side_totals[row][side] += self.max_weight(offset.abs(), self.state.balances[row].farthest[side]);
             }
         }
         for ball in balls(self.rule, travel) {
             let largest = self.state.balances[ball].largest_turn_squared.sqrt();
-            self.ball_leads[ball] += self.lead(ball_turn(travel, point, ball).0, largest);
+            self.ball_totals[ball] += self.max_weight(ball_turn(travel, point, ball).0, largest);
         }
     }
 
@@ -80,8 +82,8 @@ impl Jacobian<'_> {
         let balance = &self.state.balances[row];
         let (offset, derivative) = point.offset(index);
 
-        let lead = self.lead(offset.abs(), balance.farthest[side]);
-        let farthest_derivative = derivative * lead / self.side_leads[row][side].max(1.0);
+        let max_weight = self.max_weight(offset.abs(), balance.farthest[side]);
+        let farthest_derivative = derivative * max_weight / self.side_totals[row][side].max(1.0);
         let weight_derivative = travel.strength * action.leverage * point.contraction_derivative;
         let farthest = if action.is_positive { balance.farthest[side] } else { -balance.farthest[side] };
         let total_weight = balance.weights[0] + balance.weights[1];
@@ -105,7 +107,7 @@ impl Jacobian<'_> {
         let unscaled: Vec3 = own_rows.map(|(row, derivative)| Vec3::ith(row - ball, derivative)).sum();
         let across = (unscaled - direction * direction.dot(&unscaled)) * (largest / size);
         let (turn, turn_derivative) = ball_turn(travel, point, ball);
-        let growth = turn_derivative * self.lead(turn, largest) / self.ball_leads[ball].max(1.0);
+        let growth = turn_derivative * self.max_weight(turn, largest) / self.ball_totals[ball].max(1.0);
         column.extend((ball..ball + 3).zip((across + direction * growth).iter().copied()));
     }
 }

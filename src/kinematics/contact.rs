@@ -42,9 +42,9 @@ impl PlacedBones<'_> {
         Some(Contact { ends: [frame.point(&touch.entry).into(), frame.point(&touch.exit).into()], touch })
     }
 
-    /// Adds the forces that a straight pull on each end leaves out: see [`crate::geometry::Solid::press`].
+    /// Adds the forces that a straight pull on each end leaves out: see [`crate::geometry::Solid::contact_forces`].
     #[cold]
-    pub(super) fn press<T: Tensions + ?Sized>(
+    pub(super) fn add_contact_forces<T: Tensions + ?Sized>(
         &self,
         wrap: &Wrap,
         touch: &Touch,
@@ -55,8 +55,12 @@ impl PlacedBones<'_> {
     ) {
         let (frame, WrapSurface { solid, convention, .. }) =
             (self.surface_frame(wrap), &self.muscles.surfaces[wrap.surface]);
-        let forces =
-            solid.press(&ends.map(|end| frame.undo_rigid(&end.coords)), self.passage(wrap, &frame), *convention, touch);
+        let forces = solid.contact_forces(
+            &ends.map(|end| frame.undo_rigid(&end.coords)),
+            self.passage(wrap, &frame),
+            *convention,
+            touch,
+        );
         for end in 0..2 {
             tensions.add([links[end], wrap.link], ends[end], frame.axes * forces[end] * weight);
         }

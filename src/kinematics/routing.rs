@@ -101,8 +101,8 @@ impl PathGeometry {
             + straight([&contact.ends[1], ends[1]], [wrap.link, links[1]], weight, tensions)
             + weight * contact.touch.length;
         self.contacts[index] = contact;
-        if T::ARE_WANTED && contact.touch.presses() {
-            bones.press(wrap, &self.contacts[index].touch, ends, links, weight, tensions);
+        if T::ARE_WANTED && contact.touch.has_contact_forces() {
+            bones.add_contact_forces(wrap, &self.contacts[index].touch, ends, links, weight, tensions);
         }
         length
     }
@@ -133,9 +133,9 @@ impl PathGeometry {
             let Stop::Wrap(wrap) = pair[1] else { continue };
             let touch = &self.contacts[wrap].touch;
             length += weight * touch.length;
-            if T::ARE_WANTED && touch.presses() {
+            if T::ARE_WANTED && touch.has_contact_forces() {
                 let (before, after) = (pair[0], stops[index + 2]);
-                bones.press(
+                bones.add_contact_forces(
                     &muscles.wraps[wrap],
                     touch,
                     [self.end(before, 1), self.end(after, 0)],
@@ -162,38 +162,38 @@ impl PathGeometry {
     /// laid on it again, until a whole round moves none of them.
     fn settle(&mut self, section: &Section, bones: PlacedBones<'_>) -> usize {
         let room = section.stops.clone();
-        self.stops[room.clone()].fill(Stop::Unused);
-        let mut count = 0;
-        for point in section.points.clone() {
-            if bones.muscles.points[point].is_active(bones.coordinates) {
-                self.stops[room.start + count] = Stop::Point(point);
-                count += 1;
-            }
-        }
-
+        let mut count = self.list_active_points(section, bones);
         let size = (self.points[*section.points.end()] - self.points[*section.points.start()]).norm();
         let mut wraps_at_rest = 0;
         for wrap in section.wraps.clone().cycle().take(MAX_ROUNDS * section.wraps.len()) {
-            let old_place = self.stops[room.clone()].iter().position(|&stop| stop == Stop::Wrap(wrap));
-            if let Some(place) = old_place {
-                self.stops[room.start + place] = Stop::Unused;
-                self.stops[room.start + place..room.end].rotate_left(1);
-                count -= 1;
-            }
+            let old_place = remove_wrap(&mut self.stops[room.clone()], wrap);
+            count -= usize::from(old_place.is_some());
             let found = self.best_contact(wrap, &self.stops[room.start..room.start + count], bones);
             let mut has_moved = old_place != found.map(|(place, _)| place);
             if let Some((place, contact)) = found {
                 let shift = |end: usize| (contact.ends[end] - self.contacts[wrap].ends[end]).norm();
                 has_moved |= shift(0) > SETTLED * size || shift(1) > SETTLED * size;
                 self.contacts[wrap] = contact;
-                self.stops[room.start + place..room.end].rotate_right(1);
-                self.stops[room.start + place] = Stop::Wrap(wrap);
+                insert_wrap(&mut self.stops[room.clone()], place, wrap);
                 count += 1;
             }
             wraps_at_rest = if has_moved { 1 } else { wraps_at_rest + 1 };
             if wraps_at_rest == section.wraps.len() {
                 break;
             }
+        }
+        count
+    }
+
+    /// Leaves the section with no stops but the points that count in this pose. Returns how many those are.
+    #[inline]
+    fn list_active_points(&mut self, section: &Section, bones: PlacedBones<'_>) -> usize {
+        let stops = &mut self.stops[section.stops.clone()];
+        stops.fill(Stop::Unused);
+        let mut count = 0;
+        for point in section.points.clone().filter(|&point| bones.muscles.points[point].is_active(bones.coordinates)) {
+            stops[count] = Stop::Point(point);
+            count += 1;
         }
         count
     }
@@ -266,4 +266,20 @@ impl PathGeometry {
         }
         line
     }
+}
+
+/// Returns the place that it had, if it was among the stops.
+#[inline]
+fn remove_wrap(stops: &mut [Stop], wrap: usize) -> Option<usize> {
+    let place = stops.iter().position(|&stop| stop == Stop::Wrap(wrap))?;
+    stops[place] = Stop::Unused;
+    stops[place..].rotate_left(1);
+    Some(place)
+}
+
+/// The last of the stops must be unused.
+#[inline]
+fn insert_wrap(stops: &mut [Stop], place: usize, wrap: usize) {
+    stops[place..].rotate_right(1);
+    stops[place] = Stop::Wrap(wrap);
 }

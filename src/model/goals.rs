@@ -2,6 +2,7 @@
 
 use super::Model;
 use crate::diagnostic::Diagnostic;
+use crate::geometry::clamp_finite;
 use crate::inverse::{ForwardRule, MAX_GOALS, Search, SearchLimits, Target, misses};
 use crate::kinematics::{BoneId, CoordinateId, MuscleId};
 use crate::spec::LARGEST_NUMBER;
@@ -15,18 +16,18 @@ impl Goal {
     /// A coordinate's value, in degrees or metres.
     pub fn coordinate(model: &Model, coordinate: CoordinateId, value: f64) -> Goal {
         let unit = model.skeleton.coordinates[coordinate.0].unit;
-        Goal(Target::Coordinate(coordinate, unit.to_model(ordinary(value))))
+        Goal(Target::Coordinate(coordinate, unit.to_model(finite(value))))
     }
 
     /// A world position for a point on a bone, `along` it from 0 at its start to 1 at its end.
     pub fn point(model: &Model, bone: BoneId, along: f64, at: [f64; 3]) -> Goal {
         let own = &model.skeleton.bones[bone.0];
-        Goal(Target::Point { bone, rest: own.start.lerp(&own.end, ordinary(along)), at: at.map(ordinary).into() })
+        Goal(Target::Point { bone, rest: own.start.lerp(&own.end, finite(along)), at: at.map(finite).into() })
     }
 }
 
-fn ordinary(value: f64) -> f64 {
-    if value.is_nan() { 0.0 } else { value.clamp(-LARGEST_NUMBER, LARGEST_NUMBER) }
+fn finite(value: f64) -> f64 {
+    clamp_finite(value, LARGEST_NUMBER)
 }
 
 impl Model {
@@ -37,14 +38,17 @@ impl Model {
     pub fn solve(&self, state: &mut State, goals: &[Goal]) -> Vec<Diagnostic> {
         let mut search = self.search(state, goals, None);
         search.run(SearchLimits::THOROUGH);
-        *state = search.state;
-        self.misses(state, goals)
+        self.adopt(search, state, goals)
     }
 
     /// As [`Model::solve`], but no muscle relaxes below its contraction in `least`.
     pub fn solve_above(&self, state: &mut State, goals: &[Goal], least: &State) -> Vec<Diagnostic> {
         let mut search = self.search(state, goals, Some(&least.inputs.contractions));
         search.run(SearchLimits::THOROUGH);
+        self.adopt(search, state, goals)
+    }
+
+    fn adopt(&self, search: Search<'_>, state: &mut State, goals: &[Goal]) -> Vec<Diagnostic> {
         *state = search.state;
         self.misses(state, goals)
     }
@@ -53,17 +57,23 @@ impl Model {
     /// contractions, and keeps as near as it can to those of `home`, such as the pose before the drag.
     pub fn follow(&self, state: &mut State, goals: &[Goal], home: &State) {
         let mut search = self.search(state, goals, None);
-        search.stay_near(home);
+        let mut home = home.clone();
+        self.pose_bones(&mut home);
+        search.stay_near(&home);
         // A local minimum then gets another try in each frame, and the answer still depends on the arguments alone.
         search.seed_from_targets();
         search.run(SearchLimits::ONE_FRAME);
         *state = search.state;
+        self.pose(state);
     }
 
     /// A warning for each goal that the state's contractions miss, which says by how much and why.
     pub fn misses(&self, state: &mut State, goals: &[Goal]) -> Vec<Diagnostic> {
         let targets: Vec<Target> = goals.iter().map(|goal| goal.0).collect();
-        misses(self.forward_rule(), state, &targets).into_iter().flatten().collect()
+        let misses = misses(self.forward_rule(), state, &targets);
+        // The search places only the bones, and the muscles must be left on them.
+        self.pose(state);
+        misses.into_iter().flatten().collect()
     }
 
     /// Those that [`Model::solve`] may change, since they can move one of the goals.

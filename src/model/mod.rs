@@ -51,7 +51,7 @@ impl Model {
         &self.sources[0]
     }
 
-    /// What the file got away with, such as a muscle that cannot reach its commanded length.
+    /// Warnings from loading, such as a muscle that cannot reach its commanded length.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }

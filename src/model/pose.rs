@@ -68,6 +68,11 @@ impl<'a> Pose<'a> {
         self.skeleton().local_transform(id)
     }
 
+    /// A bone's joint, in the world.
+    pub fn world_transform(&self, id: BoneId) -> Transform {
+        self.skeleton().world_transform(id)
+    }
+
     /// A muscle's contraction and length.
     pub fn muscle(&self, id: MuscleId) -> MusclePose {
         MusclePose { contraction: self.state.inputs.contractions[id.0], length: self.state.kinematics.lengths[id.0] }

@@ -19,12 +19,21 @@ impl Model {
         state
     }
 
-    /// Sets the contraction of the muscle or the group of this name, from 0 to 1.
+    /// Sets the contraction of the muscle or the group of this name, from 0 to 1. It replaces what each of those
+    /// muscles had, so where groups overlap, the last call wins.
     pub fn contract(&self, state: &mut State, name: &str, contraction: f64) -> Result<(), Error> {
         let control = self.controls.find(name)?;
         for &(muscle, weight) in &self.controls.all[control.0].members {
             state.set_contraction(muscle, weight * contraction.clamp(0.0, 1.0));
         }
+        Ok(())
+    }
+
+    /// As [`Model::contract`], but a muscle that is already contracted by more stays so. Use it for held keys, on top of
+    /// a sequence or after [`State::relax`].
+    pub fn contract_at_least(&self, state: &mut State, name: &str, contraction: f64) -> Result<(), Error> {
+        let control = self.controls.find(name)?;
+        state.inputs.raise(&self.controls.all[control.0].members, contraction.clamp(0.0, 1.0));
         Ok(())
     }
 
@@ -51,8 +60,8 @@ impl Model {
         Pose { model: self, state }
     }
 
-    /// As [`Model::pose`], for the bones alone. That saves measuring the muscles' paths, which [`Model::last_pose`]
-    /// then still has as they were.
+    /// As [`Model::pose`], for the bones alone. That saves measuring the muscles' paths. Until the next whole pose,
+    /// read the state with [`Model::last_skeleton_pose`], since the muscles in [`Model::last_pose`] are out of date.
     ///
     /// ```
     /// let model = sinew::Model::load("skeletons/arm.toml")?;
@@ -86,7 +95,7 @@ impl Model {
         });
     }
 
-    /// As [`Model::pose_all`], for the bones alone. Read them with [`Model::last_pose`] and [`Pose::skeleton`].
+    /// As [`Model::pose_all`], for the bones alone. Read them with [`Model::last_skeleton_pose`].
     ///
     /// # Panics
     ///
@@ -106,6 +115,15 @@ impl Model {
     pub fn last_pose<'a>(&'a self, state: &'a State) -> Pose<'a> {
         self.assert_owns(state);
         Pose { model: self, state }
+    }
+
+    /// As [`Model::last_pose`], for the bones alone.
+    ///
+    /// # Panics
+    ///
+    /// If the state belongs to a model of another size.
+    pub fn last_skeleton_pose<'a>(&'a self, state: &'a State) -> SkeletonPose<'a> {
+        self.last_pose(state).skeleton()
     }
 
     /// The first stage of posing alone: from the contractions to the coordinates.

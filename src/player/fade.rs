@@ -1,7 +1,7 @@
 //! One sequence that is playing, and how far it has faded in.
 
-use super::ordinary_seconds;
-use crate::geometry::{GroundPose, Vec3, smoothstep};
+use super::LARGEST_TIME;
+use crate::geometry::{GroundPose, Vec3, clamp_non_negative, smoothstep};
 use crate::sequence::Sequence;
 use crate::state::State;
 
@@ -17,7 +17,7 @@ pub(super) struct Playing {
 
 impl Playing {
     pub fn new(sequence: Option<Sequence>, fade: f64) -> Playing {
-        Playing { sequence, time: 0.0, fade: ordinary_seconds(fade) }
+        Playing { sequence, time: 0.0, fade: clamp_non_negative(fade, LARGEST_TIME) }
     }
 
     pub fn has_faded_in(&self) -> bool {
@@ -58,8 +58,8 @@ impl Playing {
         self.sequence.as_ref().map_or_else(GroundPose::default, |sequence| sequence.root_motion(root, time))
     }
 
-    pub fn drift(&self) -> Vec3 {
-        self.sequence.as_ref().map_or_else(Vec3::zeros, |sequence| sequence.drift(self.time))
+    pub fn steady_position(&self) -> Vec3 {
+        self.sequence.as_ref().map_or_else(Vec3::zeros, |sequence| sequence.steady_position(self.time))
     }
 }
 

@@ -1,7 +1,8 @@
 //! Sequences that play on part of the body, over the player's main one.
 
 use super::fade::faded;
-use super::{Player, ordinary_seconds};
+use super::{LARGEST_TIME, Player};
+use crate::geometry::clamp_non_negative;
 use crate::sequence::{Mask, Sequence, cross_fade, fraction};
 use crate::state::State;
 
@@ -31,7 +32,7 @@ impl Layer {
 
     fn fade_to(&mut self, weight: f64, fade: f64) {
         self.weights = [self.weight(), fraction(weight)];
-        (self.fade_start, self.fade) = (self.time, ordinary_seconds(fade));
+        (self.fade_start, self.fade) = (self.time, clamp_non_negative(fade, LARGEST_TIME));
     }
 }
 
@@ -64,7 +65,7 @@ impl Player {
             time: 0.0,
             weights: [0.0, 1.0],
             fade_start: 0.0,
-            fade: ordinary_seconds(fade),
+            fade: clamp_non_negative(fade, LARGEST_TIME),
             is_stopping: false,
         });
         id

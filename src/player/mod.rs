@@ -4,7 +4,7 @@ mod fade;
 mod layers;
 mod root_motion;
 
-use crate::geometry::GroundPose;
+use crate::geometry::{GroundPose, clamp_non_negative};
 use crate::kinematics::FreeRoot;
 use crate::model::Model;
 use crate::sequence::{Sequence, cross_fade, shift_root, turn_root};
@@ -13,6 +13,9 @@ use fade::Playing;
 use layers::Layer;
 pub use layers::LayerId;
 pub use root_motion::RootMotion;
+
+/// Seconds, or a speed: small enough to add up without overflow.
+const LARGEST_TIME: f64 = 1e9;
 
 /// Plays sequences on one figure, and cross-fades between them. Each starts where the last one left the figure, facing
 /// as its `heading` left it.
@@ -48,11 +51,11 @@ pub struct Player {
     layers_started: u64,
     roots: Vec<FreeRoot>,
     /// For each root: from where the current sequence has it to where it is.
-    placements: Vec<GroundPose>,
+    root_offsets: Vec<GroundPose>,
     /// Whether the figure has a place of its own yet, to carry on from.
     is_placed: bool,
     speed: f64,
-    is_in_place: bool,
+    extracts_root_motion: bool,
     root_motion: RootMotion,
 }
 
@@ -65,11 +68,11 @@ impl Player {
             fading_out: Vec::new(),
             layers: Vec::new(),
             layers_started: 0,
-            placements: vec![GroundPose::default(); roots.len()],
+            root_offsets: vec![GroundPose::default(); roots.len()],
             roots,
             is_placed: false,
             speed: 1.0,
-            is_in_place: false,
+            extracts_root_motion: false,
             root_motion: RootMotion::default(),
         }
     }
@@ -88,7 +91,7 @@ impl Player {
     fn switch_to(&mut self, next: Playing) {
         if self.is_placed || !next.has_faded_in() {
             for root in 0..self.roots.len() {
-                self.placements[root] =
+                self.root_offsets[root] =
                     GroundPose::between(next.root_motion(root, 0.0), self.root_pose(root, self.time()));
             }
         }
@@ -106,7 +109,7 @@ impl Player {
 
     /// Lets `seconds` pass and fills no state, as for a figure that is out of sight.
     pub fn skip(&mut self, seconds: f64) {
-        let seconds = ordinary_seconds(seconds * self.speed);
+        let seconds = clamp_non_negative(seconds * self.speed, LARGEST_TIME);
         self.move_roots(seconds);
         self.current.time += seconds;
         self.fading_out.iter_mut().for_each(|playing| playing.time += seconds);
@@ -126,7 +129,7 @@ impl Player {
             cross_fade(&mut state.inputs, &mut state.incoming, weight, None, self.roots.iter());
         }
         self.apply_layers(state);
-        for (index, root) in self.roots.iter().enumerate().filter(|_| !self.is_in_place) {
+        for (index, root) in self.roots.iter().enumerate().filter(|_| !self.extracts_root_motion) {
             let pose = self.root_pose(index, time);
             shift_root(root, &pose.shift, &mut state.inputs);
             turn_root(root, pose.heading, &mut state.inputs);
@@ -153,7 +156,8 @@ impl Player {
 
     /// Jumps to a time in that sequence, and ends any cross-fade. The root goes to where it is at that time.
     pub fn seek(&mut self, time: f64) {
-        self.current = Playing { time: ordinary_seconds(time), ..Playing::new(self.current.sequence.take(), 0.0) };
+        self.current =
+            Playing { time: clamp_non_negative(time, LARGEST_TIME), ..Playing::new(self.current.sequence.take(), 0.0) };
         self.fading_out.clear();
     }
 
@@ -162,7 +166,7 @@ impl Player {
         !self.fading_out.is_empty()
     }
 
-    /// Whether the pose has come to a stop: the sequence has ended and does not loop, and the fade is over.
+    /// Whether the sequence has ended and does not loop, and the fade to it is over. Layers may still be playing.
     pub fn is_finished(&self) -> bool {
         let has_ended = |sequence: &Sequence| !sequence.is_looping() && self.time() >= sequence.duration();
         self.sequence().is_none_or(has_ended) && !self.is_fading()
@@ -175,13 +179,13 @@ impl Player {
 
     /// Makes everything run faster or slower, fades and layers included. 0 pauses, and so does a negative speed.
     pub fn set_speed(&mut self, speed: f64) {
-        self.speed = ordinary_seconds(speed);
+        self.speed = clamp_non_negative(speed, LARGEST_TIME);
     }
 
     /// Takes all travel and heading out of the pose, so that a game can move the figure itself by
     /// [`Player::root_motion`].
-    pub fn set_in_place(&mut self, in_place: bool) {
-        self.is_in_place = in_place;
+    pub fn set_extract_root_motion(&mut self, extract: bool) {
+        self.extracts_root_motion = extract;
     }
 
     /// A sequence that has faded in fully hides all before it.
@@ -192,9 +196,4 @@ impl Player {
             self.fading_out.drain(..last_full);
         }
     }
-}
-
-/// Never negative or NaN, and small enough to add up.
-fn ordinary_seconds(seconds: f64) -> f64 {
-    if seconds > 0.0 { seconds.min(1e9) } else { 0.0 }
 }

@@ -1,7 +1,7 @@
 //! How a player carries a figure over the ground.
 
 use super::Player;
-use crate::geometry::{GroundPose, Vec3};
+use crate::geometry::{GroundPose, Vec3, clamp_finite};
 use crate::spec::LARGEST_NUMBER;
 
 /// How far a figure went in one frame: it moves by `translation`, and then turns by `turn`.
@@ -21,51 +21,52 @@ impl Player {
         self.root_motion
     }
 
-    /// How far that root has come from where it is written, in metres.
+    /// How far the first free root has come from where it is written, in metres.
     pub fn position(&self) -> [f64; 3] {
         if self.roots.is_empty() { [0.0; 3] } else { self.root_pose(0, self.time()).shift.into() }
     }
 
-    /// The degrees about +Y by which that root has turned, with no limit.
+    /// The degrees about +Y by which the first free root has turned, with no limit.
     pub fn heading(&self) -> f64 {
         if self.roots.is_empty() { 0.0 } else { self.root_pose(0, self.time()).heading.to_degrees() }
     }
 
-    /// Where that root would be if it went steadily, with no sway: what a camera should follow.
+    /// Where the first free root would be if it went steadily, with no sway: what a camera should follow.
     pub fn steady_position(&self) -> [f64; 3] {
         if self.roots.is_empty() {
             return [0.0; 3];
         }
-        // Each sequence's own is taken as seen from the root, so that they can be faded.
+        // Each sequence's steady position is taken as seen from the root, so that they can be faded.
         let mut from_root = Vec3::zeros();
         for (playing, time, weight) in self.blend_at(self.time()) {
-            from_root = from_root.lerp(&playing.root_motion(0, time).inverse().point(&playing.drift()), weight);
+            from_root =
+                from_root.lerp(&playing.root_motion(0, time).inverse().point(&playing.steady_position()), weight);
         }
         self.root_pose(0, self.time()).point(&from_root).into()
     }
 
-    /// Puts that root at a [`position`](Player::position) and a [`heading`](Player::heading), from which it carries on.
+    /// Puts the first free root at a [`position`](Player::position) and a [`heading`](Player::heading), from which it carries on.
     /// Only a root whose joint is `free` can be turned.
     pub fn place(&mut self, position: [f64; 3], heading: f64) {
         let Some(root) = self.roots.first() else { return };
-        let ordinary = |value: f64| if value.is_nan() { 0.0 } else { value.clamp(-LARGEST_NUMBER, LARGEST_NUMBER) };
-        let heading = if root.rotation.is_some() { ordinary(heading).to_radians() } else { 0.0 };
-        let pose = GroundPose { shift: Vec3::from(position.map(ordinary)), heading };
-        self.placements[0] = GroundPose::between(self.current.root_motion(0, self.time()), pose);
+        let finite = |value| clamp_finite(value, LARGEST_NUMBER);
+        let heading = if root.rotation.is_some() { finite(heading).to_radians() } else { 0.0 };
+        let pose = GroundPose { shift: Vec3::from(position.map(finite)), heading };
+        self.root_offsets[0] = GroundPose::between(self.current.root_motion(0, self.time()), pose);
         self.is_placed = true;
     }
 
     /// Shifts and turns its sequence as `other` does its own, if both have as many free roots.
     #[cfg(feature = "viewer")]
-    pub(crate) fn copy_placements(&mut self, other: &Player) {
-        if self.placements.len() == other.placements.len() {
-            self.placements.clone_from(&other.placements);
+    pub(crate) fn copy_root_offsets(&mut self, other: &Player) {
+        if self.root_offsets.len() == other.root_offsets.len() {
+            self.root_offsets.clone_from(&other.root_offsets);
         }
     }
 
     /// Where a root is, at a time of the current sequence.
     pub(super) fn root_pose(&self, root: usize, time: f64) -> GroundPose {
-        self.placements[root] * self.current.root_motion(root, time)
+        self.root_offsets[root] * self.current.root_motion(root, time)
     }
 
     /// Call it before the sequences' times move on by `seconds`.
@@ -81,7 +82,7 @@ impl Player {
             }
             if self.is_fading() {
                 let arrival = self.root_pose(root, self.time()) * step;
-                self.placements[root] =
+                self.root_offsets[root] =
                     GroundPose::between(self.current.root_motion(root, self.time() + seconds), arrival);
             }
             if root == 0 {

@@ -58,7 +58,7 @@ pub(crate) fn prop_materials(model: &Model, prop: usize) -> [Option<(Color, Fini
     [
         Some((look.color, Finish::Glossy)),
         look.text.as_ref().map(|_| (Color([1.0; 3]), Finish::Printed)),
-        look.sheen.map(|sheen| (GLASS, Finish::Clear(sheen))),
+        look.sheen.map(|sheen| (GLASS, Finish::Clear { sheen })),
         (look.clip_height > 0.0).then_some((STEEL, Finish::Metal)),
     ]
 }

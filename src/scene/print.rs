@@ -11,7 +11,7 @@ pub enum Print<'a> {
     #[non_exhaustive]
     Text {
         /// The larger line, and the smaller one below it.
-        lines: &'a [String; 2],
+        lines: &'a [String],
         /// The letters' colour, in sRGB from 0 to 1.
         ink: [f32; 3],
         /// The colour behind them.

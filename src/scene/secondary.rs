@@ -184,7 +184,7 @@ fn add_walls(walls: [Option<[f64; 2]>; 2], ground: f64, scene: &mut Scene) {
                 mesh: BLOCK,
                 placement: Placement { axes, origin },
                 color: GLASS,
-                finish: Finish::Clear(0.3),
+                finish: Finish::Clear { sheen: 0.3 },
                 part: Part::Scenery,
             });
         }

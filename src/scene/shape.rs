@@ -33,8 +33,12 @@ pub enum Finish {
     Metal,
     /// With a [`Print`](crate::Print) on it: a prop's text, or a soft body's texture.
     Printed,
-    /// See-through, with a sheen from 0 to 1.
-    Clear(f64),
+    /// See-through.
+    #[non_exhaustive]
+    Clear {
+        /// From 0 to 1.
+        sheen: f64,
+    },
 }
 
 /// A mesh in its place, with a colour.

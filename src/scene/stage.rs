@@ -10,7 +10,7 @@ const SAMPLES: u32 = 32;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Stage {
-    /// Balls that hold the rig in every pose seen, with the root's drift taken out.
+    /// Balls that hold the rig in every pose seen, with the root's steady position taken out.
     pub balls: Vec<(Vec3, f64)>,
     pub low: Vec3,
     pub high: Vec3,
@@ -21,27 +21,27 @@ impl Stage {
     /// Holds the rig and its objects all through a script's sequence, or at time 0 with none.
     pub fn for_film(script: &Script<'_>, timeline: &mut Timeline) -> Stage {
         let mut balls = Vec::new();
-        for (time, drift) in samples(script.sequence) {
+        for (time, steady_position) in samples(script.sequence) {
             let mut state = script.model.state();
             (script.posing)(time, &mut state);
-            balls.extend(enclosing_balls(script.model.pose(&mut state), drift));
+            balls.extend(enclosing_balls(script.model.pose(&mut state), steady_position));
             let objects = object_balls(script.model, &timeline.particles(script, time));
-            balls.extend(objects.into_iter().map(|(center, radius)| (center - drift, radius)));
+            balls.extend(objects.into_iter().map(|(center, radius)| (center - steady_position, radius)));
         }
         Stage::around(balls).with_ground(script.model.secondary.ground)
     }
 
     /// Holds the rig all through each of `sequences`, as each key alone leaves it, and the objects as
-    /// they are, with `drift` taken out.
-    pub fn for_viewer(model: &Model, sequences: &[Sequence], particles: &Particles, drift: Vec3) -> Stage {
+    /// they are, with `steady_position` taken out.
+    pub fn for_viewer(model: &Model, sequences: &[Sequence], particles: &Particles, steady_position: Vec3) -> Stage {
         let mut state = model.state();
         let mut balls: Vec<_> = enclosing_balls(model.pose(&mut state), Vec3::zeros()).collect();
         // A toe that a key points through the floor is no reason to lower the floor.
         let stands = !balls.is_empty() && Stage::around(balls.clone()).stands();
         for sequence in sequences {
-            for (time, drift) in samples(Some(sequence)) {
+            for (time, steady_position) in samples(Some(sequence)) {
                 sequence.apply(time, &mut state);
-                balls.extend(enclosing_balls(model.pose(&mut state), drift));
+                balls.extend(enclosing_balls(model.pose(&mut state), steady_position));
             }
         }
         for control in model.controls.all.iter().filter(|control| control.key.is_some()) {
@@ -49,7 +49,9 @@ impl Stage {
             state.inputs.raise(&control.members, 1.0);
             balls.extend(enclosing_balls(model.pose(&mut state), Vec3::zeros()));
         }
-        balls.extend(object_balls(model, particles).into_iter().map(|(center, radius)| (center - drift, 2.0 * radius)));
+        balls.extend(
+            object_balls(model, particles).into_iter().map(|(center, radius)| (center - steady_position, 2.0 * radius)),
+        );
         Stage::around(balls).with_ground(model.secondary.ground.or(stands.then_some(0.0)))
     }
 
@@ -86,12 +88,12 @@ impl Stage {
     }
 }
 
-/// With `drift` taken out, except of a fixed root, such as an imported model's treadmill.
-fn enclosing_balls(pose: Pose<'_>, drift: Vec3) -> impl Iterator<Item = (Vec3, f64)> {
+/// With `steady_position` taken out, except of a fixed root, such as an imported model's treadmill.
+fn enclosing_balls(pose: Pose<'_>, steady_position: Vec3) -> impl Iterator<Item = (Vec3, f64)> {
     let bones = pose.model.skeleton.bones.iter().zip(&pose.model.appearance.bones).zip(&pose.state.kinematics.frames);
     let bones = bones.flat_map(move |((bone, look), frame)| {
         let stays = bone.parent.is_none() && bone.axes.is_empty();
-        let frame = Frame::from(if stays { Vec3::zeros() } else { -drift }) * frame;
+        let frame = Frame::from(if stays { Vec3::zeros() } else { -steady_position }) * frame;
         let size = look.size;
         let girth = 0.5 * size.width.max(size.depth);
         let (start, end) = ((frame * bone.start).coords, (frame * bone.end).coords);
@@ -106,14 +108,14 @@ fn enclosing_balls(pose: Pose<'_>, drift: Vec3) -> impl Iterator<Item = (Vec3, f
         .map(move |(id, _)| pose.posed().belly_shape(id))
         .map(|belly| (belly.center.coords, belly.radius));
     let points = pose.state.kinematics.paths.points.iter().map(|point| (point.coords, 0.0));
-    bones.chain(bellies.chain(points).map(move |(center, radius)| (center - drift, radius)))
+    bones.chain(bellies.chain(points).map(move |(center, radius)| (center - steady_position, radius)))
 }
 
-/// Times all through a sequence, each with the root's drift.
+/// Times all through a sequence, each with the root's steady position.
 fn samples(sequence: Option<&Sequence>) -> Vec<(f64, Vec3)> {
     let Some(sequence) = sequence else { return vec![(0.0, Vec3::zeros())] };
     let times = (0..=SAMPLES).map(|sample| sequence.duration() * f64::from(sample) / f64::from(SAMPLES));
-    times.map(|time| (time, sequence.drift(time))).collect()
+    times.map(|time| (time, sequence.steady_position(time))).collect()
 }
 
 /// The corners of each object's bounding box, with some room, and those of the walls.

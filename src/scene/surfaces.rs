@@ -15,7 +15,7 @@ const USUAL_LENGTH: f64 = 2.5;
 
 pub(super) fn add_surface(pose: Pose<'_>, surface: &WrapSurface, scene: &mut Scene) {
     let frame = Placement::rigid(&pose.state.kinematics.frames[surface.bone.0]).after(&surface.placement);
-    let (finish, part) = (Finish::Clear(0.5), Part::Scenery);
+    let (finish, part) = (Finish::Clear { sheen: 0.5 }, Part::Scenery);
     let (mesh, own) = match surface.solid {
         Solid::Sphere { radius } => (SPHERE, Placement::scaled(Vec3::zeros(), Vec3::repeat(radius))),
         Solid::Ellipsoid { radii } => (SPHERE, Placement::scaled(Vec3::zeros(), radii)),

@@ -29,7 +29,7 @@ impl Cuboid {
                 let [a, b] = [-1.0, 1.0].map(|side| (side * other.half_size[axis] - start[axis]) / span[axis]);
                 inside = [inside[0].max(a.min(b)), inside[1].min(a.max(b))];
             }
-            (inside[0] <= inside[1]).then(|| inside.map(|part| (other.frame * (start + span * part)).coords))
+            (inside[0] <= inside[1]).then(|| inside.map(|fraction| (other.frame * (start + span * fraction)).coords))
         });
         clipped.flatten()
     }

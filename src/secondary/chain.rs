@@ -18,8 +18,8 @@ struct Link {
     /// The pull of this round, and of all rounds so far, as the distance that it moves a node.
     pull: f64,
     total: f64,
-    /// The elimination's factor on the next link.
-    next: f64,
+    /// The entry above the diagonal, after the forward elimination.
+    upper: f64,
     is_taut: bool,
 }
 
@@ -91,25 +91,41 @@ impl Chain {
         largest
     }
 
-    /// Thomas's algorithm. Returns whether every link pulls.
+    /// Solves for the pulls by Thomas's algorithm. Returns whether every link pulls.
     fn find_pulls(&mut self) -> bool {
-        let count = self.links.len();
-        let (mut coupling, mut last_next, mut last_pull) = (0.0, 0.0, 0.0);
-        for index in 0..count {
+        self.eliminate_forward();
+        self.substitute_back()
+    }
+
+    /// A link's row couples it to its neighbours by the cosines between them. A slack link's row is empty.
+    fn eliminate_forward(&mut self) {
+        let mut lower = 0.0;
+        let mut previous = Link::default();
+        for index in 0..self.links.len() {
+            let link = self.links[index];
             let diagonal = self.weight(index) + self.weight(index + 1) + self.compliance + LEAST_COMPLIANCE;
-            let own = self.links[index];
-            let after = self.links.get(index + 1).filter(|after| after.is_taut && own.is_taut);
-            let onward = after.map_or(0.0, |after| -own.direction.dot(&after.direction));
-            let scale = if own.is_taut { 1.0 / (diagonal - coupling * last_next) } else { 0.0 };
-            (last_next, last_pull, coupling) = (onward * scale, (own.stretch - coupling * last_pull) * scale, onward);
-            (self.links[index].next, self.links[index].pull) = (last_next, last_pull);
+            let next = self.links.get(index + 1).filter(|next| next.is_taut && link.is_taut);
+            let upper = next.map_or(0.0, |next| -link.direction.dot(&next.direction));
+            let inverse_pivot = if link.is_taut { 1.0 / (diagonal - lower * previous.upper) } else { 0.0 };
+            previous.upper = upper * inverse_pivot;
+            previous.pull = (link.stretch - lower * previous.pull) * inverse_pivot;
+            self.links[index].upper = previous.upper;
+            self.links[index].pull = previous.pull;
+            // The matrix is symmetric.
+            lower = upper;
         }
-        let (mut pull, mut all_pull) = (0.0, true);
+    }
+
+    /// A link that would have to push goes slack. Returns whether none did.
+    fn substitute_back(&mut self) -> bool {
+        let mut pull = 0.0;
+        let mut all_pull = true;
         for link in self.links.iter_mut().rev() {
-            pull = link.pull - link.next * pull;
+            pull = link.pull - link.upper * pull;
             link.pull = pull.max(-link.total);
             if link.pull != pull {
-                (link.is_taut, all_pull) = (false, false);
+                link.is_taut = false;
+                all_pull = false;
             }
         }
         all_pull
@@ -137,19 +153,22 @@ impl Chain {
         let stiffness = |index: usize| {
             self.links.get(index).map_or(0.0, |link| 2.0 * (link.total / self.link_length - STABLE_PULL).max(0.0))
         };
-        let mut nexts = Vec::with_capacity(count + 1);
-        let (mut last_next, mut last_move) = (0.0, Vec3::zeros());
+        // Thomas's algorithm again. Until the back substitution, `points` holds the eliminated displacements.
+        let mut uppers = Vec::with_capacity(count + 1);
+        let mut upper = 0.0;
+        let mut displacement = Vec3::zeros();
         for node in 0..=count {
-            let [back, on] = [node.wrapping_sub(1), node].map(|link| stiffness(link) * self.weight(node));
-            let scale = 1.0 / (1.0 + back + on - back * last_next);
-            (last_next, last_move) = (on * scale, (points[node] - before[node] + last_move * back) * scale);
-            points[node] = last_move;
-            nexts.push(last_next);
+            let [behind, ahead] = [node.wrapping_sub(1), node].map(|link| stiffness(link) * self.weight(node));
+            let inverse_pivot = 1.0 / (1.0 + behind + ahead - behind * upper);
+            upper = ahead * inverse_pivot;
+            displacement = (points[node] - before[node] + displacement * behind) * inverse_pivot;
+            points[node] = displacement;
+            uppers.push(upper);
         }
-        let mut moved = Vec3::zeros();
+        let mut smoothed = Vec3::zeros();
         for node in (0..=count).rev() {
-            moved = points[node] + moved * nexts[node];
-            points[node] = before[node] + moved;
+            smoothed = points[node] + smoothed * uppers[node];
+            points[node] = before[node] + smoothed;
         }
     }
 }

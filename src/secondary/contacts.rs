@@ -8,7 +8,7 @@ use super::rigid::{Body, ConstraintPoint, inverse_mass_along, push};
 use crate::geometry::{Vec3, nearest_on_segment};
 
 /// Sizes of a prop a second, at which one that starts inside something comes out.
-const EMERGING_RATE: f64 = 2.0;
+const MAX_DEPENETRATION_RATE: f64 = 2.0;
 /// A box rests on several contacts, which must share its weight evenly or it would creep.
 const PASSES: usize = 8;
 /// Of a prop's size. A contact this near counts, since another may push it in.
@@ -20,8 +20,8 @@ struct Contact {
     normal: Vec3,
     /// The depth that is left for later substeps.
     allowance: f64,
-    /// The pushes so far.
-    pressure: f64,
+    /// The pushes so far in this substep, along the normal and across it.
+    normal_impulse: f64,
     friction: Vec3,
 }
 
@@ -58,11 +58,11 @@ impl<'a> Contacts<'a> {
         }
     }
 
-    pub fn find_with(&mut self, index: usize, obstacles: &Obstacles, part: f64) {
+    pub fn find_with(&mut self, index: usize, obstacles: &Obstacles, fraction: f64) {
         let half_size = self.props[index].half_size;
         for capsule in &obstacles.capsules {
             // The nearest points of a box and a segment, by going back and forth between them.
-            let (body, ends) = (&self.bodies[index], capsule.ends(part));
+            let (body, ends) = (&self.bodies[index], capsule.ends(fraction));
             let (mut own, mut on_axis) = (Vec3::zeros(), Vec3::zeros());
             for _ in 0..4 {
                 on_axis = nearest_on_segment(&body.point(&own), &ends);
@@ -95,43 +95,59 @@ impl<'a> Contacts<'a> {
     fn add(&mut self, points: [ConstraintPoint; 2], normal: Vec3, prop: usize) {
         let (depth, size) = (depth(&points, &normal, self.bodies), self.props[prop].half_size.norm());
         if depth > -SKIN * size {
-            let most = EMERGING_RATE * size * self.substep.seconds - normal.dot(&moved(&points, self.bodies));
+            let most = MAX_DEPENETRATION_RATE * size * self.substep.seconds - normal.dot(&moved(&points, self.bodies));
             self.found.push(Contact {
                 points,
                 normal,
                 allowance: (depth - most.max(0.0)).max(0.0),
-                pressure: 0.0,
+                normal_impulse: 0.0,
                 friction: Vec3::zeros(),
             });
         }
     }
 
+    /// `friction` is Coulomb's coefficient.
     pub fn solve(mut self, friction: f64) {
-        let bodies = &mut *self.bodies;
         for _ in 0..PASSES {
-            for Contact { points, normal, allowance, pressure, .. } in &mut self.found {
-                let change = ((depth(points, normal, bodies) - *allowance)
-                    / inverse_mass_along(bodies, points, normal))
-                .max(-*pressure);
-                *pressure += change;
-                push(bodies, points, *normal * change);
-            }
-            for Contact { points, normal, pressure, friction: so_far, .. } in &mut self.found {
-                let slip = moved(points, bodies) - *normal * normal.dot(&moved(points, bodies));
-                let Some(direction) = slip.try_normalize(f64::MIN_POSITIVE) else { continue };
-                let total = (*so_far - slip / inverse_mass_along(bodies, points, &direction))
-                    .cap_magnitude(friction * *pressure);
-                push(bodies, points, total - std::mem::replace(so_far, total));
-            }
+            self.solve_normals();
+            self.solve_friction(friction);
         }
-        let pressed = self.found.iter().filter(|contact| contact.pressure > 0.0).flat_map(|contact| contact.points);
+        self.calm_touching_bodies();
+    }
+
+    /// A contact may take back what it has pushed so far, but never pulls.
+    fn solve_normals(&mut self) {
+        for Contact { points, normal, allowance, normal_impulse, .. } in &mut self.found {
+            let excess = depth(points, normal, self.bodies) - *allowance;
+            let change = (excess / inverse_mass_along(self.bodies, points, normal)).max(-*normal_impulse);
+            *normal_impulse += change;
+            push(self.bodies, points, *normal * change);
+        }
+    }
+
+    /// Undoes each contact's slip, as far as the friction cone allows.
+    fn solve_friction(&mut self, coefficient: f64) {
+        for Contact { points, normal, normal_impulse, friction, .. } in &mut self.found {
+            let movement = moved(points, self.bodies);
+            let slip = movement - *normal * normal.dot(&movement);
+            let Some(direction) = slip.try_normalize(f64::MIN_POSITIVE) else { continue };
+            let needed = *friction - slip / inverse_mass_along(self.bodies, points, &direction);
+            let allowed = needed.cap_magnitude(coefficient * *normal_impulse);
+            push(self.bodies, points, allowed - *friction);
+            *friction = allowed;
+        }
+    }
+
+    fn calm_touching_bodies(&mut self) {
+        let pressed =
+            self.found.iter().filter(|contact| contact.normal_impulse > 0.0).flat_map(|contact| contact.points);
         let mut touching: Vec<usize> = pressed
             .filter_map(|point| if let ConstraintPoint::Body(index, _) = point { Some(index) } else { None })
             .collect();
         touching.sort_unstable();
         touching.dedup();
         for index in touching {
-            bodies[index].come_to_rest(self.substep.fall.norm(), self.props[index].half_size.norm());
+            self.bodies[index].come_to_rest(self.substep.fall.norm(), self.props[index].half_size.norm());
         }
     }
 }

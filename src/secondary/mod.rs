@@ -53,7 +53,7 @@ impl Substep {
     }
 
     /// How far through the step each substep ends.
-    fn parts(&self) -> impl Iterator<Item = f64> {
+    fn fractions(&self) -> impl Iterator<Item = f64> {
         (1..=self.count).map(|done| done as f64 / self.count as f64)
     }
 

@@ -6,14 +6,19 @@ use crate::kinematics::{BoneId, MuscleId};
 use crate::spec::secondary::Falloff;
 
 /// An object with secondary motion, by its place among the model's objects of that kind.
+///
+/// Get one from [`Model::object`](crate::Model::object), and tell its kind with a pattern such as `ObjectId::Rope { .. }`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ObjectId {
     /// A `[[rope]]`.
+    #[non_exhaustive]
     Rope(usize),
     /// A `[[prop]]`.
+    #[non_exhaustive]
     Prop(usize),
     /// A `[[soft_body]]`.
+    #[non_exhaustive]
     SoftBody(usize),
 }
 

@@ -30,8 +30,8 @@ pub(super) struct Obstacles {
 }
 
 impl MovingCapsule {
-    pub fn ends(&self, part: f64) -> [Vec3; 2] {
-        [0, 1].map(|end| self.from[end].lerp(&self.to[end], part))
+    pub fn ends(&self, fraction: f64) -> [Vec3; 2] {
+        [0, 1].map(|end| self.from[end].lerp(&self.to[end], fraction))
     }
 
     /// How far the point of its axis nearest to `point` moves in the whole step.
@@ -85,9 +85,9 @@ impl Obstacles {
     }
 
     /// Keeps balls of `radius` out. `before` is where each was at the start of the substep.
-    pub fn collide(&self, points: &mut [Vec3], before: &mut [Vec3], radius: f64, part: f64) {
+    pub fn collide(&self, points: &mut [Vec3], before: &mut [Vec3], radius: f64, fraction: f64) {
         for capsule in &self.capsules {
-            let (ends, reach) = (capsule.ends(part), capsule.radius + radius);
+            let (ends, reach) = (capsule.ends(fraction), capsule.radius + radius);
             for (point, before) in points.iter_mut().zip(&mut *before) {
                 let away = *point - nearest_on_segment(point, &ends);
                 if away.norm_squared() < reach * reach {

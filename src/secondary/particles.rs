@@ -34,21 +34,21 @@ pub(super) fn anchor_position<'a>(
 }
 
 impl Particles {
-    /// `part` of the way to `next`, with each rope's ends exactly on their anchors in `pose`.
+    /// `fraction` of the way to `next`, with each rope's ends exactly on their anchors in `pose`.
     pub(crate) fn towards(
         &self,
         mut next: Particles,
-        part: f64,
+        fraction: f64,
         secondary: &SecondaryMotion,
         pose: Posed<'_>,
     ) -> Particles {
         let from_points = self.ropes.iter().chain(&self.soft_bodies).flatten();
         let to_points = next.ropes.iter_mut().chain(&mut next.soft_bodies).flatten();
         for (to, from) in to_points.zip(from_points) {
-            *to = from.lerp(to, part);
+            *to = from.lerp(to, fraction);
         }
         for (to, from) in next.props.iter_mut().zip(&self.props) {
-            *to = from.try_lerp_slerp(to, part, 1e-9).unwrap_or(*to);
+            *to = from.try_lerp_slerp(to, fraction, 1e-9).unwrap_or(*to);
         }
         for ((points, cuts), rope) in next.ropes.iter_mut().zip(&next.cuts).zip(&secondary.ropes) {
             let gaps = [(0, 0), (1, rope.links)].map(|(end, index)| {

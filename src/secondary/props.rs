@@ -39,10 +39,12 @@ pub(super) struct Tether {
 }
 
 impl End {
-    pub fn point(self, part: f64, substep: &Substep) -> ConstraintPoint {
+    pub fn point(self, fraction: f64, substep: &Substep) -> ConstraintPoint {
         match self {
             End::Prop(index, own) => ConstraintPoint::Body(index, own),
-            End::Moving([from, to]) => ConstraintPoint::Fixed(from.lerp(&to, part), (to - from) / substep.count as f64),
+            End::Moving([from, to]) => {
+                ConstraintPoint::Fixed(from.lerp(&to, fraction), (to - from) / substep.count as f64)
+            }
         }
     }
 }
@@ -63,15 +65,15 @@ pub(super) fn step(
     let near: Vec<Obstacles> =
         bodies.iter().zip(&margins).map(|(body, &margin)| obstacles.near(&[body.center()], margin, &[])).collect();
     let pairs = close_pairs(bodies, &margins);
-    for part in substep.parts() {
+    for fraction in substep.fractions() {
         bodies.iter_mut().for_each(|body| body.predict(substep));
         if let Some(grab) = grab {
-            pull(bodies, grab, props[grab.prop].mass, part, substep);
+            pull(bodies, grab, props[grab.prop].mass, fraction, substep);
         }
         for tether in tethers {
-            let points = tether.ends.map(|end| end.point(part, substep));
+            let points = tether.ends.map(|end| end.point(fraction, substep));
             let span = points[1].position(bodies) - points[0].position(bodies);
-            let length = tether.lengths[0] + (tether.lengths[1] - tether.lengths[0]) * part;
+            let length = tether.lengths[0] + (tether.lengths[1] - tether.lengths[0]) * fraction;
             correct(
                 bodies,
                 points,
@@ -81,7 +83,7 @@ pub(super) fn step(
             );
         }
         let mut contacts = Contacts::new(bodies, props, substep);
-        near.iter().enumerate().for_each(|(index, near)| contacts.find_with(index, near, part));
+        near.iter().enumerate().for_each(|(index, near)| contacts.find_with(index, near, fraction));
         pairs.iter().for_each(|&pair| contacts.find_between(pair));
         contacts.solve(obstacles.friction);
         bodies.iter_mut().for_each(|body| body.take_velocities(substep));
@@ -105,8 +107,8 @@ fn close_pairs(bodies: &[Body], margins: &[f64]) -> Vec<[usize; 2]> {
     pairs
 }
 
-fn pull(bodies: &mut [Body], grab: Grab, mass: f64, part: f64, substep: &Substep) {
-    let points = [ConstraintPoint::Body(grab.prop, grab.spot), End::Moving(grab.path).point(part, substep)];
+fn pull(bodies: &mut [Body], grab: Grab, mass: f64, fraction: f64, substep: &Substep) {
+    let points = [ConstraintPoint::Body(grab.prop, grab.spot), End::Moving(grab.path).point(fraction, substep)];
     let rate = (GRIP_RATE * substep.seconds).min(0.4);
     let change = (points[1].position(bodies) - points[0].position(bodies)) * rate * rate
         + (points[1].moved(bodies) - points[0].moved(bodies)) * 2.0 * rate;

@@ -45,11 +45,11 @@ impl Body {
             inverse_mass: 0.0,
             inverse_inertia: Vec3::zeros(),
         };
-        body.weigh(prop);
+        body.set_mass_properties(prop);
         body
     }
 
-    pub fn weigh(&mut self, prop: &Prop) {
+    pub fn set_mass_properties(&mut self, prop: &Prop) {
         self.half_size = prop.half_size;
         let squares = prop.half_size.map(|half| half * half);
         self.inverse_mass = prop.mass.recip();

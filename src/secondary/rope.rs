@@ -78,12 +78,17 @@ impl RopeState {
         let [first, skipped] = held.map(|end| if end.is_some() { knot.min(rope.links) } else { 0 });
         let free = first..(rope.links + 1 - skipped).max(first);
         let mut before = self.points.clone();
-        for part in substep.parts() {
+        for fraction in substep.fractions() {
             before.copy_from_slice(&self.points);
             substep.predict(&mut self.points, &self.velocities);
-            chain.link_length = (self.lengths[0] + (self.lengths[1] - self.lengths[0]) * part) / rope.links as f64;
-            self.constrain([0, 1].map(|end| held[end].map(|to| starts[end].lerp(&to, part))), &mut chain, &before);
-            obstacles.collide(&mut self.points[free.clone()], &mut before[free.clone()], rope.collision_radius, part);
+            chain.link_length = (self.lengths[0] + (self.lengths[1] - self.lengths[0]) * fraction) / rope.links as f64;
+            self.constrain([0, 1].map(|end| held[end].map(|to| starts[end].lerp(&to, fraction))), &mut chain, &before);
+            obstacles.collide(
+                &mut self.points[free.clone()],
+                &mut before[free.clone()],
+                rope.collision_radius,
+                fraction,
+            );
             substep.take_velocities(&mut self.velocities, &self.points, &before);
         }
         for (end, now) in anchors.into_iter().enumerate().filter_map(|(end, now)| Some((end, now?))) {
@@ -93,34 +98,38 @@ impl RopeState {
 
     fn constrain(&mut self, ends: [Option<Vec3>; 2], chain: &mut Chain, before: &[Vec3]) {
         let links = self.points.len() - 1;
-
+        let is_rigid = chain.compliance == 0.0;
         // Pulled too far, a rigid rope stays on both anchors and is straight.
         if let [Some(from), Some(to)] = ends
-            && chain.compliance == 0.0
+            && is_rigid
             && (links == 1 || (to - from).norm() >= chain.link_length * links as f64 * (1.0 - 1e-6))
         {
-            return self
-                .points
-                .iter_mut()
-                .enumerate()
-                .for_each(|(index, point)| *point = from.lerp(&to, index as f64 / links as f64));
+            self.lay_straight(from, to);
+            return;
         }
-        for (index, end) in [0, links].into_iter().zip(ends) {
-            self.points[index] = end.unwrap_or(self.points[index]);
+        let held_ends = [0, links].into_iter().zip(ends).filter_map(|(index, end)| Some((index, end?)));
+        for (index, end) in held_ends.clone() {
+            self.points[index] = end;
         }
         chain.solve(&mut self.points, before);
-        // A last guard for violent moves: no point is farther from an end than the rope between them.
-        for (first, end) in [0, links]
-            .into_iter()
-            .zip(ends)
-            .filter_map(|(first, end)| Some((first, end?)))
-            .filter(|_| chain.compliance == 0.0)
-        {
-            for (index, point) in self.points.iter_mut().enumerate() {
-                let reach = index.abs_diff(first) as f64 * chain.link_length;
-                if (*point - end).norm_squared() > (1.001 * reach).powi(2) {
-                    *point = end + (*point - end).cap_magnitude(1.001 * reach);
-                }
+        if is_rigid {
+            held_ends.for_each(|(index, end)| self.limit_distances_from(index, end, chain.link_length));
+        }
+    }
+
+    fn lay_straight(&mut self, from: Vec3, to: Vec3) {
+        let links = self.points.len() - 1;
+        for (index, point) in self.points.iter_mut().enumerate() {
+            *point = from.lerp(&to, index as f64 / links as f64);
+        }
+    }
+
+    /// A last guard for violent moves: no point is farther from a held end than the rope between them.
+    fn limit_distances_from(&mut self, end_index: usize, end: Vec3, link_length: f64) {
+        for (index, point) in self.points.iter_mut().enumerate() {
+            let farthest = 1.001 * (index.abs_diff(end_index) as f64 * link_length);
+            if (*point - end).norm_squared() > farthest.powi(2) {
+                *point = end + (*point - end).cap_magnitude(farthest);
             }
         }
     }

@@ -34,6 +34,17 @@ struct Response {
     limits: [f64; 2],
 }
 
+/// One for each of the body's kinds of spring.
+fn spring_responses(body: &SoftBody, substep: &Substep) -> Vec<Response> {
+    let responses = body.kinds.iter().map(|kind| {
+        let compliance = body.node_mass / (SPRING_SHARE * kind.stiffness * body.cell_size * substep.seconds.powi(2));
+        let damping = kind.damping / substep.seconds;
+        let gains = [1.0, 2.0].map(|free_ends| free_ends / ((1.0 + damping) * free_ends + compliance));
+        Response { gains, damping, limits: [kind.min_length, kind.max_length] }
+    });
+    responses.collect()
+}
+
 fn volume([x, y, z]: &[Vec3; 3]) -> f64 {
     x.dot(&y.cross(z))
 }
@@ -72,42 +83,45 @@ impl SoftState {
 
     /// One step, which takes the bones from `frames[0]` to `frames[1]`.
     pub fn step(&mut self, body: &SoftBody, frames: [&[Frame]; 2], obstacles: &Obstacles, substep: &Substep) {
-        let pinned = body.nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.pin?, node.rest)));
-        let goals: Vec<(usize, Vec3)> =
-            pinned.clone().map(|(index, bone, rest)| (index, (frames[1][bone.0] * Point::from(rest)).coords)).collect();
-        let moved = goals.iter().map(|(index, goal)| (goal - self.points[*index]).norm()).fold(0.0, f64::max);
+        let pins = self.pin_paths(body, frames);
+        let weights: Vec<f64> = body.nodes.iter().map(|node| f64::from(node.pin.is_none())).collect();
+        let responses = spring_responses(body, substep);
+        let margin = 2.0 * top_speed(&self.velocities) * STEP + body.cell_size;
+        let obstacles = obstacles.near(&self.points, margin, &body.ignored);
+        let mut before = self.points.clone();
+        for fraction in substep.fractions() {
+            before.copy_from_slice(&self.points);
+            substep.predict(&mut self.points, &self.velocities);
+            self.place_pins(&pins, fraction);
+            self.solve_springs(body, &responses, &weights, &before);
+            self.solve_volumes(body, &weights);
+            obstacles.collide(&mut self.points, &mut before, 0.0, fraction);
+            self.place_pins(&pins, fraction);
+            substep.take_velocities(&mut self.velocities, &self.points, &before);
+        }
+    }
+
+    /// Each pinned node, with where it starts and ends this step. If the pins jump, the whole body goes with them first.
+    fn pin_paths(&mut self, body: &SoftBody, [from, to]: [&[Frame]; 2]) -> Vec<(usize, [Vec3; 2])> {
+        let nodes = body.nodes.iter().enumerate();
+        let ends: Vec<(usize, Vec3)> = nodes
+            .filter_map(|(index, node)| Some((index, (to[node.pin?.0] * Point::from(node.rest)).coords)))
+            .collect();
+        let moved = ends.iter().map(|(index, end)| (end - self.points[*index]).norm()).fold(0.0, f64::max);
         let size = body.cell_size * (body.cells.len() as f64).cbrt();
-        if let Some((_, bone, _)) = pinned.clone().next().filter(|_| is_jump(moved, self.moved, size)) {
-            let jump = frames[1][bone.0] * frames[0][bone.0].inverse();
+        if is_jump(moved, self.moved, size)
+            && let Some(bone) = body.nodes.iter().find_map(|node| node.pin)
+        {
+            let jump = to[bone.0] * from[bone.0].inverse();
             self.points.iter_mut().for_each(|point| *point = (jump * Point::from(*point)).coords);
         }
         self.moved = moved;
-        let starts: Vec<Vec3> = goals.iter().map(|&(index, _)| self.points[index]).collect();
+        ends.into_iter().map(|(index, end)| (index, [self.points[index], end])).collect()
+    }
 
-        let weights: Vec<f64> = body.nodes.iter().map(|node| f64::from(node.pin.is_none())).collect();
-        let responses = body.kinds.iter().map(|kind| {
-            let compliance =
-                body.node_mass / (SPRING_SHARE * kind.stiffness * body.cell_size * substep.seconds.powi(2));
-            let damping = kind.damping / substep.seconds;
-            let gains = [1.0, 2.0].map(|free| free / ((1.0 + damping) * free + compliance));
-            Response { gains, damping, limits: [kind.min_length, kind.max_length] }
-        });
-        let responses: Vec<Response> = responses.collect();
-        let fastest = top_speed(&self.velocities);
-        let obstacles = obstacles.near(&self.points, 2.0 * fastest * STEP + body.cell_size, &body.ignored);
-        let mut before = self.points.clone();
-        for part in substep.parts() {
-            before.copy_from_slice(&self.points);
-            substep.predict(&mut self.points, &self.velocities);
-            let pin = |points: &mut [Vec3]| {
-                goals.iter().zip(&starts).for_each(|((index, goal), start)| points[*index] = start.lerp(goal, part))
-            };
-            pin(&mut self.points);
-            self.solve_springs(body, &responses, &weights, &before);
-            self.solve_volumes(body, &weights);
-            obstacles.collide(&mut self.points, &mut before, 0.0, part);
-            pin(&mut self.points);
-            substep.take_velocities(&mut self.velocities, &self.points, &before);
+    fn place_pins(&mut self, pins: &[(usize, [Vec3; 2])], fraction: f64) {
+        for (index, [start, end]) in pins {
+            self.points[*index] = start.lerp(end, fraction);
         }
     }
 
@@ -172,7 +186,7 @@ impl SoftState {
     }
 
     /// Breaks the springs that are stretched too far, and lets plastic ones keep some of their strain.
-    pub fn wear(&mut self, body: &SoftBody) {
+    pub fn yield_and_break(&mut self, body: &SoftBody) {
         if body.kinds.iter().all(|kind| kind.plasticity == 0.0 && kind.breaks_at.is_infinite()) {
             return;
         }

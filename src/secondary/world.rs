@@ -126,7 +126,7 @@ impl World {
                     if secondary.props[new].center == old_secondary.props[was].center =>
                 {
                     self.bodies[new] = old.bodies[was].clone();
-                    self.bodies[new].weigh(&secondary.props[new]);
+                    self.bodies[new].set_mass_properties(&secondary.props[new]);
                 }
                 (ObjectId::SoftBody(new), Some(ObjectId::SoftBody(was))) => {
                     let [nodes, old_nodes] = [&secondary.soft_bodies[new], &old_secondary.soft_bodies[was]]
@@ -146,7 +146,7 @@ impl World {
     /// One step, at whose end the skeleton is in `pose`.
     pub fn step(&mut self, secondary: &SecondaryMotion, pose: Posed<'_>, grab: Option<Grab>) {
         self.move_objects(secondary, pose, grab);
-        self.soft_bodies.iter_mut().zip(&secondary.soft_bodies).for_each(|(state, body)| state.wear(body));
+        self.soft_bodies.iter_mut().zip(&secondary.soft_bodies).for_each(|(state, body)| state.yield_and_break(body));
     }
 
     fn move_objects(&mut self, secondary: &SecondaryMotion, pose: Posed<'_>, grab: Option<Grab>) {
@@ -156,7 +156,12 @@ impl World {
             state.step(body, [&self.frames, frames], &obstacles, &substep);
         }
         self.ropes.iter_mut().zip(&secondary.ropes).for_each(|(state, rope)| state.wind(rope));
-        let tethers = self.tethers(secondary, pose);
+        let (mut tethers, jumps) = self.find_tethers(secondary, pose);
+        if jumps.iter().any(Option::is_some) {
+            self.carry_props(secondary, &jumps);
+            self.pay_out_ropes(&mut tethers, secondary, pose);
+        }
+        let tethers: Vec<Tether> = tethers.into_iter().map(|(_, tether)| tether).collect();
         props::step(&mut self.bodies, &secondary.props, &tethers, grab, &obstacles, &substep);
         for (index, rope) in secondary.ropes.iter().enumerate() {
             let anchors = self.anchors(rope, secondary, pose);
@@ -165,34 +170,36 @@ impl World {
         self.frames.clone_from(frames);
     }
 
-    /// The ropes that hold props. If an anchor has jumped, its props are first carried along.
-    fn tethers(&mut self, secondary: &SecondaryMotion, pose: Posed<'_>) -> Vec<Tether> {
-        let (mut tethers, mut jumps) = (Vec::new(), vec![None; secondary.ropes.len()]);
+    /// The ropes that hold props, each with its index. For each rope, it also gives the jump that its anchor has made.
+    fn find_tethers(&self, secondary: &SecondaryMotion, pose: Posed<'_>) -> (Vec<(usize, Tether)>, Vec<Option<Vec3>>) {
+        let mut tethers = Vec::new();
+        let mut jumps = vec![None; secondary.ropes.len()];
         for (index, (state, rope)) in self.ropes.iter().zip(&secondary.ropes).enumerate() {
-            let ([Some(from), Some(to)], true) = (rope.anchors(), holds_a_prop(rope) && state.is_cut == [false; 2])
-            else {
+            let [Some(from), Some(to)] = rope.anchors() else { continue };
+            if !holds_a_prop(rope) || state.is_cut.contains(&true) {
                 continue;
-            };
-            let ends = [(0, from), (1, to)].map(|(end, anchor)| match anchor {
-                Anchor::Prop(prop, own) => End::Prop(*prop, *own),
-                _ => {
-                    let now = self.anchor(anchor, secondary, pose);
-                    jumps[index] = state.jumps(end, &now).then(|| now - state.anchors[end]);
-                    End::Moving([if jumps[index].is_some() { now } else { state.anchors[end] }, now])
+            }
+            let ends = [(0, from), (1, to)].map(|(end, anchor)| {
+                if let Anchor::Prop(prop, own) = anchor {
+                    return End::Prop(*prop, *own);
                 }
+                let (before, now) = (state.anchors[end], self.anchor(anchor, secondary, pose));
+                let has_jumped = state.jumps(end, &now);
+                jumps[index] = has_jumped.then(|| now - before);
+                End::Moving([if has_jumped { now } else { before }, now])
             });
             tethers.push((index, Tether { ends, lengths: state.lengths, compliance: rope.compliance }));
         }
-        if jumps.iter().any(Option::is_some) {
-            self.carry_props(secondary, &jumps);
-            // Anchors that jumped apart leave a rope too short. It pays out, and winds back in.
-            for (index, tether) in tethers.iter_mut().filter(|(_, tether)| tether.compliance == 0.0) {
-                let [from, to] = self.anchors(&secondary.ropes[*index], secondary, pose).map(Option::unwrap_or_default);
-                tether.lengths = tether.lengths.map(|length| length.max((to - from).norm()));
-                self.ropes[*index].lengths = tether.lengths;
-            }
+        (tethers, jumps)
+    }
+
+    /// Anchors that jumped apart leave a rigid rope too short. It pays out, and winds back in later.
+    fn pay_out_ropes(&mut self, tethers: &mut [(usize, Tether)], secondary: &SecondaryMotion, pose: Posed<'_>) {
+        for (index, tether) in tethers.iter_mut().filter(|(_, tether)| tether.compliance == 0.0) {
+            let [from, to] = self.anchors(&secondary.ropes[*index], secondary, pose).map(Option::unwrap_or_default);
+            tether.lengths = tether.lengths.map(|length| length.max((to - from).norm()));
+            self.ropes[*index].lengths = tether.lengths;
         }
-        tethers.into_iter().map(|(_, tether)| tether).collect()
     }
 
     /// Shifts the prop on each rope that has a move, and the props that hang from those.
@@ -272,7 +279,7 @@ impl World {
         self.velocities().map(|velocity| velocity.norm_squared()).chain(bodies).fold(0.0, f64::max).sqrt()
     }
 
-    /// Whether a frame would show no change, at a tenth of a millimetre.
+    /// Whether nothing moves by a hundredth of a millimetre in a step.
     pub fn is_still(&self) -> bool {
         self.fastest() * STEP < 1e-5
     }

@@ -1,4 +1,4 @@
-//! SecondaryMotion that happen at one moment: a cut, a re-attachment or a poke.
+//! Events that happen at one moment: a cut, a re-attachment or a poke.
 
 use super::Sequence;
 use super::clock::Clock;

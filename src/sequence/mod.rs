@@ -66,7 +66,7 @@ impl Sequence {
         self.animation.clock.is_looping
     }
 
-    /// What the file got away with, such as a loop that does not close.
+    /// Warnings from loading, such as a loop that does not close.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }
@@ -143,10 +143,10 @@ impl Sequence {
     }
 
     /// How far the first free root has come by `time` if it went steadily: what a camera should follow.
-    pub(crate) fn drift(&self, time: f64) -> Vec3 {
+    pub(crate) fn steady_position(&self, time: f64) -> Vec3 {
         let clock = &self.animation.clock;
         let first = self.animation.roots.first().filter(|_| !self.is_in_place);
-        first.map_or_else(Vec3::zeros, |tracks| tracks.drift(clock, clock.bounded(time)))
+        first.map_or_else(Vec3::zeros, |tracks| tracks.steady_position(clock, clock.bounded(time)))
     }
 
     /// The motion of the world that takes the first cycle of a loop to the one after so many `cycles`.

@@ -12,7 +12,7 @@ pub(super) struct Ramp {
     pub to: f64,
     pub ease: Ease,
     /// How far it leaves the straight way, at even steps from its start to its end. Empty for not at all.
-    pub bends: Vec<f64>,
+    pub deviations: Vec<f64>,
 }
 
 /// In order of time, each with the value that it starts from.
@@ -27,7 +27,7 @@ impl Ramp {
     }
 
     /// From 0 to 1, eased.
-    pub fn part(&self, time: f64) -> f64 {
+    pub fn fraction(&self, time: f64) -> f64 {
         // The slack lets a ramp finish at a duration that was rounded.
         if time >= self.at + self.over - 1e-9 {
             return 1.0;
@@ -37,14 +37,17 @@ impl Ramp {
     }
 
     pub fn value(&self, from: f64, time: f64) -> f64 {
-        let eased = self.part(time);
+        let eased = self.fraction(time);
         if eased == 1.0 {
             return self.to;
         }
-        let place = eased * self.bends.len().saturating_sub(1) as f64;
-        let bend =
-            self.bends.windows(2).nth(place as usize).map_or(0.0, |pair| pair[0] + (pair[1] - pair[0]) * place.fract());
-        from + (self.to - from) * eased + bend
+        let place = eased * self.deviations.len().saturating_sub(1) as f64;
+        let deviation = self
+            .deviations
+            .windows(2)
+            .nth(place as usize)
+            .map_or(0.0, |pair| pair[0] + (pair[1] - pair[0]) * place.fract());
+        from + (self.to - from) * eased + deviation
     }
 }
 

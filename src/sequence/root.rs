@@ -50,13 +50,13 @@ impl RootTracks {
         let (placement, written) = self.placement(clock, time);
         let mut pose = placement * self.written_pose(written);
         if in_place {
-            pose.shift -= self.drift(clock, time);
+            pose.shift -= self.steady_position(clock, time);
         }
         pose
     }
 
     /// How far the root would have come at a steady speed and a steady rate of turn.
-    pub fn drift(&self, clock: &Clock, time: f64) -> Vec3 {
+    pub fn steady_position(&self, clock: &Clock, time: f64) -> Vec3 {
         if time <= 0.0 {
             return Vec3::zeros();
         }

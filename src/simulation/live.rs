@@ -1,6 +1,6 @@
 //! Secondary motion that follows poses as they come.
 
-use crate::geometry::Vec3;
+use crate::geometry::{Vec3, clamp_finite, clamp_non_negative};
 use crate::kinematics::{FreeRoot, KinematicState, Posed};
 use crate::model::{Model, Pose};
 use crate::secondary::{Event, ObjectId, Particles, STEP, World};
@@ -77,7 +77,7 @@ impl LiveSimulation {
     /// Lets `seconds` pass, at the end of which the skeleton is in `pose`. More than half a second counts as that much.
     pub fn advance(&mut self, seconds: f64, pose: Pose<'_>) {
         let Model { skeleton, muscles, secondary, .. } = pose.model;
-        let seconds = if seconds > 0.0 { seconds.min(LONGEST_FRAME) } else { 0.0 };
+        let seconds = clamp_non_negative(seconds, LONGEST_FRAME);
         let to = &pose.state.kinematics.coordinates;
         self.roots.iter().for_each(|root| root.unwrap(to, &mut self.coordinates));
 
@@ -97,8 +97,8 @@ impl LiveSimulation {
         self.coordinates.clone_from(to);
 
         // The frame lies a little past the last step, so the objects carry on as they were going.
-        let part = 1.0 + self.since_last_step / STEP;
-        self.particles = self.before_last_step.towards(self.world.particles(), part, secondary, pose.posed());
+        let fraction = 1.0 + self.since_last_step / STEP;
+        self.particles = self.before_last_step.towards(self.world.particles(), fraction, secondary, pose.posed());
     }
 
     /// Where everything is, as of the last [`LiveSimulation::advance`].
@@ -129,9 +129,7 @@ impl LiveSimulation {
     /// Changes an object's velocity by `push`, in metres a second: most at the world position `at`, or all over with
     /// none.
     pub fn poke(&mut self, model: &Model, object: ObjectId, at: Option<[f64; 3]>, push: [f64; 3]) {
-        let ordinary = |vector: [f64; 3]| {
-            Vec3::from(vector).map(|part| if part.is_nan() { 0.0 } else { part.clamp(-LARGEST_POKE, LARGEST_POKE) })
-        };
-        self.world.apply(&model.secondary, Event::Poke { object, at: at.map(ordinary), push: ordinary(push) });
+        let finite = |vector: [f64; 3]| Vec3::from(vector).map(|component| clamp_finite(component, LARGEST_POKE));
+        self.world.apply(&model.secondary, Event::Poke { object, at: at.map(finite), push: finite(push) });
     }
 }

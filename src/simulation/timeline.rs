@@ -102,7 +102,7 @@ impl Timeline {
         if script.model.secondary.is_empty() {
             return Particles::default();
         }
-        let (steps, part) = step_after(time);
+        let (steps, fraction) = step_after(time);
         let kept = self.before.take().filter(|(kept_for, _)| *kept_for == steps);
         let before = kept.map_or_else(|| self.world(script, steps.saturating_sub(1)).particles(), |(_, before)| before);
         let after = self.world(script, steps).particles();
@@ -110,7 +110,7 @@ impl Timeline {
         (script.posing)(time, &mut state);
         self.before.insert((steps, before)).1.towards(
             after,
-            part,
+            fraction,
             &script.model.secondary,
             script.model.pose(&mut state).posed(),
         )

@@ -12,8 +12,11 @@ const NAMES_PER_LINE: usize = 6;
 pub(crate) fn to_toml(skeleton: &Skeleton, heading: &str) -> String {
     let mut document: DocumentMut = toml_edit::ser::to_document(skeleton).expect("a spec holds only what TOML can");
     for (_, item) in document.iter_mut() {
-        // Each element gets a header of its own, such as [[bone]].
-        *item = std::mem::take(item).into_array_of_tables().map_or_else(|other| other, Item::ArrayOfTables);
+        // Each element gets a header of its own, such as [[bone]] or [physics].
+        *item = match std::mem::take(item).into_array_of_tables() {
+            Ok(tables) => Item::ArrayOfTables(tables),
+            Err(other) => other.into_table().map_or_else(|value| value, Item::Table),
+        };
     }
     Layout.visit_document_mut(&mut document);
     if heading.is_empty() { document.to_string() } else { format!("{}\n{document}", comment(heading)) }

@@ -44,7 +44,7 @@ impl<'a> Film<'a> {
         let stage = Stage::for_film(&script, &mut timeline);
         let camera = Camera::framing(&stage, viewpoint, f64::from(size[0]) / f64::from(size[1]));
         // A whole number of the ground's cells to a stride lets a walk loop with no jump.
-        let stride = sequence.map_or(0.0, |sequence| sequence.drift(sequence.duration()).xz().amax());
+        let stride = sequence.map_or(0.0, |sequence| sequence.steady_position(sequence.duration()).xz().amax());
         let cells = (stride / grid_for(&stage)).round();
         let grid = if cells > 0.0 { stride / cells } else { grid_for(&stage) };
         let photographer = Photographer::new(model)?;
@@ -60,7 +60,7 @@ impl<'a> Film<'a> {
             scene: &Scene::new(model.pose(&mut state), Some(&particles), SceneOptions::default()),
             selected: None,
             stage: &self.stage,
-            drift: sequence.map_or_else(Vec3::zeros, |sequence| sequence.drift(time)),
+            steady_position: sequence.map_or_else(Vec3::zeros, |sequence| sequence.steady_position(time)),
             grid: self.grid,
             views: &[(self.camera, [0.0, 0.0, self.size[0] as f32, self.size[1] as f32])],
         };

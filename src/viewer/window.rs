@@ -87,15 +87,17 @@ pub(crate) fn open(
         if std::mem::take(&mut interface.has_stale_prints) {
             painter.set_prints(studio.model());
         }
-        let (scene, drift) =
-            (Scene::new(studio.pose(), Some(&studio.live.particles), interface.options), studio.playhead.drift());
+        let (scene, steady_position) = (
+            Scene::new(studio.pose(), Some(&studio.live.particles), interface.options),
+            studio.playhead.steady_position(),
+        );
         window.draw_ui(|context| interface.show(context, &mut studio, &figure, &scene));
         let views = interface.views_in_pixels(window.scale_factor() as f32, window.size().into());
         let shot = Shot {
             scene: &scene,
             selected: studio.selected,
             stage: &studio.stage,
-            drift,
+            steady_position,
             grid: grid_for(&studio.stage),
             views: &views,
         };

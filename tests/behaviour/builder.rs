@@ -45,6 +45,9 @@ fn every_kind_of_element_arrives_and_names_stay_text() {
     let strap = Rope::new("strap", RopeEnd::bone(Point::along(odd_name, 1.0)), 0.25);
     rig.add_rope(strap.to(RopeEnd::prop("card")).style(RopeStyle::Ribbon));
     rig.add_soft_body(SoftBody::sphere("lump", [1.0, 0.2, 0.0], 0.2).stiffness(5e3));
+    rig.set_gravity([0.0, -1.6, 0.0]);
+    rig.set_ground(None);
+    assert!(rig.to_toml().contains("[physics]\ngravity = [0, -1.6, 0]\nground = false"), "{}", rig.to_toml());
     let model = rig.build().unwrap();
 
     // A path that touches the pulley at rest grows by its radius for each radian.

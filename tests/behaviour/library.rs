@@ -2,11 +2,13 @@
 
 use nalgebra::{Matrix4, Point3};
 use sinew::{
-    Detail, ErrorKind, Export, ExportFormat, Figure, Files, Fit, Import, LiveSimulation, Model, Part, Print, Project,
-    RecordedMotion, Scene, SceneOptions, Sequence, Simulation,
+    Detail, ErrorKind, Export, ExportFormat, Figure, Files, Fit, Goal, Import, LiveSimulation, Model, Part, Print,
+    Project, RecordedMotion, Scene, SceneOptions, Sequence, Simulation,
 };
 
-use crate::harness::{ARM, Sandbox, Vec3, assert_near, edited, model, set, shipped, shipped_sequence, test_model};
+use crate::harness::{
+    ARM, Sandbox, Vec3, assert_near, edited, length, model, set, shipped, shipped_sequence, test_model,
+};
 
 const CURL: &str = "track = [{ coordinate = 'elbow', keys = [[0, 0], [1, 90]], ease = 'linear' }]";
 const ROPE: &str = "[[rope]]\nname = 'cord'\nfrom = { bone = 'forearm', along = 1 }\nlength = 0.3\n";
@@ -117,7 +119,7 @@ fn an_export_to_memory_is_the_commands_and_fits_back_to_its_motion() {
     let mut files = Files::in_memory();
     files.insert("a.csv", bytes);
     let fit = Fit::new(&model, &RecordedMotion::read("a.csv", &model, &mut files).unwrap(), &|_, _| {}).unwrap();
-    assert!(fit.errors()[0].is_by_muscles && fit.errors()[0].worst < 1.0);
+    assert!(fit.residuals()[0].is_by_muscles && fit.residuals()[0].worst < 1.0);
     let mut state = model.state();
     Sequence::from_toml(&fit.to_toml("arm.toml"), &model).unwrap().apply(0.5, &mut state);
     assert_near(model.pose(&mut state).coordinate(model.coordinate("elbow").unwrap()), 45.0, 1.0);
@@ -166,4 +168,22 @@ fn a_cut_prop_falls_freely_and_shows_its_text() {
     live.advance(0.5, model.pose(&mut state));
     assert!(live.is_cut(&model, card));
     assert_near(hanging - height(&live), 0.5 * 9.81 * 0.25, 0.01);
+}
+
+#[test]
+fn held_keys_add_to_what_is_there_and_a_solved_state_has_its_muscles_on_its_bones() {
+    let model = model(&format!("{ARM}[[group]]\nname = 'curl'\nmuscles = ['biceps']\nweights = [0.5]"));
+    let (biceps, mut state) = (model.muscle("biceps").unwrap(), model.state());
+    for (name, contraction, expected) in [("biceps", 0.3, 0.3), ("curl", 0.0, 0.3), ("curl", 0.8, 0.4)] {
+        model.contract_at_least(&mut state, name, contraction).unwrap();
+        assert_eq!(state.contraction(biceps), expected);
+    }
+
+    let bent = [Goal::coordinate(&model, model.coordinate("elbow").unwrap(), 70.0)];
+    let (mut solved, mut followed) = (model.state(), model.state());
+    model.solve(&mut solved, &bent);
+    model.follow(&mut followed, &bent, &state);
+    for state in [solved, followed] {
+        assert_near(model.last_pose(&state).muscle(biceps).length, length(&model, "biceps", &[("elbow", 70.0)]), 1e-4);
+    }
 }

@@ -108,7 +108,7 @@ fn root_motion_adds_up_to_the_path_while_the_pose_stays_in_place() {
     let model = model(CART);
     let (mut player, mut state) = (Player::new(&model), model.state());
     player.play(&sequence(SQUARE, &model), 0.0);
-    player.set_in_place(true);
+    player.set_extract_root_motion(true);
     player.set_speed(2.0);
     let mut entity = nalgebra::Isometry3::identity();
     for _ in 0..35 {

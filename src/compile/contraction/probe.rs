@@ -148,28 +148,39 @@ impl<'a> Probe<'a> {
     pub(super) fn single_span(&self, slots: &[usize]) -> Option<SingleSpan> {
         let mut crossings = self.path.crossings.iter().filter(|crossing| slots.contains(&crossing.slot));
         let first = *crossings.next()?;
-        if crossings.any(|other| other.link != first.link) {
+        if crossings.any(|other| other.link != first.link) || self.has_section_changed_by(first.link) {
             return None;
         }
-        // A link's parents come before it, so the search for the moved one can stop there.
-        let parent = |&link: &usize| (link > first.link).then(|| self.path.link_parents[link]);
-        let is_moved = |link: usize| std::iter::successors(Some(link), parent).last() == Some(first.link);
-
-        let a_section_changes = self.path.sections.iter().any(|section| {
-            let points = &self.muscles.points[section.points.clone()];
-            let wraps = &self.muscles.wraps[section.wraps.clone()];
-            let mut links = points.iter().map(|point| point.link).chain(wraps.iter().map(|wrap| wrap.link));
-            links.any(|link| is_moved(link) != is_moved(points[0].link))
-                || points.iter().any(|point| point.when.is_some())
-                || wraps.iter().any(|wrap| wrap.side_point.is_some())
-        });
+        let is_moved = |link: usize| self.is_carried_by(link, first.link);
         let mut changed = self.path.spans.iter().filter(|span| is_moved(span.links[0]) != is_moved(span.links[1]));
         let span = changed.next()?;
-        if a_section_changes || span.weight != 1.0 || changed.next().is_some() {
+        if span.weight != 1.0 || changed.next().is_some() {
             return None;
         }
         let bone = *self.chain.iter().find(|bone| self.skeleton.bones[bone.0].twists.contains(&first.twist))?;
         Some(SingleSpan { from: span.from, start_moves: is_moved(span.links[0]), bone })
+    }
+
+    /// Whether `link` is `ancestor`, or hangs from it.
+    fn is_carried_by(&self, mut link: usize, ancestor: usize) -> bool {
+        // Parents come before their children.
+        while link > ancestor {
+            link = self.path.link_parents[link];
+        }
+        link == ancestor
+    }
+
+    /// Whether moving this link may change a part of the path that has wraps or conditional points.
+    fn has_section_changed_by(&self, moved: usize) -> bool {
+        self.path.sections.iter().any(|section| {
+            let points = &self.muscles.points[section.points.clone()];
+            let wraps = &self.muscles.wraps[section.wraps.clone()];
+            let mut links = points.iter().map(|point| point.link).chain(wraps.iter().map(|wrap| wrap.link));
+            let start_moves = self.is_carried_by(points[0].link, moved);
+            links.any(|link| self.is_carried_by(link, moved) != start_moves)
+                || points.iter().any(|point| point.when.is_some())
+                || wraps.iter().any(|wrap| wrap.side_point.is_some())
+        })
     }
 
     pub(super) fn span_ends(&mut self, offsets: &[f64], span: SingleSpan) -> SpanEnds {

@@ -191,7 +191,7 @@ fn bend_from_straight(probe: &mut Probe<'_>, candidate: &Candidate) -> Option<f6
     let least = probe.least_arm(candidate.slots[0]);
     let opening = match &probe.skeleton.bones[span.bone.0].axes[..] {
         [JointAxis { kind: AxisKind::Turn { axis, .. }, .. }] => {
-            Some(Circle::new(axis, &ends.moving, &ends.still)).filter(|circle| circle.swing() > least)?.opening
+            Some(Circle::new(axis, &ends.moving, &ends.still)).filter(|circle| circle.span_range() > least)?.opening
         }
         _ if candidate.slots.len() == 3 && ends.moving.norm().min(ends.still.norm()) > least => {
             angle(&ends.moving, &ends.still)

@@ -3,10 +3,10 @@
 use super::probe::{Probe, SpanEnds};
 use super::sweep::{Sweep, distance_between, norm};
 use super::{Options, scan};
-use crate::contraction::{Action, Circle, LengthCurve, LengthTable, Rail, Segment, Travel};
+use crate::contraction::{Action, Circle, LengthCurve, LengthTable, Line, Segment, Travel};
 use crate::diagnostic::Report;
 use crate::geometry::{NO_LENGTH, Vec3};
-use crate::kinematics::{AxisKind, Driver, Unit};
+use crate::kinematics::{AxisKind, CoordinateId, Driver, Unit};
 use crate::spec::skeleton::{Muscle, Number};
 
 /// A `max_contraction` may ask for this much more than there is, to allow for rounding.
@@ -191,32 +191,37 @@ fn closed_form(probe: &mut Probe<'_>, moved: &[usize], from: &[f64], to: &[f64])
         return None;
     }
 
+    let drives_all =
+        |first: usize, count: usize| moved.iter().all(|&slot| (first..first + count).contains(&crossed[slot].0));
+    let is_direct = |driver: &Driver| driver.functions.is_empty() && drives_all(driver.coordinate.0, 1);
+    let axis = bone.axes.iter().filter(|axis| axis.pivot == bone.pivot()).find(|axis| match &axis.kind {
+        AxisKind::Turn { driver, .. } | AxisKind::Slide { driver, .. } => is_direct(driver),
+        AxisKind::Ball(first) => drives_all(first.0, 3),
+    })?;
+
     let SpanEnds { moving, still } = probe.span_ends(from, span);
     let fixed = probe.length(from) - (moving - still).norm();
     let extent = distance_between(from, to);
-    let moves_only =
-        |first: usize, count: usize| moved.iter().all(|&slot| (first..first + count).contains(&crossed[slot].0));
-    let is_direct = |driver: &Driver| driver.functions.is_empty() && moves_only(driver.coordinate.0, 1);
-    bone.axes.iter().filter(|axis| axis.pivot == bone.pivot()).find_map(|axis| match &axis.kind {
-        AxisKind::Turn { axis, driver } if is_direct(driver) => {
-            Some(LengthCurve::Turn { circle: Circle::new(axis, &moving, &still), fixed, extent })
-        }
-        AxisKind::Slide { axis, driver } if is_direct(driver) => {
-            Some(LengthCurve::Slide { rail: Rail::new(axis, &(moving - still)), fixed, extent })
-        }
-        AxisKind::Ball(first) if moves_only(first.0, 3) => {
-            let vector = |offsets: &[f64]| -> Vec3 {
-                moved.iter().map(|&slot| Vec3::ith(crossed[slot].0 - first.0, offsets[slot])).sum()
-            };
-            // Straight out from rest, a ball turns about one axis as a hinge does.
-            if norm(from) == 0.0 {
-                let circle = Circle::new(&vector(to).normalize(), &moving, &still);
-                return Some(LengthCurve::Turn { circle, fixed, extent });
-            }
+    let turn_about = |axis: &Vec3| LengthCurve::Turn { circle: Circle::new(axis, &moving, &still), fixed, extent };
+    let rotation_vector = |first: CoordinateId, offsets: &[f64]| -> Vec3 {
+        moved.iter().map(|&slot| Vec3::ith(crossed[slot].0 - first.0, offsets[slot])).sum()
+    };
+    Some(match axis.kind {
+        AxisKind::Turn { axis, .. } => turn_about(&axis),
+        AxisKind::Slide { axis, .. } => LengthCurve::Slide { line: Line::new(&axis, &(moving - still)), fixed, extent },
+        // Straight out from rest, a ball turns about one axis as a hinge does.
+        AxisKind::Ball(first) if norm(from) == 0.0 => turn_about(&rotation_vector(first, to).normalize()),
+        AxisKind::Ball(first) => {
             let SpanEnds { moving, still } = probe.span_ends(&probe.rest(), span);
             let table = table(probe, from, to);
-            Some(LengthCurve::Ball { table, fixed, moving, still, from: vector(from), to: vector(to) })
+            LengthCurve::Ball {
+                table,
+                fixed,
+                moving,
+                still,
+                from: rotation_vector(first, from),
+                to: rotation_vector(first, to),
+            }
         }
-        _ => None,
     })
 }

@@ -123,7 +123,7 @@ impl Document {
         let [red, green, blue] = color.map(|channel| channel.powf(2.2));
         let (roughness, alpha) = match finish {
             Finish::Matte => (0.7, 1.0),
-            Finish::Clear(sheen) => (0.6 - 0.5 * sheen, 0.15),
+            Finish::Clear { sheen } => (0.6 - 0.5 * sheen, 0.15),
             _ => (0.4, 1.0),
         };
         let mut surface = json!({ "baseColorFactor": [red, green, blue, alpha], "metallicFactor": f64::from(finish == Finish::Metal), "roughnessFactor": roughness });

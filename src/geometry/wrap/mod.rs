@@ -76,8 +76,8 @@ pub(crate) struct Touch {
 }
 
 impl Touch {
-    /// Whether [`Solid::press`] has anything to add.
-    pub fn presses(&self) -> bool {
+    /// Whether [`Solid::contact_forces`] has anything to add.
+    pub fn has_contact_forces(&self) -> bool {
         self.shrink < 1.0 || self.lead.is_some()
     }
 }
@@ -136,9 +136,15 @@ impl Solid {
 
     /// The part of −d(length)/d(end) that the string's own pull leaves out, for each end. An end inside the
     /// solid sets its size, and both ends move a guide.
-    pub fn press(&self, ends: &[Vec3; 2], passage: Passage, convention: Convention, touch: &Touch) -> [Vec3; 2] {
+    pub fn contact_forces(
+        &self,
+        ends: &[Vec3; 2],
+        passage: Passage,
+        convention: Convention,
+        touch: &Touch,
+    ) -> [Vec3; 2] {
         if touch.lead.is_none() {
-            let pressing = self.press_inside(ends, touch);
+            let pressing = self.force_on_end_inside(ends, touch);
             return [0, 1]
                 .map(|end| pressing.filter(|&(inner, _)| inner == end).map_or(Vec3::zeros(), |(_, force)| force));
         }
@@ -156,7 +162,7 @@ impl Solid {
         })
     }
 
-    fn press_inside(&self, ends: &[Vec3; 2], touch: &Touch) -> Option<(usize, Vec3)> {
+    fn force_on_end_inside(&self, ends: &[Vec3; 2], touch: &Touch) -> Option<(usize, Vec3)> {
         if touch.shrink > 1.0 - SKIN_DEEP {
             return None;
         }

@@ -182,9 +182,9 @@ impl<'a> Search<'a> {
     }
 
     /// The derivatives of the errors, with a column for each muscle's progress: the chain rule, as a sparse product.
-    fn jacobian(&self, blur: f64) -> Vec<Column> {
+    fn jacobian(&self, smoothing: f64) -> Vec<Column> {
         let by_coordinates = self.jacobian_by_coordinates();
-        let mut columns = coordinate_jacobian(self.rule, &self.state, &self.muscles, &self.points, blur);
+        let mut columns = coordinate_jacobian(self.rule, &self.state, &self.muscles, &self.points, smoothing);
         let mut sums = vec![0.0; self.errors.len()];
         for column in &mut columns {
             for &(coordinate, inner) in column.iter() {
@@ -208,8 +208,8 @@ impl<'a> Search<'a> {
             if self.worst_error() <= 0.3 * MET || stalls == MAX_STALLS {
                 break;
             }
-            let blur = (0.5 * self.worst_error()).clamp(1e-4, 0.03);
-            let jacobian = self.jacobian(blur);
+            let smoothing = (0.5 * self.worst_error()).clamp(1e-4, 0.03);
+            let jacobian = self.jacobian(smoothing);
             let (from, errors) = (self.progress.clone(), self.errors.clone());
             // More damping gives a shorter step, until one goes downhill.
             loop {

@@ -105,7 +105,7 @@ impl Builder<'_> {
             over: limits::not_negative("over", step.over.as_ref(), report).unwrap_or(0.0),
             to: limits::fraction("amount", step.amount.as_ref(), report).unwrap_or(1.0),
             ease: step.ease,
-            bends: Vec::new(),
+            deviations: Vec::new(),
         }
     }
 }

@@ -195,6 +195,6 @@ fn ramp_through(mut waypoints: Vec<f64>, timing: &Ramp, floor: f64, history: &Mu
         return None;
     }
     let last = waypoints.len() as f64 - 1.0;
-    let bends = waypoints.iter().zip(0..).map(|(own, index)| own - from - (to - from) * f64::from(index) / last);
-    Some(Ramp { to, bends: bends.collect(), ..*timing })
+    let deviations = waypoints.iter().zip(0..).map(|(own, index)| own - from - (to - from) * f64::from(index) / last);
+    Some(Ramp { to, deviations: deviations.collect(), ..*timing })
 }

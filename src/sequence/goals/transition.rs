@@ -100,7 +100,7 @@ impl Turns {
         let mut durations = Durations { shortest: step.over, longest: step.over, overlaps: false };
         for &id in turned {
             let earlier = self.0.entry(id).or_default();
-            earlier.retain(|turn| !asked.contains(&id) && (turn.to * (1.0 - turn.part(step.at))).abs() > SLIGHT);
+            earlier.retain(|turn| !asked.contains(&id) && (turn.to * (1.0 - turn.fraction(step.at))).abs() > SLIGHT);
             for seconds in earlier.iter().map(|turn| turn.at + turn.over - step.at) {
                 durations.longest = durations.longest.max(seconds);
                 durations.shortest = if durations.shortest > 0.0 { durations.shortest.min(seconds) } else { seconds };
@@ -114,6 +114,6 @@ impl Turns {
 
     /// How far a coordinate has yet to turn at `time`.
     fn left(&self, id: CoordinateId, time: f64) -> f64 {
-        self.0[&id].iter().map(|turn| turn.to * (1.0 - turn.part(time))).sum()
+        self.0[&id].iter().map(|turn| turn.to * (1.0 - turn.fraction(time))).sum()
     }
 }

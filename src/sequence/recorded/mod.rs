@@ -71,7 +71,7 @@ impl RecordedMotion {
         self.tracks.iter().map(|&(id, _)| id)
     }
 
-    /// What the file got away with, such as a column that matches nothing.
+    /// Warnings from loading, such as a column that matches nothing.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }

@@ -47,7 +47,7 @@ impl GpuInstance {
             (shape.placement.axes / unit, (shape.placement.origin - origin) / unit, shape.placement.normal_map());
         let gloss = match shape.finish {
             Finish::Matte => 0.25,
-            Finish::Clear(sheen) => sheen,
+            Finish::Clear { sheen } => sheen,
             _ => 1.0,
         };
         let finish = [gloss, f64::from(shape.finish == Finish::Flesh), f64::from(is_selected)];

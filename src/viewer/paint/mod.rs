@@ -47,7 +47,7 @@ pub(super) struct Shot<'a> {
     pub selected: Option<Part>,
     pub stage: &'a Stage,
     /// How far the stage and the cameras have followed the rig.
-    pub drift: Vec3,
+    pub steady_position: Vec3,
     /// Metres between the ground's lines.
     pub grid: f64,
     /// Each with its left, top, width and height in pixels. The light keeps its place beside the last.
@@ -122,7 +122,7 @@ impl Painter {
 
     fn batch_of(&self, shape: &Shape) -> (Coat, usize) {
         let coat = match shape.finish {
-            Finish::Clear(_) => Coat::Clear,
+            Finish::Clear { .. } => Coat::Clear,
             Finish::Printed => self
                 .prints
                 .iter()
@@ -134,7 +134,7 @@ impl Painter {
     }
 
     pub fn prepare(&self, shot: &Shot<'_>) -> Prepared<'_> {
-        let (origin, unit) = (shot.stage.center() + shot.drift, shot.stage.radius());
+        let (origin, unit) = (shot.stage.center() + shot.steady_position, shot.stage.radius());
         let mut shapes: Vec<&Shape> = shot.scene.shapes.iter().collect();
         shapes.sort_by_key(|shape| self.batch_of(shape));
         let instances: Vec<_> = shapes
@@ -166,7 +166,7 @@ impl Painter {
     }
 
     fn view_group(&self, shot: &Shot<'_>, camera: Camera, [_, _, width, height]: [f32; 4]) -> wgpu::BindGroup {
-        let (origin, unit) = (shot.stage.center() + shot.drift, shot.stage.radius());
+        let (origin, unit) = (shot.stage.center() + shot.steady_position, shot.stage.radius());
         // High, and over the viewer's left shoulder.
         let (sine, cosine) = (shot.views.last().map_or(0.0, |(last, _)| last.yaw) - 0.65).sin_cos();
         let light = Vec3::new(0.66 * sine, 0.75, 0.66 * cosine).normalize();
@@ -176,10 +176,11 @@ impl Painter {
             [-axes.column(0).push(0.0), axes.column(2).push(0.0), (light / -8.0).push(0.3), Vec3::zeros().push(1.0)];
         let to_shadow = Matrix4::from_columns(&rows).transpose();
 
-        let camera = camera.shifted(shot.drift);
+        let camera = camera.shifted(shot.steady_position);
         let to_clip = camera.projection(f64::from(width / height), &origin, unit);
         let shift = |axis: usize| (origin[axis] / shot.grid).fract();
-        let ground = [(shot.stage.ground + shot.drift.y - origin.y) / unit, unit / shot.grid, shift(0), shift(2)];
+        let ground =
+            [(shot.stage.ground + shot.steady_position.y - origin.y) / unit, unit / shot.grid, shift(0), shift(2)];
         let (eye, light) = (((camera.eye() - origin) / unit).push(1.0), light.push(0.0));
         let numbers =
             to_clip.iter().chain(&to_shadow).chain(&eye).chain(&light).chain(&ground).map(|&number| number as f32);

@@ -33,7 +33,7 @@ fn texture(png: &[u8]) -> RgbaImage {
 }
 
 /// A band of ink across the top, a portrait's silhouette, and the two lines below it.
-fn card(prop: &Prop, lines: &[String; 2], ink_color: Color, paper: Color) -> RgbaImage {
+fn card(prop: &Prop, lines: &[String], ink_color: Color, paper: Color) -> RgbaImage {
     let [width, height] =
         [0, 1].map(|axis| (CARD_PIXELS * (prop.half_size[axis] / prop.half_size.xy().max()) as f32).max(1.0));
     let mut ink = image::GrayImage::from_fn(width as u32, height as u32, |x, y| {

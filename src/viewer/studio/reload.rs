@@ -72,7 +72,7 @@ impl Studio {
         self.input.posing = self.input.posing.reloaded(&old, model, &renames);
         self.input.spin = None;
         self.live = Live::new(model, &self.playhead, Some((&self.live, &old)));
-        self.stage = Stage::for_viewer(model, sequences, &self.live.particles, self.playhead.drift());
+        self.stage = Stage::for_viewer(model, sequences, &self.live.particles, self.playhead.steady_position());
         self.state = model.state();
         self.history = History::default();
         self.load_error = None;

@@ -70,7 +70,7 @@ impl Playhead {
     }
 
     /// What the camera follows.
-    pub fn drift(&self) -> Vec3 {
+    pub fn steady_position(&self) -> Vec3 {
         self.player.steady_position().into()
     }
 
@@ -133,7 +133,7 @@ impl Playhead {
     /// Goes to a time of a sequence that may have just been loaded. What earlier sequences have carried the figure stays.
     pub fn reopen(&mut self, project: &Project, (index, time): (usize, f64)) {
         let earlier = self.replace_player(project, index);
-        self.player.copy_placements(&earlier);
+        self.player.copy_root_offsets(&earlier);
         self.player.seek(time);
     }
 
