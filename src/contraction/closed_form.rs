@@ -72,3 +72,19 @@ impl Line {
         self.along - (span * span - self.across_squared).max(0.0).sqrt()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn derivatives_match_finite_differences() {
+        let (axis, one, other) = (Vec3::new(0.6, 0.0, 0.8), Vec3::new(0.1, 0.3, 0.2), Vec3::new(-0.2, -0.1, 0.0));
+        let (circle, line) = (Circle::new(&axis, &one, &other), Line::new(&axis, &(one - other)));
+        let spans: [&dyn Fn(f64) -> (f64, f64); 2] = [&|turn| circle.span_after(turn), &|slide| line.span_after(slide)];
+        for (span_after, at) in spans.into_iter().flat_map(|span_after| [(span_after, 0.1), (span_after, 0.7)]) {
+            let expected = (span_after(at + 1e-6).0 - span_after(at - 1e-6).0) / 2e-6;
+            assert!((span_after(at).1 - expected).abs() < 1e-8);
+        }
+    }
+}

@@ -93,3 +93,15 @@ impl Piece {
         self.start.0 + t * (self.end.0 - self.start.0)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_length_that_rises_or_jumps_is_not_steady() {
+        assert!(LengthTable::new(|at| 2.0 - at * at).is_steady());
+        assert!(!LengthTable::new(|at| 2.0 + (at - 0.6).powi(2)).is_steady());
+        assert!(!LengthTable::new(|at| 2.0 - 0.1 * at - if at > 0.3 { 0.1 } else { 0.0 }).is_steady());
+    }
+}

@@ -124,3 +124,31 @@ fn a_recording_turns_the_short_way_between_two_keys() {
         assert_same(cart_at(&model, &turn, time).1, [sine, 0.0, cosine]);
     }
 }
+
+#[test]
+fn a_turning_loop_climbs_a_spiral_and_keeps_its_repeats_in_order() {
+    let model = model(CART);
+    let stairs = edited(SQUARE, "track = [", "track = [{ coordinate = 'cart.ty', keys = [[0, 0], [1, 0.2]] },");
+    assert_same(cart_at(&model, &Sequence::from_toml(&stairs, &model).unwrap(), 4.0).0, [0.0, 0.8, 0.0]);
+
+    // Two metres ahead, and then a turn on the spot.
+    let corner = edited(SQUARE, "[[0, 0], [1, 90]]", "[[1, 0], [2, 90]]");
+    let corner =
+        Sequence::from_toml(&format!("repeat = [{{ from = 0, to = 1, times = 2 }}]\n{corner}"), &model).unwrap();
+    assert_same(cart_at(&model, &corner, 4.5).0, [1.5, 0.0, 2.0]);
+}
+
+#[test]
+fn a_fade_turns_the_short_way_or_keeps_the_way_that_the_figure_faces() {
+    let model = model(CART);
+    let facing = |degrees: i32| format!("track = [{{ coordinate = 'cart.heading', keys = [[0, {degrees}]] }}]");
+    for (first, second, weight, ahead) in [
+        (facing(170), facing(-170), 0.5, [0.0, 0.0, -1.0]),
+        (facing(90), "duration = 1".to_owned(), 1.0, [1.0, 0.0, 0.0]),
+    ] {
+        let mut state = model.state();
+        Sequence::from_toml(&first, &model).unwrap().apply(0.0, &mut state);
+        Sequence::from_toml(&second, &model).unwrap().fade_in(0.0, weight, &mut state);
+        assert_same(model.pose(&mut state).bone(model.bone("cart").unwrap()).end.into(), ahead);
+    }
+}

@@ -137,3 +137,30 @@ fn a_broken_model_gets_its_line_and_leaves_no_file() {
         assert!(!sandbox.path("m.toml").exists());
     }
 }
+
+#[test]
+fn moment_arms_through_pulleys_match_finite_differences() {
+    let model = load("features.xml");
+    let mut state = model.state();
+    let rest = model.pose(&mut state);
+    let mut through_pulleys = 0;
+    for (muscle, coordinate, arm) in
+        rest.moment_arms().into_iter().filter(|&(muscle, ..)| rest.branches(muscle).len() > 1)
+    {
+        let [least, greatest] = model.range(coordinate);
+        if least == greatest {
+            continue;
+        }
+        let step = if model.is_angle(coordinate) { 1e-4 } else { 1e-6 };
+        let [before, after] = [-step, step].map(|by| {
+            let mut state = model.state();
+            model.set_coordinate(&mut state, coordinate, rest.coordinate(coordinate) + by);
+            let pose = model.pose(&mut state);
+            let value = pose.coordinate(coordinate);
+            (if model.is_angle(coordinate) { value.to_radians() } else { value }, pose.muscle(muscle).length)
+        });
+        assert_near(arm, (before.1 - after.1) / (after.0 - before.0), 1e-6);
+        through_pulleys += usize::from(arm.abs() > 1e-3);
+    }
+    assert!(through_pulleys > 0);
+}

@@ -2,8 +2,8 @@
 
 use nalgebra::{Matrix4, Point3};
 use sinew::{
-    Detail, ErrorKind, Export, ExportFormat, Figure, Files, Fit, Goal, Import, LiveSimulation, Model, Part, Print,
-    Project, RecordedMotion, Scene, SceneOptions, Sequence, Simulation,
+    Detail, ErrorKind, Export, ExportFormat, Figure, Files, Finish, Fit, Goal, Import, LiveSimulation, Model, Part,
+    Print, Project, RecordedMotion, Scene, SceneOptions, Sequence, Simulation,
 };
 
 use crate::harness::{
@@ -186,4 +186,23 @@ fn held_keys_add_to_what_is_there_and_a_solved_state_has_its_muscles_on_its_bone
     for state in [solved, followed] {
         assert_near(model.last_pose(&state).muscle(biceps).length, length(&model, "biceps", &[("elbow", 70.0)]), 1e-4);
     }
+}
+
+#[test]
+fn a_contraction_stays_between_0_and_1() {
+    let model = model(ARM);
+    let (biceps, mut state) = (model.muscle("biceps").unwrap(), model.state());
+    for (given, kept) in [(7.0, 1.0), (f64::NAN, 0.0), (0.25, 0.25), (-1.0, 0.0)] {
+        state.set_contraction(biceps, given);
+        assert_eq!(state.contraction(biceps), kept);
+    }
+}
+
+#[test]
+fn a_flat_belly_is_drawn_as_flat_as_it_is_written() {
+    let model = model(&format!("{ARM}flatten = 0.25"));
+    let scene = Scene::new(model.pose(&mut model.state()), None, SceneOptions::default());
+    let belly = scene.shapes().iter().find(|shape| shape.finish() == Finish::Flesh).unwrap();
+    let [width, _, thickness, _] = belly.transform().map(|column| nalgebra::Vector4::from(column).norm());
+    assert_near(f64::from(thickness / width), 0.25, 1e-6);
 }

@@ -104,6 +104,21 @@ fn a_stop_covers_half_the_distance_of_its_fade_at_any_frame_rate() {
 }
 
 #[test]
+fn halfway_through_a_stop_both_travel_and_turn_have_eased_off() {
+    let model = model(CART);
+    let halfway = |text: &str| {
+        let mut player = Player::new(&model);
+        player.play(&sequence(text, &model), 0.0);
+        player.stop(1.0);
+        player.skip(0.5);
+        player
+    };
+    // The integral of 1 − smoothstep from 0 to a half is 13/32.
+    assert_near(halfway(AHEAD).position()[2], 2.0 * 13.0 / 32.0, 1e-12);
+    assert_near(halfway(SQUARE).heading(), 90.0 * 13.0 / 32.0, 1e-9);
+}
+
+#[test]
 fn root_motion_adds_up_to_the_path_while_the_pose_stays_in_place() {
     let model = model(CART);
     let (mut player, mut state) = (Player::new(&model), model.state());

@@ -2,7 +2,7 @@
 
 use sinew::{Detail, Figure, Model, Part, Scene, SceneOptions};
 
-use crate::harness::{ARM, Sandbox, TRICEPS, Vec3, assert_near, edited, length, model, set, test_model};
+use crate::harness::{ARM, Sandbox, TRICEPS, Vec3, assert_near, coordinate, edited, length, model, set, test_model};
 
 const SURFACES: [&str; 5] = [
     "type = 'cylinder'\nradius = 0.03\naxis = [1, 0, 0]\nside = [0, -1, -1]",
@@ -110,6 +110,49 @@ fn a_path_settles_over_two_surfaces_with_no_point_between() {
         roller("b", 0.1)
     ));
     assert_near(length(&model, "belt", &[]), 0.3 + 0.03 * std::f64::consts::PI, 1e-9);
+}
+
+/// The length of a path past a sphere of radius 0.03 at the elbow. `path` holds its keys `via` and `tendon`.
+fn past_sphere(sphere: &str, origin: [f64; 3], path: &str) -> f64 {
+    let text = format!(
+        "{ARM}[[wrap]]\nname = 'w'\nbone = 'upper_arm'\nalong = 1\ntype = 'sphere'\nradius = 0.03\n{sphere}
+        [[muscle]]\nname = 'm'\nmoves = []\norigin = {{ bone = 'upper_arm', at = {origin:?} }}\n{path}"
+    );
+    length(&model(&text), "m", &[])
+}
+
+/// Two tangents and the arc between them, from (−0.1, `height`) over the top of that sphere to (0.1, `height`).
+fn over_the_top(height: f64) -> f64 {
+    let distance = height.hypot(0.1);
+    2.0 * (distance.powi(2) - 0.03_f64.powi(2)).sqrt() + 0.06 * (0.1_f64.atan2(height) - (0.03 / distance).acos())
+}
+
+#[test]
+fn a_sphere_takes_the_span_that_it_lengthens_least() {
+    let path = "via = [{ wrap = 'w', spans = 2 }, { bone = 'forearm', at = [0.1, 0.02, 0] }]
+        tendon = { bone = 'forearm', at = [-0.1, -0.01, 0] }";
+    assert_near(past_sphere("", [-0.1, 0.02, 0.0], path), over_the_top(0.02) + 0.2_f64.hypot(0.03), 1e-9);
+}
+
+#[test]
+fn by_opensims_rule_a_path_that_cuts_a_sphere_goes_the_long_way_to_its_side() {
+    let path = "via = [{ wrap = 'w' }]\ntendon = { bone = 'forearm', at = [0.1, -0.01, 0] }";
+    assert_near(past_sphere("side = [0, 1, 0]\nrule = 'opensim'", [-0.1, -0.01, 0.0], path), over_the_top(-0.01), 1e-9);
+}
+
+#[test]
+fn a_wrapped_muscle_turns_its_joint_to_where_it_is_shortest_in_the_whole_range() {
+    // At rest it pulls towards −30°, but its ends come nearest at 200°.
+    let (sine, cosine) = 200_f64.to_radians().sin_cos();
+    let text = format!(
+        "{}[[wrap]]\nname = 'w'\nbone = 'upper_arm'\nat = [1, 1, 1]\ntype = 'sphere'\nradius = 0.01
+        [[muscle]]\nname = 'm'\nproportional = true\nvia = [{{ wrap = 'w' }}]
+        origin = {{ bone = 'upper_arm', at = [0, {}, {}] }}\ntendon = {{ bone = 'forearm', at = [0, -0.1, 0] }}",
+        edited(ARM, "[0, 145]", "[-30, 300]"),
+        -0.2 * cosine,
+        0.2 * sine
+    );
+    assert_near(coordinate(&model(&text), "elbow", &[("m", 1.0)]), 200.0, 0.5);
 }
 
 #[test]
