@@ -122,7 +122,7 @@ impl AnyFile {
             return Ok(AnyFile::Skeleton(Uncompiled::new(path, None)));
         }
         if is_recording(path) {
-            return Ok(AnyFile::Sequence(SequenceFile::Recorded(Recording::parse(files.read_text(path)?)?)));
+            return Ok(AnyFile::Sequence(SequenceFile::Recorded(Recording::read(path, files)?)));
         }
         Ok(match Document::parse(files.read_utf8(path)?)? {
             Document::Skeleton(parsed) => AnyFile::Skeleton(Uncompiled::new(path, Some(parsed))),

@@ -2,11 +2,11 @@
 
 use super::arguments;
 use super::terminal::{self, count, table};
-use crate::files::output::{Existing, check_folder, write_file};
+use crate::files::output::check_output;
 use crate::{Error, Files, Fit, Model, Project, RecordedMotion};
 
 pub(super) fn run(arguments::Fit { skeleton, motion, output }: &arguments::Fit) -> Result<(), Error> {
-    check_folder(output)?;
+    check_output(output)?;
     let mut files = Files::on_disk();
     let Project { model, skeleton_path, .. } = Project::load(&[skeleton], &mut files)?;
     let motion = RecordedMotion::read(motion, &model, &mut files)?;
@@ -17,7 +17,7 @@ pub(super) fn run(arguments::Fit { skeleton, motion, output }: &arguments::Fit) 
 
     let fit = Fit::new(&model, &motion, &terminal::progress())?;
     let text = fit.to_toml(&files.relative_path(skeleton_path.as_ref().unwrap_or(skeleton), output));
-    write_file(output, Existing::Replace, |out| out.write_all(text.as_bytes()))?;
+    super::write_generated(output, &text)?;
     terminal::report(fit.warnings());
     let tracks = count(fit.track_count(), "track");
     terminal::print(&format!("{}Wrote {}: {tracks}\n", errors(&fit, &model), output.display()))

@@ -2,7 +2,7 @@
 
 use super::arguments;
 use super::terminal::{self, count};
-use crate::files::output::{Existing, check_folder, write_file};
+use crate::files::output::check_output;
 use crate::{Error, Files, Import};
 
 /// A longer list of names is cut short.
@@ -15,11 +15,11 @@ pub(super) fn run(arguments::Import { model: path, output, geometry }: &argument
             "give --geometry the folder that holds the meshes",
         ));
     }
-    check_folder(output)?;
+    check_output(output)?;
     let mut files = Files::on_disk();
     let imported = Import::read(path, geometry.as_deref(), &mut files)?;
     super::refuse_as_output(output, &files)?;
-    write_file(output, Existing::Replace, |out| out.write_all(imported.to_toml(output).as_bytes()))?;
+    super::write_generated(output, &imported.to_toml(output))?;
 
     terminal::report(imported.model().warnings());
     terminal::print(&format!("Wrote {}\n{}", output.display(), summary(&imported)))

@@ -18,6 +18,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
+use crate::files::generated;
 use crate::spec::{self, schema};
 use crate::{Diagnostic, Error, Files, Project, Sequence};
 use arguments::{Arguments, Command, Input, Kind};
@@ -25,6 +26,8 @@ use arguments::{Arguments, Command, Input, Kind};
 /// Runs the command in this process's arguments. It is the binary's entry point, and no part of the
 /// library's API.
 pub fn main() -> ExitCode {
+    #[cfg(unix)]
+    crate::files::unfinished::remove_on_interrupt();
     let outcome = match Arguments::parse().command {
         None => demo::run(),
         Some(Command::View { input, paused }) => graphics::view(&input, paused),
@@ -68,6 +71,18 @@ fn load(input: &Input, output: Option<&Path>) -> Result<(Project, Files), Error>
 fn refuse_as_output(output: &Path, inputs: &Files) -> Result<(), Error> {
     if inputs.paths_read().any(|path| inputs.is_same_file(path, output)) {
         return Err(Error::new(format!("{} is one of the inputs", output.display()), "choose another output file"));
+    }
+    Ok(())
+}
+
+/// Writes what `import` or `fit` has made, and says so if that took the place of the user's own work.
+fn write_generated(output: &Path, text: &str) -> Result<(), Error> {
+    if let Some(backup) = generated::write(output, text)? {
+        terminal::note(&format!(
+            "The earlier {} may hold your own work, and is kept as {}",
+            output.display(),
+            backup.display()
+        ));
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::terminal;
 use crate::diagnostic::Error;
-use crate::files::output::{Existing, already_exists, check_folder, write_file};
+use crate::files::output::{Existing, already_exists, check_output, write_file};
 use crate::spec::text::quoted;
 
 #[derive(Clone, Copy)]
@@ -62,7 +62,7 @@ pub(super) fn run(name: &Path, from: Option<&str>) -> Result<(), Error> {
     files.extend(assets);
 
     // All are checked first, so that a refusal leaves nothing behind.
-    check_folder(&files[0].0)?;
+    check_output(&files[0].0)?;
     if let Some((taken, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
         return Err(already_exists(taken));
     }

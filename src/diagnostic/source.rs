@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::Diagnostic;
+
 /// A range of bytes in a [`Source`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Span {
@@ -29,12 +31,21 @@ pub(crate) struct Source {
     pub name: String,
     /// Without a byte-order mark.
     pub text: String,
+    /// The encoding that its bytes were taken to have, where that is a guess.
+    pub guessed_encoding: Option<&'static str>,
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, text: &str) -> Arc<Source> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        Arc::new(Source { name: name.into(), text: text.to_owned() })
+        Arc::new(Source { name: name.into(), text: text.to_owned(), guessed_encoding: None })
+    }
+
+    /// A warning, if `name` has a character that may have been guessed wrongly.
+    pub fn doubt_about(&self, name: &str) -> Option<Diagnostic> {
+        let encoding = self.guessed_encoding.filter(|_| !name.is_ascii())?;
+        let message = format!("`{name}` may be misspelt: this file is not UTF-8, and was read as {encoding}");
+        Some(Diagnostic::warning(message, "save it again with the encoding UTF-8"))
     }
 
     /// The line on which `span` starts, counted from 1.

@@ -67,6 +67,10 @@ pub struct Residual {
 impl Fit {
     /// `motion` must have been read for `model`. `on_progress` hears how much is done, and of how much.
     pub fn new(model: &Model, motion: &RecordedMotion, on_progress: &dyn Fn(usize, usize)) -> Result<Fit, Error> {
+        if motion.tracks.is_empty() {
+            let message = format!("{} has no coordinates to fit", motion.source.name);
+            return Err(Error::new(message, "it holds only contractions, and plays as it is"));
+        }
         let motion = unwrapped(motion, model);
         let ranges = ReachableRanges::new(model.forward_rule());
         let tracks = fitted_tracks(model, &motion, &ranges, on_progress)?;

@@ -18,7 +18,7 @@ use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Error, ErrorKind};
 use crate::files::extension;
-use crate::files::output::{Existing, check_folder, write_file};
+use crate::files::output::{Existing, check_output, write_file};
 use crate::model::{Model, Pose};
 use crate::sequence::{Sequence, play};
 use crate::spec::LARGEST_NUMBER;
@@ -141,7 +141,7 @@ impl<'a> Export<'a> {
             let help = format!("end its name in .{}", FORMATS.map(|(extension, _)| extension).join(" or ."));
             Error::new(format!("{} is no kind of file that can be exported", path.display()), help)
         })?;
-        check_folder(path)?;
+        check_output(path)?;
         write_file(path, existing, self.prepare(format)?)
     }
 

@@ -1,6 +1,8 @@
 //! The one place that touches files. [`Files`] hands out their bytes, and `output` writes them.
 
+pub(crate) mod generated;
 pub(crate) mod output;
+pub(crate) mod unfinished;
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
@@ -93,8 +95,10 @@ impl Files {
         let bytes = self.read(path)?;
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(&bytes, true);
-        let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(&bytes);
-        Ok(Source::new(path.display().to_string(), &text))
+        let (text, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(&bytes);
+        let is_unicode = encoding.output_encoding() == encoding_rs::UTF_8;
+        let guessed_encoding = (!is_unicode).then(|| encoding.name());
+        Ok(Arc::new(Source { name: path.display().to_string(), text: text.into_owned(), guessed_encoding }))
     }
 
     pub(crate) fn contains(&self, path: &Path) -> bool {

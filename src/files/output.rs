@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use super::unfinished;
 use crate::diagnostic::{Diagnostic, Error, ErrorKind};
 
 /// What to do about a file that is already there.
@@ -18,14 +19,14 @@ pub(crate) fn write_file(
     existing: Existing,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
-    let (target, folder) = check_folder(path)?;
+    let (target, folder) = check_output(path)?;
     let attempt = || {
         let mut builder = tempfile::Builder::new();
         builder.prefix(".sinew-").suffix(".tmp");
         // A temporary file is private by default; this one gets what the umask allows.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut temporary = builder.tempfile_in(&folder)?;
+        let (mut temporary, _listed) = unfinished::create(&builder, &folder)?;
         if let Ok(earlier) = target.metadata() {
             if !earlier.is_file() {
                 return Err(io::Error::other("it is not an ordinary file"));
@@ -50,12 +51,18 @@ pub(crate) fn write_file(
     })
 }
 
-/// The file to write and its folder, which must exist. Through a link, it is the file that the link points to.
-pub(crate) fn check_folder(path: &Path) -> Result<(PathBuf, PathBuf), Error> {
+/// The file to write and its folder, which must exist. A read-only file is refused.
+/// Through a link, it is the file that the link points to.
+pub(crate) fn check_output(path: &Path) -> Result<(PathBuf, PathBuf), Error> {
     let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned();
     if !folder.is_dir() {
         return Err(failure(format!("the folder {} does not exist", folder.display()), "create it, or choose another"));
+    }
+    // Renaming over a file needs no right to write to it, so this is checked here.
+    if target.metadata().is_ok_and(|earlier| earlier.permissions().readonly()) {
+        let message = format!("{} is read-only, and was left as it is", path.display());
+        return Err(failure(message, "choose another name, or make it writable"));
     }
     Ok((target, folder))
 }
@@ -71,6 +78,6 @@ pub(crate) fn unused_path(folder: &Path, stem: &str, extension: &str) -> PathBuf
     paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
 }
 
-fn failure(message: String, help: &str) -> Error {
+pub(super) fn failure(message: String, help: &str) -> Error {
     Diagnostic::error(message, help).of_kind(ErrorKind::Io).into()
 }

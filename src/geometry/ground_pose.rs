@@ -62,6 +62,7 @@ impl GroundPose {
 impl Mul for GroundPose {
     type Output = GroundPose;
 
+    #[expect(clippy::suspicious_arithmetic_impl, reason = "composing two turns adds their angles")]
     fn mul(self, first: GroundPose) -> GroundPose {
         GroundPose { shift: self.point(&first.shift), heading: self.heading + first.heading }
     }

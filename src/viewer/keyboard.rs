@@ -77,6 +77,7 @@ impl Keyboard {
     pub fn commands(&mut self, events: &[WindowEvent], is_typing: bool) -> Vec<Command> {
         let mut commands = Vec::new();
         for (index, event) in events.iter().enumerate() {
+            commands.extend((*event == WindowEvent::Close).then_some(Command::Quit));
             let &WindowEvent::Key(key, action, modifiers) = event else { continue };
             if action == Action::Release {
                 commands.extend(self.down.remove(&key).flatten().map(Command::Release));

@@ -16,8 +16,8 @@ const LONGEST_WAIT: Duration = Duration::from_millis(100);
 /// Network drives, and folders that were deleted and made again, send no events.
 const POLL_INTERVAL: Duration = Duration::from_millis(150);
 
-/// A file's time and size, if it exists.
-type Stamp = Option<(SystemTime, u64)>;
+/// A file's time, size and real path, if it exists. The last changes when a link on the way to it is swapped.
+type Stamp = Option<(SystemTime, u64, PathBuf)>;
 
 pub(super) struct Watch {
     /// `None` where the system refused one; polling then does the work.
@@ -32,7 +32,7 @@ pub(super) struct Watch {
 
 fn stamp(path: &Path) -> Stamp {
     let metadata = path.metadata().ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
+    Some((metadata.modified().ok()?, metadata.len(), path.canonicalize().ok()?))
 }
 
 impl Watch {
@@ -58,7 +58,7 @@ impl Watch {
                 .parent()
                 .zip(absolute.file_name())
                 .and_then(|(folder, name)| Some(folder.canonicalize().ok()?.join(name)));
-            for path in [in_real_folder.unwrap_or(absolute)].into_iter().chain(file.canonicalize()) {
+            for path in in_real_folder.into_iter().chain(file.canonicalize()).chain([absolute]) {
                 if self.files.iter().all(|(known, _)| *known != path) {
                     if let Some((watcher, folder)) = self.watcher.as_mut().zip(path.parent()) {
                         // A folder that cannot be watched is still polled.
@@ -140,5 +140,22 @@ mod tests {
         fs::read(&file).unwrap();
         fs::write(&other, "a neighbour").unwrap();
         assert!(!fires_within(&mut watch, 2 * POLL_INTERVAL));
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn swapping_a_folders_link_fires_and_so_does_a_save_behind_the_new_link() {
+        let root = tempfile::tempdir().unwrap();
+        let path = |name: &str| root.path().join(name);
+        for version in ["one", "two"] {
+            fs::create_dir(path(version)).unwrap();
+            fs::write(path(version).join("arm.toml"), "").unwrap();
+            std::os::unix::fs::symlink(path(version), path(&format!("to_{version}"))).unwrap();
+        }
+        let mut watch = Watch::new(&[path("to_one/arm.toml")]);
+        fs::rename(path("to_two"), path("to_one")).unwrap();
+        assert!(fires_within(&mut watch, Duration::from_secs(10)));
+        fs::write(path("two/arm.toml"), "#").unwrap();
+        assert!(fires_within(&mut watch, Duration::from_secs(10)));
     }
 }

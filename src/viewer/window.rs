@@ -130,7 +130,9 @@ fn take_events(window: &Window, is_typing: bool) -> Vec<WindowEvent> {
         }
         // kiss3d sends the letter of a shortcut such as Ctrl+A as if it had been typed.
         let is_stray_letter = is_shortcut && matches!(event.value, WindowEvent::Char(_));
-        event.inhibited = event.value.is_keyboard_event() && (!is_typing || is_stray_letter);
+        let is_for_the_rig = event.value.is_keyboard_event() && (!is_typing || is_stray_letter);
+        // kiss3d would close the window at once, whatever is unsaved.
+        event.inhibited = is_for_the_rig || event.value == WindowEvent::Close;
         event.value
     });
     events.collect()

@@ -92,7 +92,7 @@ fn an_import_from_memory_is_the_commands_and_its_errors_cite_the_models_own_line
 
     let sandbox = Sandbox::new();
     sandbox.write("arm.xml", xml).run("import arm.xml -o arm.toml").succeeded();
-    assert_eq!(sandbox.read("arm.toml"), import.to_toml("arm.toml"));
+    assert_eq!(sandbox.read("arm.toml").split_once("\n# Checksum").unwrap().0, import.to_toml("arm.toml"));
 
     // The importer passes this range on, and it is the compiler that refuses it.
     let broken = edited(&test_model("hinge.osim"), "<range>-2 -1</range>", "<range>-1 -2</range>");

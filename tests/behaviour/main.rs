@@ -17,6 +17,7 @@ mod laws;
 mod layering;
 mod library;
 mod limits;
+mod lost_work;
 mod motions;
 mod one_joint;
 mod physics;

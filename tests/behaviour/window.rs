@@ -93,6 +93,16 @@ impl Desktop {
         self.output("xdotool", arguments);
     }
 
+    /// Sends what a window manager does when the close button is pressed.
+    fn press_close_button(&self) {
+        use x11rb::protocol::xproto::{ClientMessageEvent, ConnectionExt, EventMask};
+        let window = String::from_utf8(self.output("xdotool", "search --name Sinew")).unwrap().trim().parse().unwrap();
+        let (server, _) = x11rb::connect(Some(&self.display)).unwrap();
+        let atom = |name: &str| server.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+        let message = ClientMessageEvent::new(32, window, atom("WM_PROTOCOLS"), [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
+        server.send_event(false, window, EventMask::NO_EVENT, message).unwrap().check().unwrap();
+    }
+
     fn resident_megabytes(&self) -> f64 {
         let status = fs::read_to_string(format!("/proc/{}/status", self.viewer.0.id())).unwrap();
         let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
@@ -238,4 +248,35 @@ fn a_thousand_quick_saves_end_on_the_last_one_and_memory_stays_flat() {
     let (warm, after) = (flurry(200), flurry(1000));
     println!("{warm:.1} MB, and then {after:.1} MB");
     assert!(after < warm + 10.0);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, ImageMagick and a graphics driver"]
+fn the_close_button_keeps_a_take_and_warns_again_of_each_new_pose() {
+    let sandbox = Sandbox::new();
+    let mut desktop = Desktop::open(sandbox.write("arm.toml", ARM));
+    desktop.xdotool("key ctrl+r keydown q");
+    desktop.wait_until("the biceps contract", Screen::has_contracted_muscle);
+    desktop.xdotool("keyup q");
+    desktop.press_close_button();
+    desktop.wait_until("the take saved", |_| {
+        desktop.xdotool("sleep 0.5 key Return");
+        sandbox.path("take_1.toml").exists()
+    });
+
+    for _ in 0..2 {
+        desktop.xdotool("sleep 0.5 key ctrl+k sleep 0.5");
+        desktop.press_close_button();
+    }
+    desktop.xdotool("sleep 0.5 key ctrl+shift+k");
+    desktop.wait_until("the poses saved", |_| {
+        desktop.xdotool("sleep 0.5 key Return");
+        sandbox.path("poses_1.toml").exists()
+    });
+    desktop.press_close_button();
+    let deadline = Instant::now() + PATIENCE;
+    while desktop.viewer.0.try_wait().unwrap().is_none() {
+        assert!(Instant::now() < deadline, "with nothing unsaved, it stayed open");
+        std::thread::sleep(Duration::from_millis(50));
+    }
 }

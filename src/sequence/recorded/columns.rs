@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::diagnostic::{Report, Span, nearest};
-use crate::kinematics::CoordinateId;
+use crate::kinematics::{CoordinateId, MuscleId};
 use crate::model::Model;
 use crate::spec::recording::{Column, Recording};
 
@@ -12,45 +12,89 @@ const MAX_NAMED: usize = 12;
 /// A coordinate, its values as written, and the span of its column's name.
 pub(super) type Matched<'a> = (CoordinateId, &'a [f64], Span);
 
-pub(super) fn match_columns<'a>(recording: &'a Recording, model: &Model, report: &mut Report) -> Vec<Matched<'a>> {
+#[derive(Default)]
+pub(super) struct Columns<'a> {
+    pub coordinates: Vec<Matched<'a>>,
+    /// Those of coordinates that follow others, and so cannot be set.
+    pub followers: Vec<Matched<'a>>,
+    pub contractions: Vec<(MuscleId, Vec<f64>)>,
+}
+
+pub(super) fn match_columns<'a>(recording: &'a Recording, model: &Model, report: &mut Report) -> Columns<'a> {
     let skeleton = &model.skeleton;
-    // A name in other capitals counts, unless two coordinates share it.
-    let mut in_lower_case = HashMap::new();
+    // Another spelling counts, unless two coordinates share it.
+    let mut by_plain_name = HashMap::new();
     for (id, name) in model.coordinates() {
-        in_lower_case.entry(name.to_lowercase()).and_modify(|own| *own = None).or_insert(Some(id));
+        for spelling in [plain(name), name.to_lowercase()] {
+            by_plain_name
+                .entry(spelling)
+                .and_modify(|own: &mut Option<_>| *own = own.filter(|&own| own == id))
+                .or_insert(Some(id));
+        }
     }
     let find = |name: &str| {
         let exact = skeleton.coordinate_ids.get(name).or_else(|| skeleton.coordinate_ids.get(bare(name)));
-        exact.copied().or_else(|| *in_lower_case.get(&bare(name).to_lowercase())?)
+        // Other scripts have no plain spelling: any two such names of one length would match.
+        let other_spelling =
+            || *by_plain_name.get(&if name.is_ascii() { plain(bare(name)) } else { bare(name).to_lowercase() })?;
+        exact.copied().or_else(other_spelling)
     };
 
-    let (mut matched, mut unmatched) = (Vec::new(), Vec::new());
+    let (mut columns, mut unmatched) = (Columns::default(), Vec::new());
     let mut is_taken = vec![false; skeleton.coordinates.len()];
-    for column @ Column { name, values } in &recording.columns {
-        match (find(name), values) {
-            (None, _) if is_derived(name, model) => {}
-            (None, _) => unmatched.push(column),
-            (Some(id), _) if skeleton.coordinates[id.0].follows.is_some() => {}
+    for column in &recording.columns {
+        let (name, span) = (bare(&column.name), column.name.span);
+        let muscle = name.strip_suffix(".contraction").and_then(|muscle| model.controls.muscle_named(muscle));
+        match (find(&column.name), muscle) {
             (Some(id), _) if std::mem::replace(&mut is_taken[id.0], true) => {
-                report.error(name.span, format!("there are two columns for `{}`", bare(name)), "remove one of them");
+                report.error(span, format!("there are two columns for `{name}`"), "remove one of them");
             }
-            (Some(id), Ok(values)) => matched.push((id, &values[..], name.span)),
-            (Some(_), Err(cell)) => {
-                let message = format!("this value of `{}` is not an ordinary number", name.value);
-                report.error(*cell, message, "fill the gap, and write numbers with a point for decimals");
+            (Some(id), _) if skeleton.coordinates[id.0].follows.is_some() => {
+                columns.followers.extend(column.values.as_ref().ok().map(|values| (id, &values[..], span)));
             }
+            (Some(id), _) => columns.coordinates.extend(numbers(column, report).map(|values| (id, values, span))),
+            (None, Some(muscle)) => {
+                columns.contractions.extend(contractions(column, report).map(|values| (muscle, values)))
+            }
+            (None, None) if is_derived(name, model) => {}
+            (None, None) => unmatched.push(column),
         }
     }
-    report_unmatched(&unmatched, !is_taken.contains(&true), model, report);
-    matched
+    let plays_nothing = columns.coordinates.is_empty() && columns.contractions.is_empty() && report.error_count() == 0;
+    report_unmatched(&unmatched, plays_nothing, model, report);
+    columns
 }
 
-/// OpenSim 4 may name a column `/jointset/knee_r/knee_angle_r/value`.
+fn numbers<'a>(Column { name, values }: &'a Column, report: &mut Report) -> Option<&'a [f64]> {
+    if let Err(cell) = values {
+        let message = format!("this value of `{}` is not an ordinary number", name.value);
+        report.error(*cell, message, "fill the gap, and write numbers with a point for decimals");
+    }
+    values.as_deref().ok()
+}
+
+fn contractions(column: &Column, report: &mut Report) -> Option<Vec<f64>> {
+    let values = numbers(column, report)?;
+    if let Some(stray) = values.iter().find(|value| !(0.0..=1.0).contains(*value)) {
+        let message = format!("a contraction must be between 0 and 1, and this column has {stray}");
+        report.error(column.name.span, message, "if it holds percentages, divide them by 100");
+    }
+    Some(values.to_vec())
+}
+
+/// As a `.mot` file spells it, in lower case.
+fn plain(name: &str) -> String {
+    name.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.', "_").to_lowercase()
+}
+
+/// OpenSim 4 may name a column `/jointset/knee_r/knee_angle_r/value`. An apostrophe keeps a spreadsheet from
+/// taking a name such as `-wrist` for a formula.
 fn bare(name: &str) -> &str {
+    let name = name.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(name);
     name.strip_suffix("/value").and_then(|path| path.rsplit('/').next()).unwrap_or(name)
 }
 
-/// Speeds and muscles' states follow from the coordinates, so nobody expects them to be played.
+/// Speeds and muscles' lengths follow from the coordinates, so nobody expects them to be played.
 fn is_derived(name: &str, model: &Model) -> bool {
     let of_muscle = name.rsplit_once('.').is_some_and(|(muscle, _)| model.controls.ids.contains_key(muscle));
     of_muscle

@@ -9,15 +9,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Sequence;
-use super::animation::{Animation, CoordinateTrack};
+use super::animation::{Animation, CoordinateTrack, MuscleTrack, Signal};
 use super::clock::Clock;
 use crate::diagnostic::{Diagnostic, Error, Report, Source, Span};
 use crate::files::Files;
 use crate::geometry::Curve;
-use crate::kinematics::{Coordinate, CoordinateId};
+use crate::kinematics::{Coordinate, CoordinateId, MuscleId, Skeleton};
 use crate::model::Model;
 use crate::spec::recording::Recording;
 use crate::spec::text::rounded;
+use columns::{Columns, Matched};
 
 /// Radians or metres. Recordings stray past a limit by this much from noise alone.
 const NOISE: f64 = 2e-3;
@@ -32,18 +33,21 @@ pub struct RecordedMotion {
     pub(crate) times: Vec<f64>,
     /// Radians or metres, with one for each time.
     pub(crate) tracks: Vec<(CoordinateId, Vec<f64>)>,
-    warnings: Vec<Diagnostic>,
+    /// From the columns named `MUSCLE.contraction`.
+    pub(crate) contractions: Vec<(MuscleId, Vec<f64>)>,
+    pub(crate) warnings: Vec<Diagnostic>,
 }
 
 impl RecordedMotion {
     /// Reads a recording, and matches its columns to the model's coordinates by name.
     pub fn read(path: impl AsRef<Path>, model: &Model, files: &mut Files) -> Result<RecordedMotion, Error> {
-        RecordedMotion::new(&Recording::parse(files.read_text(path.as_ref())?)?, model)
+        RecordedMotion::new(&Recording::read(path.as_ref(), files)?, model)
     }
 
     pub(crate) fn new(recording: &Recording, model: &Model) -> Result<RecordedMotion, Error> {
         let mut report = Report::new(recording.source.clone());
-        let matched = columns::match_columns(recording, model, &mut report);
+        let Columns { coordinates: matched, followers, contractions } =
+            columns::match_columns(recording, model, &mut report);
         let in_degrees = units::are_degrees(recording, &matched, model, &mut report);
         let mut tracks = Vec::new();
         for (id, values, span) in matched {
@@ -53,10 +57,12 @@ impl RecordedMotion {
             warn_if_out_of_range(coordinate, &values, span, &mut report);
             tracks.push((id, values));
         }
+        warn_of_disagreeing_followers(&followers, &tracks, in_degrees, &model.skeleton, &mut report);
         Ok(RecordedMotion {
             source: recording.source.clone(),
             times: recording.times.iter().map(|time| rounded(time - recording.times[0], 9)).collect(),
             tracks,
+            contractions,
             warnings: [recording.warnings.clone(), report.finish()?].concat(),
         })
     }
@@ -76,7 +82,7 @@ impl RecordedMotion {
         &self.warnings
     }
 
-    /// A sequence that sets its coordinates outright.
+    /// A sequence that sets its coordinates outright, and plays any contractions that it has.
     pub fn to_sequence(&self, model: &Model) -> Sequence {
         let clock = Clock { written: self.duration(), is_looping: false, repeats: Vec::new() };
         let mut animation = Animation::new(clock, &model.skeleton);
@@ -89,6 +95,11 @@ impl RecordedMotion {
         for (coordinate, keys) in self.coordinates().zip(all_keys) {
             let track = CoordinateTrack { coordinate, curve: Curve::linear(keys), delay: 0.0 };
             animation.add_coordinate_track(track, &model.skeleton);
+        }
+        for (muscle, values) in &self.contractions {
+            let keys = self.times.iter().zip(values).map(|(&time, &value)| [time, value]).collect();
+            let signal = Signal::Keys(Curve::linear(keys));
+            animation.muscle_tracks.push(MuscleTrack { members: vec![(*muscle, 1.0)], delay: 0.0, signal });
         }
         Sequence::new(&self.source, animation, self.warnings.clone())
     }
@@ -114,4 +125,35 @@ fn warn_if_out_of_range(coordinate: &Coordinate, values: &[f64], span: Span, rep
         false => format!("its range is {}; widen it in the skeleton", coordinate.show_range()),
     };
     report.warn(span, format!("`{name}` reaches {stray}, which is outside its range and is clamped"), help);
+}
+
+/// A follower goes with its leader, whatever its own column says.
+fn warn_of_disagreeing_followers(
+    followers: &[Matched<'_>],
+    tracks: &[(CoordinateId, Vec<f64>)],
+    in_degrees: bool,
+    skeleton: &Skeleton,
+    report: &mut Report,
+) {
+    let mut pose: Vec<f64> = skeleton.coordinates.iter().map(|coordinate| coordinate.rest).collect();
+    for &(id, written, span) in followers {
+        let coordinate = &skeleton.coordinates[id.0];
+        let Some(driver) = &coordinate.follows else { continue };
+        let leader = driver.coordinate;
+        let leader_values = tracks.iter().find(|(own, _)| *own == leader).map(|(_, values)| values);
+        let mut largest_gap = 0.0_f64;
+        for (row, &value) in written.iter().enumerate() {
+            if let Some(values) = leader_values {
+                pose[leader.0] = values[row];
+            }
+            let value = if in_degrees { coordinate.unit.to_model(value) } else { value };
+            largest_gap = largest_gap.max((driver.value_and_derivative(&pose).0 - value).abs());
+        }
+        if largest_gap > NOISE {
+            let (name, leader, gap) =
+                (&coordinate.name, &skeleton.coordinates[leader.0].name, coordinate.unit.show(largest_gap));
+            let message = format!("`{name}` follows `{leader}`, so this column is left out; it differs by up to {gap}");
+            report.warn(span, message, format!("record `{leader}`, or remove `follows` from the skeleton"));
+        }
+    }
 }

@@ -1,14 +1,16 @@
 //! Tells whether a recording's angles are degrees or radians.
 
 use std::f64::consts::{PI, TAU};
+use std::path::Path;
 
 use super::columns::Matched;
 use crate::diagnostic::{Report, Span};
+use crate::files::extension;
 use crate::kinematics::Unit;
 use crate::model::Model;
 use crate::spec::recording::Recording;
 
-/// The header is believed unless the angles cannot be radians.
+/// The header is always believed. With none, the angles' size decides.
 pub(super) fn are_degrees(recording: &Recording, matched: &[Matched<'_>], model: &Model, report: &mut Report) -> bool {
     let angles = || {
         matched
@@ -24,14 +26,13 @@ pub(super) fn are_degrees(recording: &Recording, matched: &[Matched<'_>], model:
     match &recording.in_degrees {
         Some(said) if said.value => true,
         Some(said) if strays(TAU) => {
-            let message =
-                "this motion says `inDegrees=no`, but its angles are too large for radians, and are read as degrees";
-            report.warn(said.span, message, "write inDegrees=yes");
-            true
+            let message = "this motion says `inDegrees=no`, but its angles look too large for radians";
+            report.warn(said.span, message, "if they are degrees, write inDegrees=yes");
+            false
         }
         Some(_) => false,
         None if angles().next().is_none() => true,
-        None if recording.source.name.to_lowercase().ends_with(".csv") => {
+        None if matches!(extension(Path::new(&recording.source.name)).as_str(), "csv" | "tsv") => {
             let largest = angles().flat_map(|(_, values)| *values).fold(0.0, |most, value| value.abs().max(most));
             if largest > 0.0 && largest <= PI {
                 let help = "if they are radians, add a first line inDegrees=no; or confirm it with inDegrees=yes";

@@ -11,21 +11,45 @@ pub(super) struct Header<'a> {
     pub separator: Separator,
 }
 
+const TIME_NAMES: [&str; 7] = ["time", "time (s)", "time(s)", "time [s]", "time (sec)", "time (seconds)", "time_s"];
+
 pub(super) fn is_time(name: &str) -> bool {
-    ["time", "time (s)", "t"].iter().any(|own| name.eq_ignore_ascii_case(own))
+    TIME_NAMES.iter().any(|own| name.eq_ignore_ascii_case(own))
+}
+
+/// A bare `t` counts only where nothing else does, since it may be a temperature or a torque.
+pub(super) fn time_column<'a>(mut names: impl Iterator<Item = &'a str> + Clone) -> Option<usize> {
+    names.clone().position(is_time).or_else(|| names.position(|name| name.eq_ignore_ascii_case("t")))
 }
 
 impl<'a> Header<'a> {
-    /// The names are the first line with a column for the time, after `endheader` if there is one.
+    /// The names are the line with a column for the time that has the first row of numbers below it, after `endheader`
+    /// if there is one. A title above it may mention time too.
     pub fn find(file: &'a str) -> Option<Header<'a>> {
         let is_end = |line: &str| line.get(..9).is_some_and(|word| word.eq_ignore_ascii_case("endheader"));
         let settings = lines(file).position(|line| is_end(&line)).map_or(0, |last| last + 1);
+        let mut lines = lines(file).skip(settings).peekable();
+        let mut found = None;
+        while let Some(line) = lines.next() {
+            // Some programs write the names as a comment.
+            let Some(header) = Header::of_names(file, located(file, line.value.trim_start_matches(['#', ' ']))) else {
+                continue;
+            };
+            found = Some(header);
+            if lines.peek().is_some_and(|next| holds_numbers(next)) {
+                break;
+            }
+        }
+        found
+    }
+
+    fn of_names(file: &'a str, line: Located<&str>) -> Option<Header<'a>> {
         // This quick look spares most lines a reader of their own.
-        let mentions_time = |line: &Located<&str>| line.split([',', ';', ' ', '\t', '"']).any(is_time);
-        lines(file).skip(settings).filter(mentions_time).find_map(|line| {
-            let separator = Separator::of(&line);
-            let has_time = rows(file, line.span, separator).next()?.cells().into_iter().any(is_time);
-            has_time.then_some(Header { file, names: line.span, separator })
+        time_column(line.split([',', ';', ' ', '\t', '"']))?;
+        // A name may hold a comma where semicolons part the names.
+        [Separator::of(&line), Separator::Semicolon].into_iter().find_map(|separator| {
+            time_column(rows(file, line.span, separator).next()?.cells().into_iter())?;
+            Some(Header { file, names: line.span, separator })
         })
     }
 
@@ -37,6 +61,11 @@ impl<'a> Header<'a> {
             is_wanted.then(|| located(self.file, value.trim_matches(['=', ' ', '\t', ',', ';'])))
         })
     }
+}
+
+/// Whether it has two numbers or more, as a time and a value are.
+fn holds_numbers(line: &str) -> bool {
+    line.split([',', ';', ' ', '\t', '"', ':']).filter(|word| word.parse::<f64>().is_ok()).nth(1).is_some()
 }
 
 fn lines(file: &str) -> impl Iterator<Item = Located<&str>> {

@@ -7,13 +7,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{LARGEST_NUMBER, Located, Name};
-use crate::diagnostic::{Diagnostic, Source, Span};
-use crate::files::extension;
-use header::{Header, is_time};
+use crate::diagnostic::{Diagnostic, ErrorKind, Source, Span};
+use crate::files::{Files, extension};
+use header::{Header, time_column};
 use rows::{Row, Separator, rows};
 
 /// OpenSim's states files have a few for each muscle.
 const MAX_COLUMNS: usize = 100_000;
+/// Values that differ by no more than this are the same but for rounding.
+const SAME_VALUE: f64 = 1e-6;
 
 pub(crate) struct Recording {
     pub source: Arc<Source>,
@@ -32,11 +34,23 @@ pub(crate) struct Column {
 }
 
 pub(crate) fn is_recording(path: &Path) -> bool {
-    matches!(extension(path).as_str(), "mot" | "sto" | "csv")
+    matches!(extension(path).as_str(), "mot" | "sto" | "csv" | "tsv") || is_workbook(path)
+}
+
+fn is_workbook(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "xlsx" | "xlsm" | "xls" | "ods" | "numbers")
 }
 
 impl Recording {
-    pub fn parse(source: Arc<Source>) -> Result<Recording, Diagnostic> {
+    pub fn read(path: &Path, files: &mut Files) -> Result<Recording, Diagnostic> {
+        if is_workbook(path) {
+            let message = format!("{} is a spreadsheet's workbook, which Sinew does not read", path.display());
+            return Err(Diagnostic::error(message, "save the sheet as CSV").of_kind(ErrorKind::Syntax));
+        }
+        Recording::parse(files.read_text(path)?)
+    }
+
+    fn parse(source: Arc<Source>) -> Result<Recording, Diagnostic> {
         let text = &source.text;
         let Some(header) = Header::find(text) else {
             let help =
@@ -45,7 +59,7 @@ impl Recording {
         };
         let in_degrees = in_degrees(&header, &source)?;
         let columns = named_columns(&header, &source)?;
-        let time_column = columns.iter().position(|column| is_time(&column.name)).unwrap_or(0);
+        let time_column = time_column(columns.iter().map(|column| column.name.as_str())).unwrap_or(0);
         let mut recording =
             Recording { source: source.clone(), times: Vec::new(), columns, in_degrees, warnings: Vec::new() };
 
@@ -59,6 +73,8 @@ impl Recording {
             return Err(error.at(&source, header.names));
         }
         recording.columns.remove(time_column);
+        let mut names = recording.columns.iter().map(|column| &column.name);
+        recording.warnings.extend(names.find_map(|name| Some(source.doubt_about(name)?.at(&source, name.span))));
         recording.warnings.extend(missing_rows(&header, row_count, &source));
         Ok(recording)
     }
@@ -78,20 +94,24 @@ impl Recording {
             return Err(Diagnostic::error(message, help).at(&self.source, row.span()));
         }
         let last_time = self.times.last().copied().unwrap_or(f64::NEG_INFINITY);
-        let Some(time) = number(cells[time_column], separator).filter(|&time| time >= last_time) else {
-            let help = "write seconds with a point for decimals, and sort the rows by time";
-            let error = Diagnostic::error("this is not a time that comes after the one before it", help);
-            return Err(error.at(&self.source, row.spans(&cells).nth(time_column).unwrap_or(row.span())));
+        let time_error = |message: &str, help: &str| {
+            Diagnostic::error(message, help).at(&self.source, row.spans(&cells).nth(time_column).unwrap_or(row.span()))
         };
-        // Integrators write a row twice where they start again.
+        let time = seconds(cells[time_column]).ok_or_else(|| {
+            time_error("this time is not a number", "write it in seconds, or remove the row if it holds units or notes")
+        })?;
+        if time < last_time {
+            return Err(time_error("this time is earlier than the one before it", "sort the rows by time"));
+        }
         if time == last_time {
+            self.check_repeated_row(row, &cells);
             return Ok(());
         }
         self.times.push(time);
         let mut spans = Vec::new();
         for (index, column) in self.columns.iter_mut().enumerate() {
             let Ok(values) = &mut column.values else { continue };
-            if let Some(value) = number(cells[index], separator) {
+            if let Some(value) = number(cells[index]) {
                 values.push(value);
                 continue;
             }
@@ -101,6 +121,19 @@ impl Recording {
             column.values = Err(spans[index]);
         }
         Ok(())
+    }
+
+    /// Integrators write a row twice where they start again. Two rows that differ have lost the decimals of their times.
+    fn check_repeated_row(&mut self, row: &Row<'_>, cells: &[&str]) {
+        let differs = |(column, cell): (&Column, &&str)| {
+            let last = column.values.as_ref().ok().and_then(|values| values.last());
+            last.zip(number(cell)).is_some_and(|(last, value)| (value - last).abs() > SAME_VALUE)
+        };
+        if self.warnings.is_empty() && self.columns.iter().zip(cells).any(differs) {
+            let message = "this row has the time of the one before it and other values; each such row is left out";
+            let warning = Diagnostic::warning(message, "save the times with more decimals");
+            self.warnings.push(warning.at(&self.source, row.span()));
+        }
     }
 }
 
@@ -145,9 +178,19 @@ fn cells_between_tabs<'a>(row: &'a Row<'_>, columns: usize) -> Vec<&'a str> {
     if cells.len() == columns && (cells == words || !are_numbers()) { cells } else { words }
 }
 
-fn number(cell: &str, separator: Separator) -> Option<f64> {
-    let with_decimal_comma = || cell.replace(',', ".").parse().ok().filter(|_| separator == Separator::Semicolon);
+/// A comma that is left inside a cell marks its decimals.
+fn number(cell: &str) -> Option<f64> {
+    let with_decimal_comma = || cell.replace(',', ".").parse().ok();
     cell.parse().ok().or_else(with_decimal_comma).filter(|number: &f64| number.abs() <= LARGEST_NUMBER)
+}
+
+/// A number, or a clock's time such as `1:02.5` or `14:01:02.5`.
+fn seconds(cell: &str) -> Option<f64> {
+    let Some((larger_units, last)) = cell.rsplit_once(':') else { return number(cell) };
+    let (hours, minutes) = larger_units.split_once(':').unwrap_or(("0", larger_units));
+    let whole = |text: &str| text.parse::<u16>().ok().map(f64::from);
+    let seconds = number(last).filter(|seconds| (0.0..60.0).contains(seconds))?;
+    Some(3600.0 * whole(hours)? + 60.0 * whole(minutes)? + seconds)
 }
 
 /// A warning, if the header promises more rows than there are.

@@ -1,5 +1,6 @@
 //! Splits a table's text into rows of cells that know their place in the file.
 
+use super::header::is_time;
 use crate::diagnostic::Span;
 
 /// What stands between two cells.
@@ -17,7 +18,8 @@ impl Separator {
     /// The one that a line of column names uses.
     pub fn of(names: &str) -> Separator {
         // Names that are lined up with spaces may have a tab among them.
-        let is_padded = |name: &str| name.contains("  ") || name.get(..5).is_some_and(starts_with_time);
+        let is_padded =
+            |name: &str| name.contains("  ") || (name.get(..5).is_some_and(starts_with_time) && !is_time(name));
         if names.contains('\t') && !names.split('\t').map(str::trim).any(is_padded) {
             Separator::Tab
         } else if names.contains(',') {
@@ -56,7 +58,7 @@ pub(super) struct Row<'a> {
 pub(super) fn rows(file: &str, part: Span, separator: Separator) -> impl Iterator<Item = Row<'_>> {
     let mut builder = csv::ReaderBuilder::new();
     builder.delimiter(separator.delimiter()).has_headers(false).flexible(true);
-    let mut reader = builder.from_reader(file[part.start..part.end].as_bytes());
+    let mut reader = builder.from_reader(&file.as_bytes()[part.start..part.end]);
     let mut record = csv::StringRecord::new();
     let all = std::iter::from_fn(move || {
         let from = part.start + reader.position().byte() as usize;

@@ -5,6 +5,7 @@ mod list;
 mod markings;
 mod overlays;
 mod physics;
+mod quitting;
 mod theme;
 mod timeline;
 mod toolbar;
@@ -16,8 +17,8 @@ use kiss3d::egui::{self, Panel};
 
 use super::camera::Camera;
 use super::keyboard::Command;
-use super::studio::{Notice, Recording, Studio};
-use crate::diagnostic::Error;
+use super::studio::{Notice, Studio};
+
 use crate::scene::{Figure, Scene, SceneOptions};
 
 const NOTICE_TIME: Duration = Duration::from_millis(2500);
@@ -49,6 +50,7 @@ pub(super) struct Interface {
     list: list::List,
     timeline: timeline::Timeline,
     take_dialog: overlays::TakeDialog,
+    quit_guard: quitting::QuitGuard,
     /// With the moment when it is taken down.
     notice: Option<(Notice, Instant)>,
 }
@@ -91,14 +93,7 @@ impl Interface {
             Command::Snapshot => self.wanted_snapshot = Some(Snapshot::Doubled),
             Command::Export => studio.tell(studio.export()),
             Command::Search => self.list.wants_focus = true,
-            Command::Quit if std::mem::take(&mut studio.key_poses.is_unsaved) => {
-                studio.tell(Err(Error::new(
-                    "the poses are not saved",
-                    "Ctrl+Shift+K saves them, and Ctrl+Q again quits",
-                )));
-            }
-            Command::Quit if matches!(studio.recording, Recording::Off) => self.wants_to_quit = true,
-            Command::Quit => studio.tell(Err(Error::new("there is a take", "save or discard it first"))),
+            Command::Quit => self.wants_to_quit |= self.quit_guard.allows(studio),
         }
     }
 

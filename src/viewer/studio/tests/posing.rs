@@ -49,3 +49,27 @@ fn a_pinned_hand_stays_while_the_chest_is_pulled() {
     assert!(desk.tip("thorax").z > chest.z + 0.08);
     assert!((desk.tip("hand_l") - hand).norm() < 2e-3);
 }
+
+#[test]
+fn a_stored_pose_and_a_dragged_take_outlive_the_renaming_of_their_muscle() {
+    let mut desk = Desk::new(ARM);
+    desk.studio = Studio::new(Project { sequences: Vec::new(), ..desk.studio.project.clone() }, Origin::default());
+    desk.studio.origin.paths = vec![desk.path("arm.toml")];
+    desk.studio.toggle_recording();
+    desk.pull("lower_l", Vec3::new(0.2, 0.0, 0.3));
+    desk.studio.advance(0.2);
+    desk.studio.toggle_recording();
+    desk.studio.store_pose();
+
+    std::fs::write(desk.path("arm.toml"), ARM.replace("biceps_l", "flexor_l")).unwrap();
+    desk.studio.reload();
+    desk.studio.save_take(Existing::Keep).unwrap();
+    desk.studio.save_key_poses();
+    desk.studio.save_take(Existing::Keep).unwrap();
+    for file in ["take_1.toml", "poses_1.toml"] {
+        let Project { model, sequences, .. } = Project::load(&[desk.path(file)], &mut Files::on_disk()).unwrap();
+        let mut state = model.state();
+        sequences[0].apply(sequences[0].duration(), &mut state);
+        assert!((model.pose(&mut state).coordinate(model.coordinate("lower_l").unwrap()) - 90.0).abs() < 0.5, "{file}");
+    }
+}
