@@ -60,8 +60,8 @@ impl Posing {
                 Err(unknown) => errors.push(unknown.into()),
                 Ok(coordinate) => {
                     let wanted = coordinate.unit.to_model(*value);
-                    if coordinate.clamp(wanted) != wanted {
-                        let clamped = coordinate.unit.show(coordinate.clamp(wanted));
+                    if coordinate.clamp_override(wanted) != wanted {
+                        let clamped = coordinate.unit.show(coordinate.clamp_override(wanted));
                         let message = format!("{value} is outside the range of `{name}`, and is clamped to {clamped}");
                         terminal::report(&[Diagnostic::warning(
                             message,

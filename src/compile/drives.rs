@@ -72,7 +72,11 @@ pub(super) fn driver(
         let ratio = drive.ratio.as_ref().map_or(1.0, |ratio| ratio.value);
         (ratio != 1.0 || unit != input).then(|| polynomial(&[0.0, ratio]))
     };
-    Some(skeleton.driver(leader).then(function))
+    if let Some(reversed) = drive.within.as_ref().filter(|within| within[0] > within[1]) {
+        report.error(reversed.span, "this range is reversed", "put the least value first");
+    }
+    let clamp = drive.within.as_ref().map(|within| Function::Clamp(within.map(|limit| input.to_model(limit))));
+    Some(skeleton.driver(leader).then(clamp).then(function))
 }
 
 /// Makes each follower echo its leader, leaders first.

@@ -21,6 +21,7 @@ struct Declaration<'a> {
     range: &'a Option<spec::Range>,
     rest: &'a Option<Number>,
     locked: &'a Option<Located<bool>>,
+    clamped: &'a Option<Located<bool>>,
     follows: &'a Option<Located<Drive>>,
 }
 
@@ -97,6 +98,7 @@ fn declarations<'a>(joint: &'a spec::Joint, name: &'a Name) -> Vec<Declaration<'
                 range: &own.range,
                 rest: &own.rest,
                 locked: &own.locked,
+                clamped: &own.clamped,
                 follows: &own.follows,
             };
             return joint.coordinates.iter().flat_map(|list| &list.value).map(declare).collect();
@@ -108,6 +110,7 @@ fn declarations<'a>(joint: &'a spec::Joint, name: &'a Name) -> Vec<Declaration<'
         range: &joint.range,
         rest: &joint.rest,
         locked: &joint.locked,
+        clamped: &joint.clamped,
         follows: &joint.follows,
     }]
 }
@@ -119,6 +122,7 @@ fn refuse_foreign_keys(joint: &spec::Joint, name: &str, report: &mut Report) {
             ("range", span(&joint.range)),
             ("rest", span(&joint.rest)),
             ("locked", span(&joint.locked)),
+            ("clamped", span(&joint.clamped)),
             ("follows", span(&joint.follows)),
         ];
         for (key, span) in keys.into_iter().filter_map(|(key, span)| Some((key, span?))) {
@@ -235,6 +239,7 @@ impl Builder<'_> {
             min,
             max,
             rest,
+            is_clamped: is_locked || self.declared.clamped.as_ref().is_none_or(|clamped| clamped.value),
             follows: None,
             ball: None,
             component: None,

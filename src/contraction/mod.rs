@@ -41,7 +41,11 @@ impl ContractionTables {
         }
         balance::limit_ball_turns(balances, coordinates);
         for ((value, set), coordinate) in coordinates.iter_mut().zip(&inputs.overrides).zip(&skeleton.coordinates) {
-            *value = coordinate.clamp(set.over(*value));
+            *value = if coordinate.is_clamped {
+                coordinate.clamp(set.over(*value))
+            } else {
+                set.over(coordinate.clamp(*value))
+            };
         }
         skeleton.update_followers(coordinates);
     }

@@ -105,6 +105,19 @@ impl Files {
         self.memory.contains_key(&without_dots(path)) || (self.has_disk && path.is_file())
     }
 
+    /// `path`, or else the file in its folder whose name differs only in letter case, as Windows and macOS would find.
+    pub(crate) fn find_in_any_case(&self, path: &Path) -> Option<PathBuf> {
+        if self.contains(path) {
+            return Some(path.to_owned());
+        }
+        let (folder, name) = (path.parent()?, path.file_name()?);
+        let entries = self.has_disk.then(|| Path::new(".").join(folder).read_dir().ok()).flatten();
+        let on_disk = entries.into_iter().flatten().filter_map(|entry| Some(entry.ok()?.file_name()));
+        let in_memory = self.memory.keys().filter_map(|path| Some(path.file_name()?.to_owned()));
+        let namesakes = on_disk.chain(in_memory).filter(|other| other.eq_ignore_ascii_case(name));
+        namesakes.map(|other| folder.join(other)).filter(|path| self.contains(path)).min()
+    }
+
     /// The one path that all the paths of a file have in common, through any links.
     pub(crate) fn real_path(&self, path: &Path) -> PathBuf {
         match self.has_disk {

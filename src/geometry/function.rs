@@ -10,6 +10,8 @@ pub(crate) enum Function {
     /// Coefficients, from the constant one up.
     Polynomial(Vec<f64>),
     Curve(Curve),
+    /// Keeps a value between a least and a greatest one.
+    Clamp([f64; 2]),
 }
 
 impl Function {
@@ -20,6 +22,9 @@ impl Function {
                 coefficients.iter().rev().fold((0.0, 0.0), |(value, slope), next| (value * x + next, slope * x + value))
             }
             Function::Curve(curve) => curve.value_and_slope(x),
+            Function::Clamp([least, greatest]) => {
+                (x.max(*least).min(*greatest), f64::from((*least..=*greatest).contains(&x)))
+            }
         };
         if value.abs() <= LARGEST && slope.abs() <= LARGEST { (value, slope) } else { (LARGEST.copysign(value), 0.0) }
     }

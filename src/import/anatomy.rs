@@ -84,6 +84,8 @@ pub(super) struct Coordinate {
     pub range: Option<[f64; 2]>,
     pub rest: f64,
     pub is_locked: bool,
+    /// Whether its program keeps it within its range.
+    pub is_clamped: bool,
     pub follows: Option<Drive>,
 }
 
@@ -108,6 +110,8 @@ pub(super) enum Shape {
     Polynomial(Vec<f64>),
     Spline(Vec<[f64; 2]>),
     Lines(Vec<[f64; 2]>),
+    /// Of a value that is first clamped to a range.
+    Within([f64; 2], Box<Shape>),
 }
 
 pub(super) struct Surface {
@@ -165,6 +169,33 @@ impl Anatomy {
         self.left_out.entry(kind.to_owned()).or_default().push(name.to_owned());
     }
 
+    /// Constraints, prescribed motions and actuators move the model in its own program, and do not here.
+    pub fn warning_of_what_is_left_out(&self) -> Option<Diagnostic> {
+        let moves_the_model = |kind: &str| {
+            kind.ends_with("Constraint")
+                || kind.ends_with("Actuator")
+                || kind.starts_with("prescribed")
+                || kind.starts_with("actuator")
+        };
+        let kinds = self.left_out.iter().filter(|(kind, _)| moves_the_model(kind));
+        let counted: Vec<String> = kinds.map(|(kind, names)| format!("{} × {kind}", names.len())).collect();
+        let message = format!("these move the model in its own program, and are left out: {}", counted.join(", "));
+        let Origin { source, span, .. } = &self.bodies[GROUND].origin;
+        let warning = Diagnostic::warning(
+            message,
+            "`sinew import` names each of them; play a recording of the motion that they make",
+        );
+        (!counted.is_empty()).then(|| warning.at(source, *span))
+    }
+
+    pub fn warn_of_guessed_names(&mut self) {
+        let bodies = self.bodies.iter().map(|body| &body.origin);
+        let coordinates = self.coordinates.iter().map(|coordinate| &coordinate.origin);
+        let mut origins = bodies.chain(coordinates).chain(self.muscles.iter().map(|muscle| &muscle.origin));
+        let doubt = origins.find_map(|Origin { name, source, span }| Some(source.doubt_about(name)?.at(source, *span)));
+        self.warnings.extend(doubt);
+    }
+
     pub fn warn(&mut self, origin: &Origin, message: String, help: &str) {
         self.warnings.push(Diagnostic::warning(message, help).at(&origin.source, origin.span));
     }
@@ -202,6 +233,7 @@ impl Shape {
             Shape::Polynomial(coefficients) => Function::Polynomial(coefficients),
             Shape::Spline(keys) => Function::Curve(Curve::spline(keys)),
             Shape::Lines(keys) => Function::Curve(Curve::lines(keys)),
+            Shape::Within(range, shape) => return shape.value(Function::Clamp(range).value_and_slope(input).0),
         };
         function.value_and_slope(input).0
     }
@@ -210,6 +242,7 @@ impl Shape {
         match self {
             Shape::Polynomial(coefficients) => coefficients.iter().skip(1).all(|&each| each == 0.0),
             Shape::Spline(keys) | Shape::Lines(keys) => keys.iter().all(|key| key[1] == keys[0][1]),
+            Shape::Within(_, shape) => shape.is_constant(),
         }
     }
 
@@ -217,6 +250,7 @@ impl Shape {
         match &mut self {
             Shape::Polynomial(coefficients) => coefficients.iter_mut().for_each(|each| *each *= factor),
             Shape::Spline(keys) | Shape::Lines(keys) => keys.iter_mut().for_each(|key| key[1] *= factor),
+            Shape::Within(_, shape) => **shape = shape.clone().scaled(factor),
         }
         self
     }

@@ -35,6 +35,8 @@ pub(crate) struct Conversion {
     pub credits: String,
     /// Names, by kind, of what has no bearing on the geometry.
     pub left_out: BTreeMap<String, Vec<String>>,
+    /// For a user who is not shown that list.
+    pub left_out_warning: Option<Diagnostic>,
 }
 
 pub(crate) fn is_foreign_model(path: &Path) -> bool {
@@ -47,6 +49,8 @@ pub(crate) fn import(path: &Path, geometry: Option<&Path>, files: &mut Files) ->
     let mut anatomy = read_anatomy(&source, geometry, files)?;
     let layout = Layout::new(&mut anatomy)?;
     disable_idle_muscles(&mut anatomy, &layout);
+
+    anatomy.warn_of_guessed_names();
     let mesh_files = find_meshes(&mut anatomy, path, files);
     let (mut spec, sources) = convert::to_spec(&anatomy, &layout, &mesh_files, &source)?;
 
@@ -59,9 +63,10 @@ pub(crate) fn import(path: &Path, geometry: Option<&Path>, files: &mut Files) ->
         report = Report::with_sources(sources.clone());
         parts = compile(&spec, files, &mut report);
     }
+    let left_out_warning = anatomy.warning_of_what_is_left_out();
     let Anatomy { mut warnings, credits, left_out, .. } = anatomy;
     warnings.extend(report.finish()?);
-    Ok(Conversion { spec, parts, sources, warnings, credits, left_out })
+    Ok(Conversion { spec, parts, sources, warnings, credits, left_out, left_out_warning })
 }
 
 fn read_anatomy(source: &Arc<Source>, geometry: Option<&Path>, files: &mut Files) -> Result<Anatomy, Error> {
@@ -70,7 +75,7 @@ fn read_anatomy(source: &Arc<Source>, geometry: Option<&Path>, files: &mut Files
     let anatomy = match document.tag.as_str() {
         "OpenSimDocument" | "Model" => {
             folders.extend(["Geometry", "", "../Geometry"].map(|folder| files.beside(source, folder)));
-            opensim::read(&document, &folders)?
+            opensim::read(document, &folders, files)?
         }
         "mujoco" => mjcf::read(document, &folders, files)?,
         tag => {
@@ -150,7 +155,7 @@ fn find_meshes(anatomy: &mut Anatomy, model_path: &Path, files: &Files) -> Vec<V
             let found = names
                 .iter()
                 .flat_map(|name| mesh.folders.iter().map(move |folder| folder.join(name)))
-                .find(|path| files.contains(path));
+                .find_map(|path| files.find_in_any_case(&path));
             missing.extend(found.is_none().then(|| (mesh.origin.clone(), mesh.file.clone())));
             found.map(|path| files.relative_path(&path, model_path))
         });

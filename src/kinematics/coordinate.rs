@@ -12,6 +12,8 @@ pub(crate) struct Coordinate {
     pub unit: Unit,
     pub min: f64,
     pub max: f64,
+    /// Whether the range also bounds a value that is set outright. It always bounds the muscles.
+    pub is_clamped: bool,
     pub rest: f64,
     /// Set where its value only echoes another coordinate's.
     pub follows: Option<Driver>,
@@ -59,6 +61,11 @@ impl Unit {
 impl Coordinate {
     pub fn clamp(&self, value: f64) -> f64 {
         value.max(self.min).min(self.max)
+    }
+
+    /// What a value that is set outright becomes.
+    pub fn clamp_override(&self, value: f64) -> f64 {
+        if self.is_clamped { self.clamp(value) } else { value }
     }
 
     pub fn is_locked(&self) -> bool {

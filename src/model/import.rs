@@ -36,7 +36,8 @@ pub struct Import {
 impl Import {
     /// Reads and converts a model. Its meshes are looked for in the folder `geometry` first, if one is given.
     pub fn read(path: impl AsRef<Path>, geometry: Option<&Path>, files: &mut Files) -> Result<Import, Error> {
-        let Conversion { spec, parts, sources, warnings, credits, left_out } = import(path.as_ref(), geometry, files)?;
+        let Conversion { spec, parts, sources, warnings, credits, left_out, .. } =
+            import(path.as_ref(), geometry, files)?;
         Ok(Import { model: Model::new(parts, sources, warnings), spec, credits, left_out, files: files.clone() })
     }
 

@@ -21,7 +21,8 @@ impl Model {
     pub fn load_from(path: impl AsRef<Path>, files: &mut Files) -> Result<Model, Error> {
         let path = path.as_ref();
         if is_foreign_model(path) {
-            let conversion = import(path, None, files)?;
+            let mut conversion = import(path, None, files)?;
+            conversion.warnings.extend(conversion.left_out_warning);
             return Ok(Model::new(conversion.parts, conversion.sources, conversion.warnings));
         }
         Model::from_source(files.read_utf8(path)?, files)

@@ -38,7 +38,7 @@ impl Model {
     }
 
     /// Sets a coordinate outright, in degrees or metres, whatever the muscles do. It stays within its
-    /// range. A value that is not finite hands it back to the muscles.
+    /// range, unless it has `clamped = false`. A value that is not finite hands it back to the muscles.
     pub fn set_coordinate(&self, state: &mut State, coordinate: CoordinateId, value: f64) {
         let unit = self.skeleton.coordinates[coordinate.0].unit;
         state.inputs.overrides[coordinate.0] = if value.is_finite() {

@@ -23,6 +23,8 @@ pub(crate) struct Joint {
     pub rest: Option<Number>,
     /// Holds the coordinate at its rest value.
     pub locked: Option<Located<bool>>,
+    /// With `false`, the range bounds only the muscles, and tracks and recordings may go beyond it.
+    pub clamped: Option<Located<bool>>,
     /// Makes it echo another coordinate.
     pub follows: Option<Located<Drive>>,
     /// Lets the pointer spin a hinge in the viewer.
@@ -65,6 +67,7 @@ pub(crate) struct Coordinate {
     pub range: Option<Range>,
     pub rest: Option<Number>,
     pub locked: Option<Located<bool>>,
+    pub clamped: Option<Located<bool>>,
     pub follows: Option<Located<Drive>>,
     pub description: Option<String>,
     #[serde(rename = "extras", skip_serializing)]
@@ -84,6 +87,8 @@ pub(crate) enum CoordinateKind {
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 pub(crate) struct Drive {
     pub coordinate: Name,
+    /// `[least, greatest]`. Beyond them, the coordinate counts as at the nearer one.
+    pub within: Option<Located<[f64; 2]>>,
     pub ratio: Option<Number>,
     /// `[input, output]` keys of a smooth curve that never overshoots them.
     pub curve: Option<Keys>,
@@ -105,6 +110,8 @@ pub(crate) struct Motion {
     /// A point on the axis; the bone's start, if left out.
     pub pivot: Option<Triple>,
     pub coordinate: Name,
+    /// `[least, greatest]`. Beyond them, the coordinate counts as at the nearer one.
+    pub within: Option<Located<[f64; 2]>>,
     pub ratio: Option<Number>,
     pub curve: Option<Keys>,
     pub spline: Option<Keys>,
@@ -114,13 +121,14 @@ pub(crate) struct Motion {
 
 impl Motion {
     /// With no axis yet.
-    pub fn driven_by(Drive { coordinate, ratio, curve, spline, lines, polynomial }: Drive) -> Motion {
-        Motion { turn: None, slide: None, pivot: None, coordinate, ratio, curve, spline, lines, polynomial }
+    pub fn driven_by(Drive { coordinate, within, ratio, curve, spline, lines, polynomial }: Drive) -> Motion {
+        Motion { turn: None, slide: None, pivot: None, coordinate, within, ratio, curve, spline, lines, polynomial }
     }
 
     pub fn drive(&self) -> Drive {
         Drive {
             coordinate: self.coordinate.clone(),
+            within: self.within.clone(),
             ratio: self.ratio.clone(),
             curve: self.curve.clone(),
             spline: self.spline.clone(),

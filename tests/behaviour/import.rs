@@ -129,7 +129,7 @@ fn a_broken_model_gets_its_line_and_leaves_no_file() {
         (edited(&hinge, "0 1 0.1", "0 1 nan"), "m.xml:17"),
         (edited(&hinge, "frame>/bodyset/shin", "frame>/bodyset/shim"), "did you mean `shin`"),
         (edited(&hinge, "<socket_parent>/ground", "<socket_parent>../raised"), "cycle"),
-        (edited(&hinge, "name=\"vastus\"", "name=\"hamstring\""), "m.xml:37"),
+        (edited(&hinge, "<range>-2 -1", "<range>0 -1"), "m.xml:37"),
     ];
     for (text, saying) in cases {
         let sandbox = Sandbox::new();

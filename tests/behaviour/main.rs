@@ -13,6 +13,7 @@ mod goals;
 mod harness;
 mod heading;
 mod import;
+mod import_variants;
 mod laws;
 mod layering;
 mod library;

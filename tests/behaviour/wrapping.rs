@@ -163,6 +163,13 @@ fn a_bone_shows_each_kind_of_mesh_and_a_missing_one_is_a_warning() {
         .write("b.vtp", test_model("zlib.vtp"))
         .write("a.vtp", test_model("shin.vtp"))
         .write("a.stl", stl)
+        .write(
+            "two.STL",
+            format!(
+                "{stl}{}",
+                stl.to_uppercase().replace("0 0 0", "1 1 0").replace("0 0 1", "NAN NAN NAN").replace('\n', "\r\n")
+            ),
+        )
         .write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
     let load = |file: &str| {
         sandbox.write("arm.toml", edited(ARM, "end = [0, 0, 0]", &format!("end = [0, 0, 0]\nmesh = '{file}'")));
@@ -174,6 +181,7 @@ fn a_bone_shows_each_kind_of_mesh_and_a_missing_one_is_a_warning() {
         ("a.vtp", 6, pyramid_area, [-0.01, -0.2, -0.01], [0.01, 0.0, 0.01]),
         ("b.vtp", 2, 1.0, [0.0; 3], [1.0, 1.0, 0.0]),
         ("a.stl", 1, 0.5, [0.0; 3], [1.0, 1.0, 0.0]),
+        ("two.STL", 2, 1.0, [0.0; 3], [1.0, 1.0, 0.0]),
         ("a.obj", 1, 0.5, [0.0; 3], [1.0, 1.0, 0.0]),
     ] {
         let model = load(file);

@@ -43,10 +43,19 @@ impl Converter<'_> {
         if let ([only], &[own]) = (&moving[..], coordinates)
             && let Some((kind, axis)) = self.plain_kind(only, own, &start)
         {
-            let spec::Coordinate { name, range, rest, locked, follows, .. } = self.coordinate(own).value;
+            let spec::Coordinate { name, range, rest, locked, clamped, follows, .. } = self.coordinate(own).value;
             let axis = axis.map(|axis| self.values.vector(axis));
-            let joint =
-                spec::Joint { name: Some(name), kind, axis, range, rest, locked, follows, ..Default::default() };
+            let joint = spec::Joint {
+                name: Some(name),
+                kind,
+                axis,
+                range,
+                rest,
+                locked,
+                clamped,
+                follows,
+                ..Default::default()
+            };
             return Some(self.values.located(joint));
         }
         if moving.is_empty() && coordinates.is_empty() {
@@ -116,6 +125,7 @@ impl Converter<'_> {
         } else {
             converted.range = self.range(coordinate).map(|range| values.located(TableOr::Short(range)));
             converted.rest = (coordinate.rest != 0.0).then(|| values.number(unit.to_file(coordinate.rest), FINE));
+            converted.clamped = (!coordinate.is_clamped && !coordinate.is_locked).then(|| values.located(false));
             converted.locked = coordinate.is_locked.then(|| values.located(true));
         }
         values.located(converted)
@@ -148,6 +158,11 @@ impl Converter<'_> {
         };
         let mut converted = spec::Drive { coordinate: values.name(&leader.origin.name), ..Default::default() };
         match &drive.shape {
+            Shape::Within(range, shape) => {
+                converted = self.drive(&Drive { shape: (**shape).clone(), ..*drive }, output, needs_constant);
+                converted.within =
+                    Some(values.located(range.map(|limit| values.rounded(input.to_file(limit), COARSE))));
+            }
             Shape::Spline(keys) => converted.spline = Some(values.located(keys.iter().map(key).collect())),
             Shape::Lines(keys) => converted.lines = Some(values.located(keys.iter().map(key).collect())),
             Shape::Polynomial(terms) => {

@@ -1,5 +1,7 @@
 //! The tree of bodies, with their joints, sites and geoms.
 
+use nalgebra::Matrix3;
+
 use super::settings::{MAIN, Styled};
 use super::{Reader, find, held};
 use crate::diagnostic::Diagnostic;
@@ -126,7 +128,16 @@ impl<'a> Reader<'a> {
         own.coordinates.push(index);
         self.coordinates.insert(element.name(), index);
         let origin = Origin::named(element, element.attribute("name").unwrap_or(&unnamed));
-        self.anatomy.coordinates.push(Coordinate { origin, kind, range, rest, is_locked: false, follows: None });
+        let is_clamped = range.is_some() || !matches!(kind, Kind::Single(_));
+        self.anatomy.coordinates.push(Coordinate {
+            origin,
+            kind,
+            range,
+            rest,
+            is_locked: false,
+            is_clamped,
+            follows: None,
+        });
         Ok(())
     }
 
@@ -150,6 +161,14 @@ impl<'a> Reader<'a> {
         let scale = mesh.values("scale")?.map_or(Vec3::repeat(1.0), Vec3::from);
         let turn = mesh.quaternion("refquat")?.inverse();
         let shift = -(turn * mesh.values("refpos")?.map_or(Vec3::zeros(), Vec3::from)).component_mul(&scale);
+        // MuJoCo turns a mesh and then scales it. Scaling first is the same only if the turn keeps the axes on axes.
+        let axes = turn.to_rotation_matrix().into_inner();
+        let scaling = axes.transpose() * Matrix3::from_diagonal(&scale) * axes;
+        if (scaling - Matrix3::from_diagonal(&scaling.diagonal())).norm() > 1e-3 * scale.norm() {
+            let message = format!("`{file}` is drawn a little askew: its `refquat` turns it across an uneven `scale`");
+            self.anatomy.warn(&Origin::of(mesh.element), message, "apply the turn to the mesh itself");
+        }
+        let scale = scaling.diagonal();
         let beside = [&self.anatomy.bodies[GROUND].origin.source, &mesh.element.source];
         let named = beside
             .into_iter()

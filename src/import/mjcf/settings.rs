@@ -28,8 +28,10 @@ pub(super) struct Settings<'a> {
 #[derive(Default)]
 struct Class<'a> {
     parent: Option<usize>,
-    /// By tag, in the order of the file. Each included file may add to the main class.
-    defaults: HashMap<&'a str, Vec<&'a Element>>,
+    /// The top-level `<default>` that defines it. It inherits nothing from later ones.
+    section: usize,
+    /// By tag, in the order of the file, each with its section. Each included file may add to the main class.
+    defaults: HashMap<&'a str, Vec<(usize, &'a Element)>>,
 }
 
 /// An element with its class.
@@ -64,14 +66,20 @@ impl<'a> Settings<'a> {
             euler_axes: setting("eulerseq").map_or("xyz", |(_, axes)| axes),
             mesh_folder: setting("meshdir").or(setting("assetdir")).map_or("", |(_, folder)| folder),
             strips_paths: matches!(setting("strippath"), Some((_, "true"))),
-            classes: vec![Class::default()],
+            classes: vec![Class { section: usize::MAX, ..Class::default() }],
             class_ids: HashMap::from([("main", MAIN)]),
         };
-        model.all("default").try_for_each(|top| settings.add_class(top, MAIN, 0))?;
+        model.all("default").enumerate().try_for_each(|(section, top)| settings.add_class(top, MAIN, section, 0))?;
         Ok(settings)
     }
 
-    fn add_class(&mut self, element: &'a Element, class: usize, depth: usize) -> Result<(), Diagnostic> {
+    fn add_class(
+        &mut self,
+        element: &'a Element,
+        class: usize,
+        section: usize,
+        depth: usize,
+    ) -> Result<(), Diagnostic> {
         if depth > MAX_CLASS_DEPTH {
             return Err(
                 element.past_limit(format!("default classes nest past the limit of {MAX_CLASS_DEPTH}"), "flatten them")
@@ -80,11 +88,11 @@ impl<'a> Settings<'a> {
         self.class_ids.extend(element.attribute("class").map(|name| (name, class)));
         for child in &element.children {
             if child.tag == "default" {
-                self.classes.push(Class { parent: Some(class), ..Class::default() });
-                self.add_class(child, self.classes.len() - 1, depth + 1)?;
+                self.classes.push(Class { parent: Some(class), section, ..Class::default() });
+                self.add_class(child, self.classes.len() - 1, section, depth + 1)?;
             } else {
                 let earlier = self.classes[class].defaults.entry(&child.tag).or_default();
-                earlier.push(child);
+                earlier.push((section, child));
                 if earlier.len() > MAX_CLASS_DEPTH {
                     let message = format!("this class is past the limit of {MAX_CLASS_DEPTH} <{}> elements", child.tag);
                     return Err(child.past_limit(message, "merge them"));
@@ -115,7 +123,10 @@ impl<'a> Styled<'a> {
         };
         let classes = std::iter::successors(Some(self.class), move |&class| self.settings.classes[class].parent);
         let defaults = classes.flat_map(move |class| tags.map(|tag| self.settings.classes[class].defaults.get(tag)));
-        std::iter::once(self.element).chain(defaults.flatten().flat_map(|own| own.iter().rev().copied()))
+        let last_section = self.settings.classes[self.class].section;
+        let inherited =
+            defaults.flatten().flat_map(|own| own.iter().rev()).filter(move |(section, _)| *section <= last_section);
+        std::iter::once(self.element).chain(inherited.map(|&(_, default)| default))
     }
 
     pub fn word(self, key: &str) -> Option<&'a str> {

@@ -101,6 +101,13 @@ impl<'a> Reader<'a> {
 
 /// A negative force asks MuJoCo to work it out from masses, which are not read.
 fn force(actuator: Styled<'_>) -> Result<Option<f64>, Diagnostic> {
+    // With any other type of gain, the third number of `gainprm` is no force.
+    let gain_type = actuator
+        .layers()
+        .find_map(|layer| if layer.tag == "muscle" { Some("muscle") } else { layer.attribute("gaintype") });
+    if gain_type != Some("muscle") {
+        return Ok(None);
+    }
     let written = actuator.layers().find_map(|layer| {
         let (key, index) = if layer.tag == "muscle" { ("force", 0) } else { ("gainprm", 2) };
         layer.numbers(key, layer.attribute(key)?).map(|all| all.get(index).copied()).transpose()

@@ -34,7 +34,8 @@ impl Reader<'_> {
                 self.bodies.insert(index, GROUND);
             } else {
                 self.bodies.insert(index, self.anatomy.bodies.len());
-                let centre = element.vector("mass_center")?;
+                // It only says where the bone is drawn, so it may be NaN.
+                let centre = element.vector("mass_center").unwrap_or_default();
                 self.anatomy.bodies.push(Body { origin: Origin::of(element), centre, meshes: Vec::new() });
             }
         }
@@ -93,7 +94,9 @@ impl Reader<'_> {
                 frame,
                 scale,
             };
-            if let Some(file) = element.word("mesh_file").filter(|_| element.tag == "Mesh") {
+            if let Some(file) =
+                element.word("mesh_file").filter(|file| element.tag == "Mesh" && is_shown(element, file))
+            {
                 let (body, frame) = self.frame(element, path, element.socket("frame").unwrap_or(".."))?;
                 self.anatomy.bodies[body].meshes.push(mesh(element, file, frame, scale(element)?));
             }
@@ -103,12 +106,18 @@ impl Reader<'_> {
             let (body, frame) = self.place_of(index)?;
             if let Some(look) = element.child("VisibleObject") {
                 let (shared, meshes) = (scale(look)?, &mut self.anatomy.bodies[body].meshes);
-                for file in look.word("geometry_files").unwrap_or_default().split_whitespace() {
+                for file in look
+                    .word("geometry_files")
+                    .unwrap_or_default()
+                    .split_whitespace()
+                    .filter(|file| is_shown(look, file))
+                {
                     meshes.push(mesh(look, file, transform(look)?, shared));
                 }
                 for own in look.set("GeometrySet") {
                     let (frame, scale) = (transform(look)? * transform(own)?, shared.component_mul(&scale(own)?));
-                    meshes.extend(own.word("geometry_file").map(|file| mesh(own, file, frame, scale)));
+                    let file = own.word("geometry_file").filter(|file| is_shown(look, file) && is_shown(own, file));
+                    meshes.extend(file.map(|file| mesh(own, file, frame, scale)));
                 }
             }
             for object in element.set("WrapObjectSet") {
@@ -123,6 +132,10 @@ impl Reader<'_> {
         let origin = Origin::of(object);
         if object.flag("active")? == Some(false) {
             self.anatomy.leave_out("inactive wrap object", object.name());
+            return Ok(None);
+        }
+        if object.tag == "WrapCylinder" && object.value("length")? == Some(0.0) {
+            self.anatomy.leave_out("cylinder of no length, which wraps nothing", object.name());
             return Ok(None);
         }
         let size = |tag: &str| Ok::<_, Diagnostic>(object.value(tag)?.unwrap_or(0.0));
@@ -145,6 +158,13 @@ impl Reader<'_> {
         if axis.is_none() && !matches!(quadrant.as_str(), "all" | "unassigned") {
             return Err(origin.error(format!("`{quadrant}` is not a quadrant"), "write all, x, -x, y, -y, z or -z"));
         }
+        if axis == Some(2) && object.tag == "WrapCylinder" {
+            let message = format!(
+                "the quadrant of `{}` lies along its axis, so paths may pass on the other side than in OpenSim",
+                origin.name
+            );
+            self.anatomy.warn(&origin, message, "write x, -x, y or -y for the side that paths should take");
+        }
         let has_side = |&axis: &usize| match solid {
             Solid::Torus { .. } => false,
             Solid::Cylinder { .. } => axis < 2,
@@ -156,6 +176,12 @@ impl Reader<'_> {
         self.anatomy.surfaces.push(Surface { origin, body, frame, solid, side });
         Ok(Some(self.anatomy.surfaces.len() - 1))
     }
+}
+
+/// Format 4 hides a mesh by `visible`, and older ones by a `display_preference` of 0.
+fn is_shown(element: &Element, file: &str) -> bool {
+    let is_invisible = element.child("Appearance").is_some_and(|look| matches!(look.flag("visible"), Ok(Some(false))));
+    !is_invisible && element.word("display_preference") != Some("0") && file != "Unassigned"
 }
 
 /// Three angles, then three distances.

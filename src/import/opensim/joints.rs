@@ -10,7 +10,8 @@ use crate::spec::xml::Element;
 
 /// Radians or metres.
 const DEFAULT_RANGE: [f64; 2] = [-10.0, 10.0];
-const UNLIMITED: [f64; 2] = [-1000.0, 1000.0];
+/// From this format on, OpenSim ignores `<reverse>`.
+const NO_REVERSE_FROM: u32 = 30514;
 
 pub(super) fn is_joint(tag: &str) -> bool {
     tag.ends_with("Joint")
@@ -54,7 +55,7 @@ impl Reader<'_> {
             for &index in &coordinates {
                 self.anatomy.coordinates[index].kind = Kind::Single(unit(index, &steps));
             }
-            if element.flag("reverse")? == Some(true) {
+            if self.version < NO_REVERSE_FROM && element.flag("reverse")? == Some(true) {
                 steps = reversed(&steps);
             }
             steps.insert(0, Step::Fixed(in_parent));
@@ -102,12 +103,12 @@ impl Reader<'_> {
                 self.anatomy.leave_out("prescribed function", &origin.name);
             }
 
-            let is_unlimited = own.word("range").is_some_and(|range| range.to_lowercase().contains("inf"));
             self.coordinates.insert(origin.name.clone(), first + place);
             self.anatomy.coordinates.push(Coordinate {
                 origin,
                 kind: Kind::Single(Unit::Angle),
-                range: Some(if is_unlimited { UNLIMITED } else { own.values("range")?.unwrap_or(DEFAULT_RANGE) }),
+                range: Some(own.range()?.unwrap_or(DEFAULT_RANGE)),
+                is_clamped: own.flag("clamped")?.unwrap_or(false),
                 rest: own.value("default_value")?.unwrap_or(0.0),
                 is_locked: own.flag("locked")?.unwrap_or(false),
                 follows: None,
@@ -127,10 +128,11 @@ impl Reader<'_> {
             let name = own.word("coordinates").and_then(|names| names.split_whitespace().next());
             let coordinate = name.map(|name| self.coordinate(own, name)).transpose()?;
             let step = match (coordinate, self.function(own)?) {
-                (Some(coordinate), shape) if !shape.as_ref().is_some_and(Shape::is_constant) => {
-                    let drive = shape.map_or(Drive::direct(coordinate), |shape| Drive { coordinate, shape });
+                (Some(coordinate), Some(shape)) if !shape.is_constant() => {
+                    let drive = Drive { coordinate, shape };
                     if is_turn { Step::Turn(axis, drive) } else { Step::Slide(axis, drive) }
                 }
+                // An axis with no function stays at 0, even if it names a coordinate.
                 (_, shape) => {
                     let by = axis * shape.map_or(0.0, |shape| shape.value(0.0));
                     if is_turn { Step::Fixed(Frame::rotation(by)) } else { Step::shift(by) }

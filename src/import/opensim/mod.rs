@@ -1,6 +1,7 @@
 //! Reads an OpenSim model. Up to format 30000 a body holds its joint, and elements name bodies. From
 //! 40000 on, joints stand apart, and sockets hold paths to frames.
 
+mod document;
 mod frames;
 mod functions;
 mod joints;
@@ -13,16 +14,18 @@ use std::path::PathBuf;
 
 use super::anatomy::Anatomy;
 use crate::diagnostic::Diagnostic;
+use crate::files::Files;
 use crate::geometry::{Frame, Rotation, Vec3};
 use crate::spec::path::WrapRule;
 use crate::spec::xml::Element;
 use properties::Properties;
 
 /// Elements that hold a model's parts. What they hold and nothing reads is listed as left out.
-const HOLDERS: [&str; 10] = [
+const HOLDERS: [&str; 11] = [
     "BodySet",
     "JointSet",
     "ForceSet",
+    "ActuatorSet",
     "ConstraintSet",
     "MarkerSet",
     "ContactGeometrySet",
@@ -33,6 +36,8 @@ const HOLDERS: [&str; 10] = [
 ];
 
 struct Reader<'a> {
+    /// Of the file's format, such as 40000.
+    version: u32,
     anatomy: Anatomy,
     parts: &'a [Part<'a>],
     /// The parts that are frames, by their full paths and by their bare names.
@@ -53,9 +58,15 @@ struct Part<'a> {
 }
 
 /// `folders` are where its meshes may be.
-pub(super) fn read(document: &Element, folders: &[PathBuf]) -> Result<Anatomy, Diagnostic> {
-    let model = if document.tag == "Model" { Some(document) } else { document.child("Model") };
-    let model = model.ok_or_else(|| document.error("this OpenSim file holds no <Model>", "name the .osim file"))?;
+pub(super) fn read(mut root: Element, folders: &[PathBuf], files: &mut Files) -> Result<Anatomy, Diagnostic> {
+    let version = root.attribute("Version").and_then(|version| version.parse().ok()).unwrap_or(0);
+    if root.tag != "Model" {
+        let place = root.children.iter().position(|child| child.tag == "Model");
+        let place = place.ok_or_else(|| root.error("this OpenSim file holds no <Model>", "name the .osim file"))?;
+        root = root.children.swap_remove(place);
+    }
+    document::complete(&mut root, files)?;
+    let model = &root;
     if let Some(engine) = model.child("DynamicsEngine").filter(|_| model.child("BodySet").is_none()) {
         return Err(engine.error("this model is from before OpenSim 2", "open it in OpenSim, and save it again"));
     }
@@ -69,6 +80,7 @@ pub(super) fn read(document: &Element, folders: &[PathBuf]) -> Result<Anatomy, D
     };
     let parts = parts(model)?;
     let mut reader = Reader {
+        version,
         anatomy,
         parts: &parts,
         frames: HashMap::new(),

@@ -4,7 +4,7 @@ use super::properties::Properties;
 use super::{Part, Reader, last_name};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::Vec3;
-use crate::import::anatomy::{Drive, Muscle, Origin, Site, Step, Stop};
+use crate::import::anatomy::{Drive, Muscle, Origin, Shape, Site, Step, Stop};
 use crate::spec::xml::Element;
 
 pub(super) fn is_muscle(element: &Element) -> bool {
@@ -47,16 +47,9 @@ impl Reader<'_> {
         if !is_enabled {
             self.anatomy.leave_out("pull of a disabled muscle, which only stretches along", &origin.name);
         }
-        self.anatomy.muscles.push(Muscle {
-            origin,
-            stops,
-            force: element.value(if element.tag == "PathActuator" {
-                "optimal_force"
-            } else {
-                "max_isometric_force"
-            })?,
-            is_enabled,
-        });
+        // No length depends on the force, so one that is NaN is merely unknown.
+        let force_tag = if element.tag == "PathActuator" { "optimal_force" } else { "max_isometric_force" };
+        self.anatomy.muscles.push(Muscle { origin, stops, force: element.value(force_tag).ok().flatten(), is_enabled });
         Ok(())
     }
 
@@ -71,16 +64,22 @@ impl Reader<'_> {
             "PathPoint" => {}
             "ConditionalPathPoint" => {
                 let coordinate = self.coordinate(point, named("coordinate").unwrap_or_default())?;
-                when = Some((coordinate, point.values("range")?.unwrap_or_default()));
+                when = Some((coordinate, point.range()?.unwrap_or_default()));
             }
             "MovingPathPoint" => {
                 for (axis, letter) in ["x", "y", "z"].into_iter().enumerate() {
-                    let Some(holder) = point.child(&format!("{letter}_location")) else { continue };
+                    let old_tag = format!("{}Attachment", letter.to_uppercase());
+                    let Some(holder) = point.child(&format!("{letter}_location")).or(point.child(&old_tag)) else {
+                        continue;
+                    };
                     let Some(shape) = self.function(holder)? else { continue };
                     location[axis] = 0.0;
                     match named(&format!("{letter}_coordinate")).filter(|_| !shape.is_constant()) {
                         Some(name) => {
                             let coordinate = self.coordinate(point, name)?;
+                            // The point stops at the ends of the range, even where its coordinate goes on.
+                            let range = self.anatomy.coordinates[coordinate].range.unwrap_or_default();
+                            let shape = Shape::Within(range, Box::new(shape));
                             steps.push(Step::Slide(Vec3::ith(axis, 1.0), Drive { coordinate, shape }));
                         }
                         None => location[axis] = shape.value(0.0),
@@ -97,9 +96,8 @@ impl Reader<'_> {
     }
 
     pub(super) fn add_groups(&mut self, model: &Element) {
-        for group in
-            model.child("ForceSet").and_then(|set| set.child("groups")).iter().flat_map(|groups| &groups.children)
-        {
+        let sets = ["ForceSet", "ActuatorSet"].into_iter().filter_map(|tag| model.child(tag)?.child("groups"));
+        for group in sets.flat_map(|groups| &groups.children) {
             let members = group.word("members").unwrap_or_default().split_whitespace();
             self.anatomy.groups.push((group.name().to_owned(), members.map(str::to_owned).collect()));
         }

@@ -5,6 +5,14 @@ use crate::diagnostic::Diagnostic;
 use crate::geometry::{Frame, Vec3};
 use crate::spec::xml::Element;
 
+/// Radians or metres.
+const NO_LIMIT: f64 = 1000.0;
+
+/// OpenSim also reads a vector written as `(1, 2, 3)`.
+fn with_spaces(text: &str) -> String {
+    text.replace([',', '(', ')'], " ")
+}
+
 impl Properties for Element {
     fn element(&self) -> &Element {
         self
@@ -43,11 +51,22 @@ pub(super) trait Properties {
 
     fn values<const N: usize>(&self, tag: &str) -> Result<Option<[f64; N]>, Diagnostic> {
         let written = self.element().child(tag).filter(|child| !child.text.trim().is_empty());
-        written.map(|child| child.array(tag, &child.text)).transpose()
+        written.map(|child| child.array(tag, &with_spaces(&child.text))).transpose()
+    }
+
+    /// Its `range`, in which a limit such as `1e10` or `Inf` stands for none.
+    fn range(&self) -> Result<Option<[f64; 2]>, Diagnostic> {
+        let text = with_spaces(self.word("range").unwrap_or_default());
+        match text.split_whitespace().map(str::parse::<f64>).collect::<Result<Vec<_>, _>>().as_deref() {
+            Ok(&[least, most]) if !least.is_nan() && !most.is_nan() => {
+                Ok(Some([least, most].map(|limit| limit.clamp(-NO_LIMIT, NO_LIMIT))))
+            }
+            _ => self.values("range"),
+        }
     }
 
     fn list(&self, tag: &str) -> Result<Vec<f64>, Diagnostic> {
-        self.element().child(tag).map_or(Ok(Vec::new()), |child| child.numbers(tag, &child.text))
+        self.element().child(tag).map_or(Ok(Vec::new()), |child| child.numbers(tag, &with_spaces(&child.text)))
     }
 
     fn value(&self, tag: &str) -> Result<Option<f64>, Diagnostic> {

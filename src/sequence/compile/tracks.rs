@@ -59,7 +59,7 @@ impl Builder<'_> {
 
         let sign = side.axis_sign(coordinate.component.unwrap_or(0));
         let keys: Vec<_> = keys.iter().map(|&[time, value]| [time, coordinate.unit.to_model(sign * value)]).collect();
-        if let Some(stray) = keys.iter().position(|key| coordinate.clamp(key[1]) != key[1]) {
+        if let Some(stray) = keys.iter().position(|key| coordinate.clamp_override(key[1]) != key[1]) {
             let span = track.keys.get(stray).map_or(track.keys.span, |key| key.span);
             let message = format!("this key is outside the range of `{name}`, and is clamped");
             self.report.warn(span, message, format!("keep it within {}, or widen the range", coordinate.show_range()));

@@ -116,7 +116,7 @@ impl fmt::Debug for RecordedMotion {
 }
 
 fn warn_if_out_of_range(coordinate: &Coordinate, values: &[f64], span: Span, report: &mut Report) {
-    let excess = |value: &f64| (coordinate.clamp(*value) - value).abs();
+    let excess = |value: &f64| (coordinate.clamp_override(*value) - value).abs();
     let farthest = values.iter().max_by(|a, b| excess(a).total_cmp(&excess(b)));
     let Some(&stray) = farthest.filter(|value| excess(value) > NOISE) else { return };
     let (name, stray) = (&coordinate.name, coordinate.unit.show(stray));
