@@ -1,4 +1,7 @@
 //! Where two boxes overlap.
+//!
+//! Which points touch, and which axis wins a near tie, decide how props come to rest. Format 1 files must keep their
+//! results, so this cannot be swapped for a collision library that chooses differently.
 
 use crate::geometry::{Frame, Point, Vec3, corner_signs};
 
