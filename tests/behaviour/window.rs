@@ -255,9 +255,10 @@ fn a_thousand_quick_saves_end_on_the_last_one_and_memory_stays_flat() {
 fn the_close_button_keeps_a_take_and_warns_again_of_each_new_pose() {
     let sandbox = Sandbox::new();
     let mut desktop = Desktop::open(sandbox.write("arm.toml", ARM));
-    desktop.xdotool("key ctrl+r keydown q");
+    // A shortcut that is sent while the window is still taking the focus can be lost, so a plain key goes first.
+    desktop.xdotool("keydown q");
     desktop.wait_until("the biceps contract", Screen::has_contracted_muscle);
-    desktop.xdotool("keyup q");
+    desktop.xdotool("keyup q key ctrl+r sleep 0.5");
     desktop.press_close_button();
     desktop.wait_until("the take saved", |_| {
         desktop.xdotool("sleep 0.5 key Return");
