@@ -58,6 +58,8 @@ pub(super) struct Mesh {
     pub folders: Vec<PathBuf>,
     pub frame: Frame,
     pub scale: Vec3,
+    /// It is neither looked for nor drawn, but its body still gets a bone.
+    pub is_hidden: bool,
 }
 
 /// The child's frame is the parent's times each step in turn.

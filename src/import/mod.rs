@@ -150,6 +150,9 @@ fn find_meshes(anatomy: &mut Anatomy, model_path: &Path, files: &Files) -> Vec<V
     let mut found_paths = Vec::new();
     for body in &anatomy.bodies {
         let paths = body.meshes.iter().map(|mesh| {
+            if mesh.is_hidden {
+                return None;
+            }
             let named = PathBuf::from(mesh.file.replace('\\', "/"));
             let names = [named.as_path(), Path::new(named.file_name().unwrap_or_default())];
             let found = names

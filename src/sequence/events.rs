@@ -9,8 +9,8 @@ use crate::secondary::Event;
 use crate::spec::Name;
 use crate::spec::sequence::Step;
 
-/// An event inside a stretch that repeats more often than this stops there.
-const MAX_REPEATS: f64 = 10_000.0;
+/// Far past the limit on events, which refuses such a repeat. This only keeps the count a small whole number.
+const MAX_REPEATS: f64 = 1e9;
 
 pub(super) fn events_of(step: &Step, side: Side, model: &Model, report: &mut Report) -> Vec<Event> {
     let mut find = |name: &Name| report.look_up(name.span, || model.secondary.find(&side.name(name)));

@@ -64,3 +64,14 @@ fn a_year_of_frames_is_refused_and_leaves_no_file() {
         assert!(!sandbox.path(output).exists());
     }
 }
+
+#[test]
+fn a_repeated_poke_counts_every_time_towards_the_limit() {
+    let model = crate::harness::model("[[prop]]\nname = 'p'\nat = [0, 1, 0]\nsize = 0.1");
+    let repeated = |times: u32| {
+        let steps = "duration = 1\nstep = [{ poke = { name = 'p', push = [0, 1, 0] } }]";
+        sinew::Sequence::from_toml(&format!("{steps}\nrepeat = [{{ from = 0, to = 1, times = {times} }}]"), &model)
+    };
+    assert!(repeated(100_000).is_ok());
+    assert_eq!(repeated(100_001).unwrap_err().kind(), sinew::ErrorKind::Limit);
+}

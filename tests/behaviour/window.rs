@@ -74,6 +74,8 @@ impl Desktop {
             .command()
             .args(["view", "arm.toml"])
             .env("DISPLAY", &display)
+            // As in a terminal that has outlived its Wayland session.
+            .env("WAYLAND_DISPLAY", sandbox.path("wayland-0"))
             .stderr(Stdio::null())
             .spawn()
             .unwrap();

@@ -193,6 +193,8 @@ fn a_bone_shows_each_kind_of_mesh_and_a_missing_one_is_a_warning() {
         assert_near((corners.clone().reduce(|a, b| a.inf(&b)).unwrap() - Vec3::from(least)).norm(), 0.0, 1e-6);
         assert_near((corners.reduce(|a, b| a.sup(&b)).unwrap() - Vec3::from(greatest)).norm(), 0.0, 1e-6);
     }
+    sandbox.write("point.obj", "v 0 0 0\nv 0 0 0\nv 1 0 0\nf 1 2 3");
+    assert!(load("point.obj").warnings()[0].message().contains("no faces with any area"));
     let missing = load("b.obj");
     assert!(matches!(missing.warnings(), [warning] if warning.message().contains("b.obj")));
     assert!(drawn_triangles(&missing, "upper_arm").len() > 50, "its shape stands in");

@@ -43,8 +43,8 @@ impl Converter<'_> {
 
         let found = body.meshes.iter().zip(files).filter_map(|(mesh, file)| Some((mesh, file.as_ref()?)));
         let meshes: Vec<_> = found.map(|(mesh, file)| TableOr::Table(self.mesh(mesh, file, frame))).collect();
-        // Among meshes, a body that never had one only carries joints or points.
-        let is_only_a_carrier = body.meshes.is_empty() && (model_has_meshes || end.is_none());
+        // Among meshes, a body that shows none only carries joints or points.
+        let is_only_a_carrier = body.meshes.iter().all(|mesh| mesh.is_hidden) && (model_has_meshes || end.is_none());
         let is_hidden = meshes.is_empty() && (is_only_a_carrier || index == GROUND);
         Bone {
             name: self.values.name(&self.bone_names[index]),

@@ -179,6 +179,7 @@ impl<'a> Reader<'a> {
             folders: self.folders.iter().cloned().chain(named).collect(),
             frame: frame * Frame::from_parts(shift.into(), turn),
             scale,
+            is_hidden: false,
         };
         self.anatomy.bodies[body].meshes.push(mesh);
         Ok(())

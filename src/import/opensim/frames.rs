@@ -93,10 +93,9 @@ impl Reader<'_> {
                 folders: folders.to_vec(),
                 frame,
                 scale,
+                is_hidden: !is_shown(of, file),
             };
-            if let Some(file) =
-                element.word("mesh_file").filter(|file| element.tag == "Mesh" && is_shown(element, file))
-            {
+            if let Some(file) = element.word("mesh_file").filter(|_| element.tag == "Mesh") {
                 let (body, frame) = self.frame(element, path, element.socket("frame").unwrap_or(".."))?;
                 self.anatomy.bodies[body].meshes.push(mesh(element, file, frame, scale(element)?));
             }
@@ -106,18 +105,14 @@ impl Reader<'_> {
             let (body, frame) = self.place_of(index)?;
             if let Some(look) = element.child("VisibleObject") {
                 let (shared, meshes) = (scale(look)?, &mut self.anatomy.bodies[body].meshes);
-                for file in look
-                    .word("geometry_files")
-                    .unwrap_or_default()
-                    .split_whitespace()
-                    .filter(|file| is_shown(look, file))
-                {
+                for file in look.word("geometry_files").unwrap_or_default().split_whitespace() {
                     meshes.push(mesh(look, file, transform(look)?, shared));
                 }
                 for own in look.set("GeometrySet") {
                     let (frame, scale) = (transform(look)? * transform(own)?, shared.component_mul(&scale(own)?));
-                    let file = own.word("geometry_file").filter(|file| is_shown(look, file) && is_shown(own, file));
-                    meshes.extend(file.map(|file| mesh(own, file, frame, scale)));
+                    let Some(file) = own.word("geometry_file") else { continue };
+                    let is_hidden = !is_shown(look, file) || !is_shown(own, file);
+                    meshes.push(Mesh { is_hidden, ..mesh(own, file, frame, scale) });
                 }
             }
             for object in element.set("WrapObjectSet") {

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use crate::diagnostic::Diagnostic;
 use crate::files::{Files, extension};
-use crate::geometry::Surface;
+use crate::geometry::{Surface, Vec3};
 
 /// Any of the three formats, by its extension. The surface has no texture coordinates.
 pub(crate) fn read(path: &Path, files: &mut Files) -> Result<Surface, Diagnostic> {
@@ -24,8 +24,9 @@ pub(crate) fn read(path: &Path, files: &mut Files) -> Result<Surface, Diagnostic
             ));
         }
     };
-    if surface.triangles.is_empty() {
-        return Err(Diagnostic::error(format!("{name} has no faces"), "export it again as a surface"));
+    let has_area = |[a, b, c]: [Vec3; 3]| (b - a).cross(&(c - a)) != Vec3::zeros();
+    if !surface.triangles.iter().any(|triangle| has_area(surface.corners(triangle))) {
+        return Err(Diagnostic::error(format!("{name} has no faces with any area"), "export it again as a surface"));
     }
     Ok(Surface { uvs: Vec::new(), ..surface })
 }
