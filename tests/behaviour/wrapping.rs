@@ -170,7 +170,7 @@ fn a_bone_shows_each_kind_of_mesh_and_a_missing_one_is_a_warning() {
                 stl.to_uppercase().replace("0 0 0", "1 1 0").replace("0 0 1", "NAN NAN NAN").replace('\n', "\r\n")
             ),
         )
-        .write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
+        .write("a.obj", "v 0 0 0\nv 1 0 0\r\nv 0 1 0\rf 1 2 3");
     let load = |file: &str| {
         sandbox.write("arm.toml", edited(ARM, "end = [0, 0, 0]", &format!("end = [0, 0, 0]\nmesh = '{file}'")));
         Model::load(sandbox.path("arm.toml")).unwrap()

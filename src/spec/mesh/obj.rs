@@ -13,7 +13,7 @@ pub(crate) fn parse(source: &Arc<Source>) -> Result<(Surface, Vec<Span>), Diagno
     let (mut surface, mut spans) = (Surface::default(), Vec::new());
     let (mut positions, mut uvs, mut merged) = (Vec::new(), Vec::new(), HashMap::new());
     let (mut start, mut has_uvs) = (0, true);
-    for line in source.text.split_inclusive('\n') {
+    for line in source.text.split_inclusive(['\n', '\r']) {
         let span = Span::from(start..start + line.trim_end().len());
         start += line.len();
         let fail = |message: &str, help: &str| Diagnostic::error(message, help).at(source, span);
