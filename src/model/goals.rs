@@ -36,19 +36,17 @@ impl Model {
     ///
     /// Returns a warning for each goal that is missed, which says by how much and why.
     pub fn solve(&self, state: &mut State, goals: &[Goal]) -> Vec<Diagnostic> {
-        let mut search = self.search(state, goals, None);
-        search.run(SearchLimits::THOROUGH);
-        self.adopt(search, state, goals)
+        self.solve_thoroughly(state, goals, None)
     }
 
     /// As [`Model::solve`], but no muscle relaxes below its contraction in `least`.
     pub fn solve_above(&self, state: &mut State, goals: &[Goal], least: &State) -> Vec<Diagnostic> {
-        let mut search = self.search(state, goals, Some(&least.inputs.contractions));
-        search.run(SearchLimits::THOROUGH);
-        self.adopt(search, state, goals)
+        self.solve_thoroughly(state, goals, Some(&least.inputs.contractions))
     }
 
-    fn adopt(&self, search: Search<'_>, state: &mut State, goals: &[Goal]) -> Vec<Diagnostic> {
+    fn solve_thoroughly(&self, state: &mut State, goals: &[Goal], least: Option<&[f64]>) -> Vec<Diagnostic> {
+        let mut search = self.search(state, goals, least);
+        search.run(SearchLimits::THOROUGH);
         *state = search.state;
         self.misses(state, goals)
     }

@@ -3,12 +3,12 @@
 use super::Mask;
 use super::root::{rotation_vector, set_rotation_vector};
 use crate::contraction::{Inputs, Override};
-use crate::geometry::{Vec3, rotation_between, rotation_from_vector, vector_near};
+use crate::geometry::{Vec3, clamp_non_negative, rotation_between, rotation_from_vector, vector_near};
 use crate::kinematics::{CoordinateId, FreeRoot};
 
 /// From 0 to 1. NaN counts as 0.
 pub(crate) fn fraction(weight: f64) -> f64 {
-    if weight > 0.0 { weight.min(1.0) } else { 0.0 }
+    clamp_non_negative(weight, 1.0)
 }
 
 /// On each muscle the highest wins, and a coordinate that `incoming` sets goes part of the way there.

@@ -1,5 +1,7 @@
 //! From the time as played to the time as written, through loops and repeats.
 
+use crate::geometry::clamp_non_negative;
+
 /// Thirty years: a time past this is a mistake, and a walk's travel must stay finite.
 const LATEST: f64 = 1e9;
 
@@ -28,7 +30,7 @@ impl Clock {
     /// Never negative or NaN, and past the end only in a loop.
     pub fn bounded(&self, time: f64) -> f64 {
         let latest = if self.is_looping && self.written > 0.0 { LATEST } else { self.duration() };
-        if time > 0.0 { time.min(latest) } else { 0.0 }
+        clamp_non_negative(time, latest)
     }
 
     /// The number of whole cycles before `time`, and the time within the next.

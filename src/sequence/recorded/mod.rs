@@ -86,9 +86,7 @@ impl RecordedMotion {
     pub fn to_sequence(&self, model: &Model) -> Sequence {
         let clock = Clock { written: self.duration(), is_looping: false, repeats: Vec::new() };
         let mut animation = Animation::new(clock, &model.skeleton);
-        let mut all_keys: Vec<Vec<[f64; 2]>> = (self.tracks.iter())
-            .map(|(_, values)| self.times.iter().zip(values).map(|(&time, &value)| [time, value]).collect())
-            .collect();
+        let mut all_keys: Vec<_> = self.tracks.iter().map(|(_, values)| self.keys(values)).collect();
         for tracks in &animation.roots {
             short_way::add_keys(&tracks.root, self, &mut all_keys);
         }
@@ -97,11 +95,15 @@ impl RecordedMotion {
             animation.add_coordinate_track(track, &model.skeleton);
         }
         for (muscle, values) in &self.contractions {
-            let keys = self.times.iter().zip(values).map(|(&time, &value)| [time, value]).collect();
-            let signal = Signal::Keys(Curve::linear(keys));
+            let signal = Signal::Keys(Curve::linear(self.keys(values)));
             animation.muscle_tracks.push(MuscleTrack { members: vec![(*muscle, 1.0)], delay: 0.0, signal });
         }
         Sequence::new(&self.source, animation, self.warnings.clone())
+    }
+
+    /// Each value with its time.
+    fn keys(&self, values: &[f64]) -> Vec<[f64; 2]> {
+        self.times.iter().zip(values).map(|(&time, &value)| [time, value]).collect()
     }
 
     fn track_of(&self, coordinate: CoordinateId) -> Option<usize> {
