@@ -1,10 +1,13 @@
 //! Samples the secondary motion of a clip, so that a loop closes.
 
+use std::collections::HashMap;
+
 use super::Clip;
 use crate::diagnostic::Error;
 use crate::geometry::{Frame, Point, Vec3, smoothstep};
+use crate::kinematics::BoneId;
 use crate::model::{Model, Pose};
-use crate::secondary::{ObjectId, Particles};
+use crate::secondary::{Anchor, ObjectId, Particles};
 use crate::sequence::Sequence;
 use crate::simulation::{Simulation, check_time};
 
@@ -19,7 +22,8 @@ pub(super) fn sample(clip: &Clip<'_>) -> Result<Vec<Particles>, Error> {
     let mut simulation = Simulation::new(model, clip.sequence);
     // What is cut loose does not come round again.
     let closes = |sequence: &&Sequence| sequence.is_looping() && duration > 0.0 && !sequence.cuts_something();
-    let Some(sequence) = clip.sequence.filter(closes) else {
+    let closing = clip.sequence.filter(closes).and_then(|sequence| Some((sequence, carried_objects(model, sequence)?)));
+    let Some((sequence, carried)) = closing else {
         check_time(model, duration)?;
         return clip.frames.times().map(|time| simulation.at(time)).collect();
     };
@@ -35,7 +39,6 @@ pub(super) fn sample(clip: &Clip<'_>) -> Result<Vec<Particles>, Error> {
         clip.frames.times().map(|time| simulation.at(cycles * duration + time)).collect::<Result<_, _>>()?;
 
     // Both cycles are taken back to where the first one plays.
-    let carried = carried_objects(model, &cycle, &sequence.cycle_frame(1.0));
     let [back, back_from_before] = [cycles, cycles - 1.0].map(|count| sequence.cycle_frame(count).inverse());
     let mut state = model.state();
     let frames = clip.frames.times().zip(cycle).zip(cycle_before).map(|((time, own), before)| {
@@ -47,13 +50,54 @@ pub(super) fn sample(clip: &Clip<'_>) -> Result<Vec<Particles>, Error> {
     Ok(frames.collect())
 }
 
-/// An object either goes along with the figure, by `stride` in a cycle, or stays behind in the world.
-fn carried_objects(model: &Model, cycle: &[Particles], stride: &Frame) -> Vec<ObjectId> {
-    let goes_along = |object: &ObjectId| {
-        let [start, end] = [&cycle[0], &cycle[cycle.len() - 1]].map(|particles| Point::from(particles.of(*object)[0]));
-        (end - stride * start).norm() < (end - start).norm()
-    };
-    model.objects().map(|(object, _)| object).filter(goes_along).collect()
+/// The objects that go along with a figure which travels or turns. The others stay behind in the world.
+///
+/// `None` if something is tied to both, or two figures go different ways, so that no two cycles are alike.
+fn carried_objects(model: &Model, sequence: &Sequence) -> Option<Vec<ObjectId>> {
+    const SAME: f64 = 1e-6;
+    let is_same = |a: &Frame, b: &Frame| (a.to_matrix() - b.to_matrix()).amax() < SAME;
+    let stride = sequence.cycle_frame(1.0);
+    if is_same(&stride, &Frame::identity()) {
+        return Some(Vec::new());
+    }
+    let mut state = model.state();
+    let [first, second] = [0.5, 1.5].map(|cycles| {
+        sequence.apply(cycles * sequence.duration(), &mut state);
+        model.pose(&mut state).state.kinematics.frames.clone()
+    });
+    let goes_along = |bone: BoneId| is_same(&second[bone.0], &(stride * first[bone.0]));
+    if !model.bones().all(|(bone, _)| goes_along(bone) || is_same(&second[bone.0], &first[bone.0])) {
+        return None;
+    }
+
+    // What each object is held by directly, and the other objects that ropes tie it to.
+    let (mut held, mut ties) = (Vec::new(), Vec::new());
+    for (index, body) in model.secondary.soft_bodies.iter().enumerate() {
+        held.extend(body.nodes.iter().filter_map(|node| Some((ObjectId::SoftBody(index), goes_along(node.pin?)))));
+    }
+    for (index, rope) in model.secondary.ropes.iter().enumerate() {
+        let own = ObjectId::Rope(index);
+        for anchor in rope.anchors().into_iter().flatten() {
+            match *anchor {
+                Anchor::World(_) => held.push((own, false)),
+                Anchor::Bone(bone, _) => held.push((own, goes_along(bone))),
+                Anchor::Belly(muscle, _) => held.push((own, goes_along(model.muscles.origin(muscle).bone))),
+                Anchor::SoftBody(body, _) => ties.push([own, ObjectId::SoftBody(body)]),
+                Anchor::Prop(prop, _) => ties.push([own, ObjectId::Prop(prop)]),
+            }
+        }
+    }
+    let mut is_carried = HashMap::new();
+    while let Some((object, goes_along)) = held.pop() {
+        match is_carried.insert(object, goes_along) {
+            Some(earlier) if earlier != goes_along => return None,
+            Some(_) => {}
+            None => {
+                held.extend(ties.iter().filter(|tie| tie.contains(&object)).flatten().map(|&own| (own, goes_along)))
+            }
+        }
+    }
+    Some(is_carried.into_iter().filter_map(|(object, is_carried)| is_carried.then_some(object)).collect())
 }
 
 fn moved(mut particles: Particles, objects: &[ObjectId], by: &Frame) -> Particles {

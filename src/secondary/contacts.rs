@@ -45,6 +45,10 @@ impl<'a> Contacts<'a> {
         Contacts { bodies, props, substep, found: Vec::new() }
     }
 
+    pub fn len(&self) -> usize {
+        self.found.len()
+    }
+
     pub fn find_between(&mut self, pair: [usize; 2]) {
         let [first, second] =
             pair.map(|index| Cuboid { frame: self.bodies[index].frame, half_size: self.props[index].half_size });

@@ -39,16 +39,19 @@ struct Substep {
     fall: Vec3,
     /// The part of a velocity that one substep keeps.
     kept: f64,
+    /// Only the rest is wanted, and not the way there.
+    is_settling: bool,
 }
 
 impl Substep {
-    fn new(secondary: &SecondaryMotion) -> Self {
+    fn new(secondary: &SecondaryMotion, is_settling: bool) -> Self {
         let seconds = STEP / secondary.substeps as f64;
         Substep {
             count: secondary.substeps,
             seconds,
             fall: secondary.gravity * seconds * seconds,
             kept: (1.0 - secondary.damping).powf(60.0 * seconds),
+            is_settling,
         }
     }
 
@@ -79,5 +82,7 @@ fn top_speed(velocities: &[Vec3]) -> f64 {
 ///
 /// `size` is that of the object that hangs from it. No smooth motion quadruples its speed in a step.
 fn is_jump(moved: f64, moved_before: f64, size: f64) -> bool {
-    moved > size || moved > 4.0 * moved_before + 0.04 * size
+    /// Metres a second: faster than any hand or foot.
+    const FASTEST: f64 = 120.0;
+    moved > size.max(FASTEST * STEP) || moved > 4.0 * moved_before + 0.04 * size
 }

@@ -68,6 +68,8 @@ pub(crate) struct Rope {
     pub to: Option<Anchor>,
     pub length: f64,
     pub links: usize,
+    /// Fewer than `links` where those are too short to stay stiff. The written points then lie along these.
+    pub simulated_links: usize,
     /// Metres of stretch per newton; 0 is rigid.
     pub compliance: f64,
     pub mass: f64,
@@ -151,6 +153,15 @@ pub(crate) struct Embedding {
 impl SecondaryMotion {
     pub fn is_empty(&self) -> bool {
         self.ropes.is_empty() && self.props.is_empty() && self.soft_bodies.is_empty()
+    }
+
+    /// The most links of a rope this long that a substep can hold against the rope's own weight.
+    pub fn most_links(&self, length: f64) -> usize {
+        /// The top link's pull, as a multiple of its length.
+        const GREATEST_PULL: f64 = 4.0;
+        const FEWEST: usize = 64;
+        let fall = self.gravity.norm().max(9.81) * (super::STEP / self.substeps as f64).powi(2);
+        ((GREATEST_PULL * length / fall).sqrt() as usize).max(FEWEST)
     }
 
     pub fn labels(&self) -> impl Iterator<Item = (ObjectId, &Label)> {

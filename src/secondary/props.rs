@@ -12,6 +12,9 @@ const GRIP_RATE: f64 = 130.0;
 /// m/s². The pointer pulls no harder, so a rope always wins.
 const GRIP_ACCELERATION: f64 = 250.0;
 
+/// Testing this many pairs of boxes costs as much as solving a contact.
+const PAIRS_PER_CONTACT: usize = 8;
+
 /// The pointer's hold on a prop.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Grab {
@@ -49,6 +52,7 @@ impl End {
     }
 }
 
+/// Returns how many contacts it solved, over all substeps.
 pub(super) fn step(
     bodies: &mut [Body],
     props: &[Prop],
@@ -56,7 +60,7 @@ pub(super) fn step(
     grab: Option<Grab>,
     obstacles: &Obstacles,
     substep: &Substep,
-) {
+) -> usize {
     let margins: Vec<f64> = bodies
         .iter()
         .zip(props)
@@ -65,6 +69,7 @@ pub(super) fn step(
     let near: Vec<Obstacles> =
         bodies.iter().zip(&margins).map(|(body, &margin)| obstacles.near(&[body.center()], margin, &[])).collect();
     let pairs = close_pairs(bodies, &margins);
+    let mut solved = 0;
     for fraction in substep.fractions() {
         bodies.iter_mut().for_each(|body| body.predict(substep));
         if let Some(grab) = grab {
@@ -85,9 +90,11 @@ pub(super) fn step(
         let mut contacts = Contacts::new(bodies, props, substep);
         near.iter().enumerate().for_each(|(index, near)| contacts.find_with(index, near, fraction));
         pairs.iter().for_each(|&pair| contacts.find_between(pair));
+        solved += contacts.len() + pairs.len() / PAIRS_PER_CONTACT;
         contacts.solve(obstacles.friction);
         bodies.iter_mut().for_each(|body| body.take_velocities(substep));
     }
+    solved
 }
 
 /// Sorting along x keeps the cost near linear.

@@ -21,6 +21,7 @@ pub(super) struct RopeState {
     /// Where each end's anchor was at the last step, and how far it had moved in that step.
     pub anchors: [Vec3; 2],
     moves: [f64; 2],
+    written_links: usize,
 }
 
 impl RopeState {
@@ -29,13 +30,31 @@ impl RopeState {
         let down = secondary.gravity.try_normalize(f64::MIN_POSITIVE).unwrap_or(-Vec3::y());
         let ground = secondary.ground.map(|ground| ground + rope.collision_radius);
         RopeState {
-            points: catenary::hanging(from, anchors[1], rope.length, rope.links, down, ground),
-            velocities: vec![Vec3::zeros(); rope.links + 1],
+            points: catenary::hanging(from, anchors[1], rope.length, rope.simulated_links, down, ground),
+            velocities: vec![Vec3::zeros(); rope.simulated_links + 1],
             lengths: [rope.length; 2],
             is_cut: [false; 2],
             anchors: anchors.map(Option::unwrap_or_default),
             moves: [0.0; 2],
+            written_links: rope.links,
         }
+    }
+
+    /// One for each end of a link that the file asks for.
+    pub fn written_points(&self) -> Vec<Vec3> {
+        let links = self.points.len() - 1;
+        let point = |index: usize| {
+            let (link, part) = (index * links / self.written_links, index * links % self.written_links);
+            match part {
+                0 => self.points[link],
+                _ => self.points[link].lerp(&self.points[link + 1], part as f64 / self.written_links as f64),
+            }
+        };
+        (0..=self.written_links).map(point).collect()
+    }
+
+    pub fn has_links_of(&self, other: &RopeState) -> bool {
+        self.points.len() == other.points.len() && self.written_links == other.written_links
     }
 
     /// Whether this end's anchor has jumped to `now`.
@@ -60,28 +79,29 @@ impl RopeState {
     /// One step, which ends with the anchors at `anchors`.
     pub fn step(&mut self, rope: &Rope, anchors: [Option<Vec3>; 2], obstacles: &Obstacles, substep: &Substep) {
         let held = [0, 1].map(|end| anchors[end].filter(|_| !self.is_cut[end]));
-        let mut chain = Chain::new(rope.links);
+        let mut chain = Chain::new(rope.simulated_links);
         // An end node carries half a link.
         chain.end_weights = held.map(|end| if end.is_some() { 0.0 } else { 2.0 });
-        chain.compliance = rope.compliance * rope.mass / (rope.links as f64 * substep.seconds).powi(2);
+        chain.compliance = rope.compliance * rope.mass / (rope.simulated_links as f64 * substep.seconds).powi(2);
         if (0..2).any(|end| held[end].is_some_and(|now| self.jumps(end, &now))) {
-            chain.link_length = self.lengths[0] / rope.links as f64;
+            chain.link_length = self.lengths[0] / rope.simulated_links as f64;
             self.carry(held, &mut chain);
         }
 
-        let starts = [self.points[0], self.points[rope.links]];
+        let starts = [self.points[0], self.points[rope.simulated_links]];
         let fastest = top_speed(&self.velocities);
         let margin = 2.0 * fastest * STEP + rope.collision_radius + 0.05 * self.lengths[1];
         let obstacles = obstacles.near(&self.points, margin, &rope.ignored);
         // Points within the rope's own thickness of an anchor are in the knot, and touch what it is tied to.
-        let knot = 1 + (1.5 * rope.collision_radius * rope.links as f64 / self.lengths[1]) as usize;
-        let [first, skipped] = held.map(|end| if end.is_some() { knot.min(rope.links) } else { 0 });
-        let free = first..(rope.links + 1 - skipped).max(first);
+        let knot = 1 + (1.5 * rope.collision_radius * rope.simulated_links as f64 / self.lengths[1]) as usize;
+        let [first, skipped] = held.map(|end| if end.is_some() { knot.min(rope.simulated_links) } else { 0 });
+        let free = first..(rope.simulated_links + 1 - skipped).max(first);
         let mut before = self.points.clone();
         for fraction in substep.fractions() {
             before.copy_from_slice(&self.points);
             substep.predict(&mut self.points, &self.velocities);
-            chain.link_length = (self.lengths[0] + (self.lengths[1] - self.lengths[0]) * fraction) / rope.links as f64;
+            chain.link_length =
+                (self.lengths[0] + (self.lengths[1] - self.lengths[0]) * fraction) / rope.simulated_links as f64;
             self.constrain([0, 1].map(|end| held[end].map(|to| starts[end].lerp(&to, fraction))), &mut chain, &before);
             obstacles.collide(
                 &mut self.points[free.clone()],

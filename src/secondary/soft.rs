@@ -11,6 +11,10 @@ const SPRING_SHARE: f64 = 0.4;
 /// In cell sizes to the fourth power. Not zero, since flattened cells on a round body would then jitter.
 const VOLUME_COMPLIANCE: f64 = 0.02;
 
+/// Seconds of a spring's damping that are solved along with its stretch. More would cancel its stiffness, since one pass
+/// over the springs cannot tell a real rate of stretch from its own errors. The rest acts on the finished velocities.
+const MOST_DAMPING_WITH_STRETCH: f64 = 0.01;
+
 const BATCH: usize = 16;
 
 #[derive(Clone, Debug)]
@@ -32,15 +36,19 @@ struct Response {
     /// The stretch that a growth in one substep counts as.
     damping: f64,
     limits: [f64; 2],
+    /// The part of its rate of stretch that the rest of its damping takes out, with one end free, and with both.
+    viscous_gains: [f64; 2],
 }
 
 /// One for each of the body's kinds of spring.
 fn spring_responses(body: &SoftBody, substep: &Substep) -> Vec<Response> {
     let responses = body.kinds.iter().map(|kind| {
         let compliance = body.node_mass / (SPRING_SHARE * kind.stiffness * body.cell_size * substep.seconds.powi(2));
-        let damping = kind.damping / substep.seconds;
+        let damping = kind.damping.min(MOST_DAMPING_WITH_STRETCH) / substep.seconds;
+        let viscosity = if substep.is_settling { 0.0 } else { kind.damping / substep.seconds - damping };
+        let viscous_gains = [1.0, 2.0].map(|free_ends| free_ends * viscosity / (free_ends * viscosity + compliance));
         let gains = [1.0, 2.0].map(|free_ends| free_ends / ((1.0 + damping) * free_ends + compliance));
-        Response { gains, damping, limits: [kind.min_length, kind.max_length] }
+        Response { gains, damping, limits: [kind.min_length, kind.max_length], viscous_gains }
     });
     responses.collect()
 }
@@ -98,6 +106,22 @@ impl SoftState {
             obstacles.collide(&mut self.points, &mut before, 0.0, fraction);
             self.place_pins(&pins, fraction);
             substep.take_velocities(&mut self.velocities, &self.points, &before);
+            if responses.iter().any(|response| response.viscous_gains[0] > 0.0) {
+                self.damp_velocities(body, &responses, &weights);
+            }
+        }
+    }
+
+    fn damp_velocities(&mut self, body: &SoftBody, responses: &[Response], weights: &[f64]) {
+        for (spring, _) in body.springs.iter().zip(&self.rest_lengths).filter(|(_, rest)| **rest > 0.0) {
+            let [a, b] = spring.ends.map(|end| end as usize);
+            let (span, both_free) = (self.points[b] - self.points[a], weights[a] * weights[b]);
+            let gain = responses[spring.kind as usize].viscous_gains[usize::from(both_free > 0.0)];
+            let rate =
+                span.dot(&(self.velocities[b] - self.velocities[a])) / (span.norm_squared() + NO_LENGTH * NO_LENGTH);
+            let change = span * (rate * gain * (1.0 - 0.5 * both_free));
+            self.velocities[a] += change * weights[a];
+            self.velocities[b] -= change * weights[b];
         }
     }
 
@@ -145,7 +169,7 @@ impl SoftState {
                 .for_each(|(inverse, square): (&mut f64, f64)| *inverse = square.sqrt().recip());
             for (lane, (spring, &rest)) in springs.iter().zip(rests).enumerate().filter(|(_, (_, rest))| **rest > 0.0) {
                 let (a, b) = (spring.ends[0] as usize, spring.ends[1] as usize);
-                let (Response { gains, damping, limits }, both_free) =
+                let (Response { gains, damping, limits, .. }, both_free) =
                     (&responses[spring.kind as usize], weights[a] * weights[b]);
                 let length = squares[lane] * inverses[lane];
                 let grown = length - overlaps[lane] * inverses[lane];

@@ -12,6 +12,13 @@ use crate::kinematics::{KinematicState, Posed};
 
 /// Five seconds of settling, at most.
 const MAX_SETTLING_STEPS: usize = 600;
+/// Of [`World::work`]: a few seconds of one core. A heavier scene starts before it is at rest.
+const SETTLING_WORK: usize = 200_000_000;
+/// Fewer would bring nothing to rest, so they are not worth the wait.
+const FEWEST_SETTLING_STEPS: usize = 30;
+/// What a rope's link, and a prop's contact, cost in solutions of one spring.
+const LINK_WORK: usize = 8;
+const CONTACT_WORK: usize = 60;
 /// Metres a second. Slower than this, for a fifth of a second on end, is at rest.
 const STILL_SPEED: f64 = 2e-4;
 const STILL_STEPS: usize = 24;
@@ -36,6 +43,8 @@ pub(crate) struct World {
     soft_bodies: Vec<SoftState>,
     /// The bones at the last step.
     frames: Vec<Frame>,
+    /// About what the last step cost, in solutions of one spring. It stands in for a clock, which would not repeat.
+    pub work: usize,
 }
 
 impl World {
@@ -46,6 +55,7 @@ impl World {
             bodies: secondary.props.iter().map(Body::new).collect(),
             soft_bodies: secondary.soft_bodies.iter().map(|body| SoftState::new(body, &pose.state.frames)).collect(),
             frames: pose.state.frames.clone(),
+            work: 0,
         };
         world.hang_props(secondary, pose);
         world
@@ -56,8 +66,13 @@ impl World {
         let mut world = World::laid_out(secondary, pose);
         // Stopping all motion at each peak of its energy finds a rest far sooner than damping does.
         let (mut energy, mut still_for) = (0.0, 0);
-        for _ in 0..MAX_SETTLING_STEPS {
-            world.move_objects(secondary, pose, None);
+        let substep = Substep::new(secondary, true);
+        for done in 1..=MAX_SETTLING_STEPS {
+            world.move_objects(secondary, pose, None, &substep);
+            let steps_affordable = SETTLING_WORK / world.work.max(1);
+            if done >= steps_affordable || steps_affordable < FEWEST_SETTLING_STEPS {
+                break;
+            }
             still_for = if world.fastest() < STILL_SPEED { still_for + 1 } else { 0 };
             if still_for == STILL_STEPS {
                 break;
@@ -117,9 +132,7 @@ impl World {
         for (id, label) in secondary.labels() {
             let earlier = old_secondary.labels().find(|(_, old)| old.name == label.name);
             match (id, earlier.map(|(id, _)| id)) {
-                (ObjectId::Rope(new), Some(ObjectId::Rope(was)))
-                    if self.ropes[new].points.len() == old.ropes[was].points.len() =>
-                {
+                (ObjectId::Rope(new), Some(ObjectId::Rope(was))) if self.ropes[new].has_links_of(&old.ropes[was]) => {
                     self.ropes[new] = old.ropes[was].clone();
                 }
                 (ObjectId::Prop(new), Some(ObjectId::Prop(was)))
@@ -145,15 +158,15 @@ impl World {
 
     /// One step, at whose end the skeleton is in `pose`.
     pub fn step(&mut self, secondary: &SecondaryMotion, pose: Posed<'_>, grab: Option<Grab>) {
-        self.move_objects(secondary, pose, grab);
+        self.move_objects(secondary, pose, grab, &Substep::new(secondary, false));
         self.soft_bodies.iter_mut().zip(&secondary.soft_bodies).for_each(|(state, body)| state.yield_and_break(body));
     }
 
-    fn move_objects(&mut self, secondary: &SecondaryMotion, pose: Posed<'_>, grab: Option<Grab>) {
+    fn move_objects(&mut self, secondary: &SecondaryMotion, pose: Posed<'_>, grab: Option<Grab>, substep: &Substep) {
         let frames = &pose.state.frames;
-        let (substep, obstacles) = (Substep::new(secondary), Obstacles::new(secondary, &self.frames, frames));
+        let obstacles = Obstacles::new(secondary, &self.frames, frames);
         for (state, body) in self.soft_bodies.iter_mut().zip(&secondary.soft_bodies) {
-            state.step(body, [&self.frames, frames], &obstacles, &substep);
+            state.step(body, [&self.frames, frames], &obstacles, substep);
         }
         self.ropes.iter_mut().zip(&secondary.ropes).for_each(|(state, rope)| state.wind(rope));
         let (mut tethers, jumps) = self.find_tethers(secondary, pose);
@@ -162,12 +175,16 @@ impl World {
             self.pay_out_ropes(&mut tethers, secondary, pose);
         }
         let tethers: Vec<Tether> = tethers.into_iter().map(|(_, tether)| tether).collect();
-        props::step(&mut self.bodies, &secondary.props, &tethers, grab, &obstacles, &substep);
+        let contacts = props::step(&mut self.bodies, &secondary.props, &tethers, grab, &obstacles, substep);
         for (index, rope) in secondary.ropes.iter().enumerate() {
             let anchors = self.anchors(rope, secondary, pose);
-            self.ropes[index].step(rope, anchors, &obstacles, &substep);
+            self.ropes[index].step(rope, anchors, &obstacles, substep);
         }
         self.frames.clone_from(frames);
+
+        let links: usize = secondary.ropes.iter().map(|rope| rope.simulated_links).sum();
+        let springs: usize = secondary.soft_bodies.iter().map(|body| body.springs.len()).sum();
+        self.work = substep.count * (springs + LINK_WORK * links) + CONTACT_WORK * contacts;
     }
 
     /// The ropes that hold props, each with its index. For each rope, it also gives the jump that its anchor has made.
@@ -292,7 +309,7 @@ impl World {
             .ropes
             .iter()
             .zip(&secondary.ropes)
-            .map(|(state, rope)| of(rope.mass / rope.links as f64, &state.velocities));
+            .map(|(state, rope)| of(rope.mass / rope.simulated_links as f64, &state.velocities));
         let soft = self
             .soft_bodies
             .iter()
@@ -309,7 +326,7 @@ impl World {
 
     pub fn particles(&self) -> Particles {
         Particles {
-            ropes: self.ropes.iter().map(|rope| rope.points.clone()).collect(),
+            ropes: self.ropes.iter().map(RopeState::written_points).collect(),
             cuts: self.ropes.iter().map(|rope| rope.is_cut).collect(),
             props: self.bodies.iter().map(|body| body.frame).collect(),
             half_sizes: self.bodies.iter().map(|body| body.half_size).collect(),

@@ -4,6 +4,7 @@ use serde_json::Value;
 use sinew::{Model, Sequence, Simulation};
 
 use crate::harness::{ARM, Outcome, Sandbox, Vec3, assert_near, edited, shipped, shipped_in, shipped_sequence};
+use crate::physics::HOOK;
 
 const CURL: &str = "track = [{ muscle = 'biceps', keys = [[0, 0], [1, 1]], ease = 'linear' }]";
 /// Two roots, a slide, and a ball that passes through gimbal lock and makes two whole turns.
@@ -189,4 +190,36 @@ fn a_rope_keeps_its_length_while_a_loop_fades_into_its_start() {
     for nodes in play_and_compare(&files, &model, &Sequence::load(&files[1], &model).unwrap(), "glb") {
         assert_near((1..=24).map(|link| vector(&nodes[format!("r {link}")]["scale"]).y).sum(), 0.8, 0.016);
     }
+}
+
+#[test]
+#[ignore = "needs Node, and `npm install` in tests/peers"]
+fn in_a_turning_loop_every_rope_stays_on_its_anchors() {
+    let hand = "{ bone = 'arm', along = 1 }";
+    let turn = "loop = true\ntrack = [{ coordinate = 'hook.heading', keys = [[0, 0], [1, 100]], ease = 'linear' }]";
+    for (ends, link, end) in [(format!("from = {hand}"), 1, -1.0), (format!("from = [0, 2.3, 0]\nto = {hand}"), 5, 1.0)]
+    {
+        let sandbox = Sandbox::new();
+        let arm = "[[bone]]\nname = 'arm'\nparent = 'hook'\nend = [0.4, 2, 0]";
+        sandbox.write("rig.toml", format!("{HOOK}{arm}\n[[rope]]\nname = 'r'\n{ends}\nlength = 0.7\nlinks = 5"));
+        let files = [sandbox.path("rig.toml"), sandbox.write("turn.toml", turn).path("turn.toml")];
+        let model = Model::load(&files[0]).unwrap();
+        for nodes in play_and_compare(&files, &model, &Sequence::load(&files[1], &model).unwrap(), "glb") {
+            let (arm, link) = (&nodes["bone arm"], &nodes[format!("r {link}")]);
+            let tip = vector(&link["at"]) + vector(&link["up"]) * (0.5 * end * vector(&link["scale"]).y);
+            assert_near((tip - vector(&arm["at"]) - vector(&arm["up"]) * 0.4).norm(), 0.0, 1e-3);
+        }
+    }
+}
+
+#[test]
+fn a_long_clip_of_a_soft_body_is_exported() {
+    let sandbox = Sandbox::new();
+    let jelly = "[[soft_body]]\nname = 'j'\nshape = 'sphere'\nat = [0, 0.15, 0]\nsize = 0.3\nresolution = 3";
+    sandbox
+        .write("rig.toml", jelly)
+        .write("poke.toml", "duration = 40\nstep = [{ poke = { name = 'j', push = [0, 1, 0] } }]");
+    sandbox.run("export rig.toml poke.toml -o out.gltf").succeeded();
+    let document: Value = serde_json::from_str(&sandbox.read("out.gltf")).unwrap();
+    assert!(!document["meshes"][0]["primitives"][0]["targets"].as_array().unwrap().is_empty());
 }

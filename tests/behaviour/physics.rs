@@ -315,3 +315,29 @@ fn bad_things_and_bad_meshes_are_named_at_their_lines() {
     assert_near(pose["particles"]["r"][5][1].as_f64().unwrap(), 0.5, 1e-3);
     assert!(pose["particles"]["b"].as_array().unwrap().len() > 50);
 }
+
+#[test]
+fn a_rope_of_very_short_links_keeps_its_length() {
+    for (links, metres) in [(3000, 1.0), (20_000, 2.0), (800, 0.05)] {
+        let rig = format!(
+            "[[rope]]\nname = 'r'\nfrom = [0, 3, 0]\nto = [{}, 3, 0]\nlength = {metres}\nlinks = {links}",
+            0.5 * metres
+        );
+        let rope = at(&rig, "step = [{ poke = { name = 'r', push = [0, 0, 0.3] } }]", "r", 1.0);
+        assert_eq!(rope.len(), links + 1);
+        assert_near(length(&rope) / metres, 1.0, 2e-3);
+    }
+}
+
+#[test]
+fn a_short_rope_trails_behind_a_fast_anchor() {
+    let rig = format!("{HOOK}[[rope]]\nname = 'r'\n{ON_HOOK}\nlength = 0.04\nlinks = 4\n[physics]\ndamping = 0.1");
+    for speed in [4.0, 8.0, 30.0] {
+        let run =
+            format!("track = [{{ coordinate = 'hook.tx', keys = [[0, 0], [4, {}]], ease = 'linear' }}]", 4.0 * speed);
+        let rope = at(&rig, &run, "r", 3.0);
+        // It hangs along the sum of its weight and the drag.
+        let drag = -60.0 * 0.9_f64.ln() * speed;
+        assert_near((rope[0].x - rope[4].x).atan2(rope[0].y - rope[4].y), drag.atan2(GRAVITY), 0.02);
+    }
+}

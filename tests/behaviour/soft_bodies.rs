@@ -74,3 +74,17 @@ fn a_plastic_body_keeps_a_dent_and_a_brittle_one_tears() {
     };
     assert!(lowest("") > 1.6 && lowest("breaks_at = 1.3") < 0.1);
 }
+
+#[test]
+fn damping_slows_a_wobble_and_leaves_the_sag_alone() {
+    let path = |damping: f64| {
+        let rig =
+            format!("[[soft_body]]\nname = 'b'\nat = [0, 0.1, 0]\nsize = 0.2\nsprings = {{ damping = {damping} }}");
+        watch(&rig, "step = [{ at = 2, poke = { name = 'b', at = [0, 0.2, 0], push = [0, -1, 0] } }]", "b", [1.9, 2.2])
+    };
+    let height = |nodes: &Vec<Vec3>| middle(nodes).y;
+    let dip = |path: &[Vec<Vec3>]| height(&path[0]) - path.iter().map(height).fold(f64::MAX, f64::min);
+    let [light, heavy] = [0.002, 1.0].map(path);
+    assert_near(height(&heavy[0]), height(&light[0]), 1e-3);
+    assert!(dip(&heavy) < 0.5 * dip(&light), "{} and {}", dip(&heavy), dip(&light));
+}

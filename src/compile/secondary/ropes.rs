@@ -69,6 +69,7 @@ pub(super) fn compile(
         to,
         length,
         links,
+        simulated_links: links.min(parts.secondary.most_links(length)),
         compliance: stiffness.map_or(0.0, f64::recip),
         mass: mass.unwrap_or(KILOGRAMS_PER_METRE * length),
         collision_radius: if spec.style == RopeStyle::Ribbon { RIBBON_THICKNESS * radius } else { radius },

@@ -74,10 +74,12 @@ fn check_size(model: &Model, clips: &[Clip<'_>], bones_only: bool) -> Result<(),
     const NUMBERS_PER_NODE: usize = 11;
     let secondary = &model.secondary;
     let links: usize = secondary.ropes.iter().map(|rope| rope.links).sum();
-    let vertices: usize = secondary.soft_bodies.iter().map(|body| body.embedding.len()).sum();
-    // A link or a vertex is also held as a particle and as a morph target, and so counts for several nodes.
-    let others = model.muscles().len() + secondary.props.len() + 4 * (links + vertices);
-    let per_frame = NUMBERS_PER_NODE * (model.bones().len() + if bones_only { 0 } else { others });
+    // A link is also held as a particle, and so counts for several nodes.
+    let of_others = NUMBERS_PER_NODE * (model.muscles().len() + secondary.props.len() + 4 * links);
+    // A soft body's nodes are held in double precision.
+    let of_soft_bodies: usize =
+        secondary.soft_bodies.iter().map(|body| 6 * body.nodes.len() + 2 * morph::MAX_TARGETS).sum();
+    let per_frame = NUMBERS_PER_NODE * model.bones().len() + if bones_only { 0 } else { of_others + of_soft_bodies };
     if clips.iter().map(|clip| clip.frames.times().len() * per_frame).sum::<usize>() > MAX_NUMBERS {
         let message = format!("this is past the limit of {MAX_NUMBERS} animated numbers in one glTF file");
         return Err(Error::past_limit(message, "lower --fps, shorten the sequences, or use --bones-only"));

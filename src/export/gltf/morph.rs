@@ -1,9 +1,13 @@
 //! A soft body's motion as a few morph targets, which blend into every frame.
 
+use nalgebra::DVector;
+
 use crate::geometry::{Mesh, Vec3};
 
 /// Readers handle this many with ease. The frames that are worst off get one first.
-const MAX_TARGETS: usize = 96;
+pub(super) const MAX_TARGETS: usize = 96;
+/// Of the frames that targets are chosen from at one time: 32 MB.
+const MAX_HELD_NUMBERS: usize = 8_000_000;
 /// Metres. Normals are blended along with positions, and weighed as a lever of this length.
 pub(super) const NORMAL_LEVER: f32 = 0.001;
 
@@ -22,20 +26,55 @@ pub(super) fn difference(mesh: &Mesh, rest: &Mesh) -> Vec<f32> {
         .collect()
 }
 
-/// The targets, and each frame's weight on each. Gram-Schmidt, always on the frame that is missed most.
-pub(super) fn reduce(frames: Vec<Vec<f32>>, tolerance: f32) -> (Vec<Vec<f32>>, Vec<Vec<f32>>) {
-    let mut missed: Vec<nalgebra::DVector<f32>> = frames.into_iter().map(nalgebra::DVector::from_vec).collect();
-    let (mut targets, mut weights) = (Vec::new(), vec![Vec::new(); missed.len()]);
+/// The targets, and each frame's weight on each. `difference` gives a frame by its index.
+///
+/// It is Gram-Schmidt, always on the frame that is missed most. Of a long clip, evenly spread frames are tried first,
+/// and then those that the targets so far miss most.
+pub(super) fn reduce(
+    count: usize,
+    difference: impl Fn(usize) -> Vec<f32>,
+    tolerance: f32,
+) -> (Vec<Vec<f32>>, Vec<Vec<f32>>) {
+    let Some(size) = (count > 0).then(|| difference(0).len()) else { return Default::default() };
+    let held = (MAX_HELD_NUMBERS / size).max(1);
+    let mut targets = Vec::new();
+    let mut candidates: Vec<usize> = (0..count).step_by(count.div_ceil(held)).collect();
+    loop {
+        let missed = candidates.iter().map(|&frame| project(difference(frame), &targets).1).collect();
+        add_targets(missed, tolerance, &mut targets);
+        let measure = |frame: usize| {
+            let (weights, missed) = project(difference(frame), &targets);
+            (weights, missed.amax())
+        };
+        let (weights, misses): (Vec<_>, Vec<_>) = (0..count).map(measure).unzip();
+        candidates = (0..count).filter(|&frame| misses[frame] > tolerance).collect();
+        if candidates.is_empty() || targets.len() == MAX_TARGETS {
+            return (targets.into_iter().map(|target| target.data.into()).collect(), weights);
+        }
+        candidates.sort_by(|&a, &b| misses[b].total_cmp(&misses[a]));
+        candidates.truncate(held);
+    }
+}
+
+fn add_targets(mut missed: Vec<DVector<f32>>, tolerance: f32, targets: &mut Vec<DVector<f32>>) {
     while targets.len() < MAX_TARGETS {
         let worst = missed.iter().map(|frame| (frame.amax(), frame)).max_by(|a, b| a.0.total_cmp(&b.0));
         let Some(target) = worst.filter(|(miss, _)| *miss > tolerance).map(|(_, frame)| frame.clone()) else { break };
         let size = target.norm_squared();
-        for (frame, weights) in missed.iter_mut().zip(&mut weights) {
-            let weight = frame.dot(&target) / size;
-            frame.axpy(-weight, &target, 1.0);
-            weights.push(weight);
-        }
-        targets.push(target.data.into());
+        missed.iter_mut().for_each(|frame| _ = take_out(&target, size, frame));
+        targets.push(target);
     }
-    (targets, weights)
+}
+
+/// A frame's weights, and what they leave of it.
+fn project(frame: Vec<f32>, targets: &[DVector<f32>]) -> (Vec<f32>, DVector<f32>) {
+    let mut missed = DVector::from_vec(frame);
+    (targets.iter().map(|target| take_out(target, target.norm_squared(), &mut missed)).collect(), missed)
+}
+
+/// Returns the weight of `target`, whose squared norm is `size`.
+fn take_out(target: &DVector<f32>, size: f32, frame: &mut DVector<f32>) -> f32 {
+    let weight = frame.dot(target) / size;
+    frame.axpy(-weight, target, 1.0);
+    weight
 }

@@ -51,8 +51,8 @@ pub(super) fn add(rigging: &mut Rigging, model: &Model, rest: &Particles, frames
     for (index, body) in secondary.soft_bodies.iter().enumerate() {
         let shape_in = |particles: &Particles| scene::soft_body_mesh(model, index, &particles.soft_bodies[index]);
         let shape = shape_in(rest);
-        let differences = frames.iter().map(|frame| morph::difference(&shape_in(frame), &shape));
-        let (targets, weights) = morph::reduce(differences.collect(), TOLERANCE as f32);
+        let difference = |frame: usize| morph::difference(&shape_in(frames[frame]), &shape);
+        let (targets, weights) = morph::reduce(frames.len(), difference, TOLERANCE as f32);
         let mesh = soft_body_mesh(&mut rigging.document, model, index, shape, &targets);
         let node = add_node(rigging, &body.label.name, mesh, 1.0);
         if !targets.is_empty() {

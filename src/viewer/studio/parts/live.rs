@@ -15,6 +15,8 @@ use crate::state::State;
 
 /// Seconds of secondary motion in one frame, at most. A scene too heavy to keep up slows down instead.
 const LONGEST_FRAME: f64 = 0.125;
+/// Of [`World::work`], for one frame. A frame takes one step even if that is more.
+const FRAME_WORK: usize = 10_000_000;
 /// A seek later than this goes to the same place in the first cycle, which is quicker to reach.
 const FARTHEST_SEEK: f64 = 20.0;
 /// Seconds by which a grip trails the pointer, which moves only once a frame.
@@ -88,7 +90,8 @@ impl Live {
 
     /// Moves the play head, the user's input and the objects together. Returns whether anything still moves.
     pub fn advance(&mut self, seconds: f64, mut drivers: Drivers<'_>) -> bool {
-        let seconds = seconds.min(LONGEST_FRAME);
+        let affordable_steps = (FRAME_WORK / self.world.work.max(1)).max(1);
+        let seconds = seconds.min(LONGEST_FRAME).min(affordable_steps as f64 * STEP);
         self.follow_seek(&mut drivers);
         let has_more_to_play = !drivers.playhead.is_still();
         drivers.playhead.advance_past_end(seconds);
