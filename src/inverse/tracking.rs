@@ -73,10 +73,11 @@ impl Tracker<'_> {
         self.search.weights.clone_from(&self.selectivities);
         let mut samples: Vec<Sample> = Vec::with_capacity(times.len());
         for &time in times {
-            let limits = samples.last().map_or(SearchLimits::THOROUGH, |last| SearchLimits {
+            let limits = samples.last().map_or(SearchLimits::STEADY, |last| SearchLimits {
                 restarts: 12,
                 relaxations: 1,
                 first_relaxation: ((time - last.time) / LETTING_GO).min(0.3),
+                ..SearchLimits::STEADY
             });
             samples.push(self.solve(time, self.search.progress.clone(), limits));
             on_done(samples.len());

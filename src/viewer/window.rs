@@ -37,7 +37,8 @@ pub(crate) fn open(
     report: &dyn Fn(&[Diagnostic]),
 ) -> Result<(), Error> {
     let mut watch = Watch::new(&origin.watched);
-    let (mut window, quality) = create_window(&format!("Sinew: {}", project.model.source().name))?;
+    let title = format!("Sinew: {}", project.model.source().name);
+    let (mut window, quality) = create_window(&title)?;
     let mut studio = Studio::new(project, origin);
     studio.playhead.is_playing = !is_paused;
     let visibility = Visibility::new();
@@ -48,9 +49,18 @@ pub(crate) fn open(
         Painter::new((*gpu.device).clone(), (*gpu.queue).clone(), Context::render_format(), quality, &figure);
     let (mut keyboard, mut painted_revision) = (Keyboard::default(), studio.revision);
     let (mut frames_owed, mut advanced, mut drawn) = (FRAMES_AFTER_INPUT, Instant::now(), Instant::now());
+    let mut is_too_large = false;
 
     while !interface.wants_to_quit {
+        // kiss3d resizes its textures here, and wgpu would panic at a size that it cannot make.
+        let resizing = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
         window.canvas_mut().poll_events();
+        drop(resizing.pop());
+        let largest = gpu.device.limits().max_texture_dimension_2d;
+        if std::mem::replace(&mut is_too_large, window.size().max_element() > largest) != is_too_large {
+            let notice = format!("Sinew cannot draw more than {largest} pixels a side: make this window smaller");
+            window.set_title(if is_too_large { &notice } else { &title });
+        }
         let is_typing = window.egui_context().text_edit_focused();
         let events = take_events(&window, is_typing);
         keyboard.commands(&events, is_typing).into_iter().for_each(|command| interface.run(command, &mut studio));
@@ -69,7 +79,7 @@ pub(crate) fn open(
             (frames_owed, studio.live.is_disturbed) = (FRAMES_AFTER_INPUT, true);
         }
         let is_idle = frames_owed == 0 && drawn.elapsed() < IDLE_REDRAW && !interface.has_stale_notice();
-        let is_idle = is_idle || window.size().min_element() == 0 || visibility.is_hidden();
+        let is_idle = is_idle || is_too_large || window.size().min_element() == 0 || visibility.is_hidden();
         if is_idle || watch.is_settling() {
             advanced = if is_idle { Instant::now() } else { advanced };
             std::thread::sleep(IDLE_NAP);

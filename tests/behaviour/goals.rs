@@ -222,3 +222,17 @@ fn a_fitted_motion_plays_back_by_muscles_from_time_zero_with_few_keys() {
     sandbox.write("m.csv", "time,knee\n0,1").run("fit arm.toml m.csv -o none.toml").failed(1, "no column matches");
     assert!(!sandbox.path("none.toml").exists());
 }
+
+#[test]
+fn the_miss_of_a_goal_out_of_reach_changes_no_more_than_the_goal() {
+    let model = rig("humanoid");
+    let hand = model.bone("hand_r").unwrap();
+    let misses: Vec<f64> = (0..6)
+        .map(|step| {
+            let (at, mut state) = ([-1.79 - 0.01 * f64::from(step), 1.4, 0.8], model.state());
+            model.solve(&mut state, &[Goal::point(&model, hand, 1.0, at)]);
+            (Vec3::from(model.pose(&mut state).bone(hand).end) - Vec3::from(at)).norm()
+        })
+        .collect();
+    misses.windows(2).for_each(|pair| assert_near(pair[1], pair[0], 0.012));
+}

@@ -283,3 +283,15 @@ fn the_close_button_keeps_a_take_and_warns_again_of_each_new_pose() {
         std::thread::sleep(Duration::from_millis(50));
     }
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, ImageMagick and a graphics driver"]
+fn a_window_too_wide_to_draw_says_so_and_carries_on_when_it_is_made_smaller() {
+    let sandbox = Sandbox::new();
+    let desktop = Desktop::open(sandbox.write("arm.toml", ARM));
+    desktop.xdotool("search --name Sinew windowsize 17000 720");
+    desktop.xdotool("search --sync --name smaller");
+    desktop.xdotool("search --name Sinew windowsize 1280 720");
+    desktop.xdotool("keydown q");
+    desktop.wait_until("a contraction", Screen::has_contracted_muscle);
+}

@@ -25,14 +25,21 @@ pub(crate) struct SearchLimits {
     pub relaxations: usize,
     /// The part of its progress that each muscle gives up in the first of those.
     pub first_relaxation: f64,
+    /// The part of the cost that a restart must get below, to be kept.
+    pub kept_below: f64,
 }
 
 impl SearchLimits {
-    pub const THOROUGH: SearchLimits = SearchLimits { restarts: 300, relaxations: 40, first_relaxation: 0.5 };
+    pub const THOROUGH: SearchLimits =
+        SearchLimits { restarts: 300, relaxations: 40, first_relaxation: 0.5, kept_below: 0.999 };
+    /// As thorough, but it keeps its answer unless another is clearly better, so that a motion does not flicker.
+    pub const STEADY: SearchLimits = SearchLimits { kept_below: WORTH_A_CHANGE, ..SearchLimits::THOROUGH };
     /// Quick enough for every frame of a drag.
-    pub const ONE_FRAME: SearchLimits = SearchLimits { restarts: 1, relaxations: 2, first_relaxation: 0.15 };
+    pub const ONE_FRAME: SearchLimits =
+        SearchLimits { restarts: 1, relaxations: 2, first_relaxation: 0.15, kept_below: WORTH_A_CHANGE };
     /// Only the nearest answer.
-    pub const DESCENT_ONLY: SearchLimits = SearchLimits { restarts: 0, relaxations: 0, first_relaxation: 0.0 };
+    pub const DESCENT_ONLY: SearchLimits =
+        SearchLimits { restarts: 0, relaxations: 0, first_relaxation: 0.0, kept_below: WORTH_A_CHANGE };
 }
 
 impl Search<'_> {
@@ -46,7 +53,7 @@ impl Search<'_> {
             let before = self.progress.clone();
             let start = self.random_start();
             let new_cost = self.descend(start);
-            cost = if new_cost < WORTH_A_CHANGE * cost { new_cost } else { self.evaluate(before) };
+            cost = if new_cost < limits.kept_below * cost { new_cost } else { self.evaluate(before) };
         }
         cost = self.relax(cost, limits);
         if limits.relaxations > 0 {
