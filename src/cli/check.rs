@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::terminal::{self, count, table};
+use crate::compile::Fault;
 use crate::contraction::Control;
 use crate::diagnostic::Error;
 use crate::kinematics::{MuscleId, Unit};
@@ -16,7 +17,17 @@ const LEAST_SLIDE: f64 = 5e-4;
 
 pub(super) fn run(files: &[PathBuf]) -> Result<(), Error> {
     for project in Project::load_all(files, &mut Files::on_disk())? {
-        let (model, warnings) = (&project.model, project.warnings());
+        let (model, mut warnings) = (&project.model, project.warnings());
+        let (imported, own): (Vec<_>, Vec<_>) = model.path_faults().into_iter().partition(|fault| fault.is_imported);
+        // Loading has already warned of some jumps.
+        let is_known = |name: &str| {
+            let start = format!("the path of `{name}` jumps");
+            model.warnings().iter().any(|known| known.message().starts_with(&start))
+        };
+        let news = own.into_iter().filter(|fault| fault.kind != Fault::Jump || !is_known(&fault.muscle));
+        warnings.extend(news.map(|fault| fault.warning));
+        let imported = imported.into_iter().map(|fault| vec![fault.muscle, fault.what, fault.pose]);
+        let imported = table(&["imported path", "at worst", "in the pose"], imported);
         terminal::report(&warnings);
         let sequences = project.sequences.iter().map(|sequence| {
             let ending = if sequence.is_looping() { "loops" } else { "holds" };
@@ -32,7 +43,7 @@ pub(super) fn run(files: &[PathBuf]) -> Result<(), Error> {
         );
         let sequences = table(&["sequence", "duration", "at the end"], sequences);
         terminal::print(
-            &[muscles(model), groups(model), coordinates(model), objects(model), sequences, summary].concat(),
+            &[muscles(model), groups(model), coordinates(model), objects(model), imported, sequences, summary].concat(),
         )?;
     }
     Ok(())

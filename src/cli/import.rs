@@ -2,6 +2,7 @@
 
 use super::arguments;
 use super::terminal::{self, count};
+use crate::compile::Fault;
 use crate::files::output::check_output;
 use crate::{Error, Files, Import};
 
@@ -21,11 +22,14 @@ pub(super) fn run(arguments::Import { model: path, output, geometry }: &argument
     super::refuse_as_output(output, &files)?;
     super::write_generated(output, &imported.to_toml(output))?;
 
-    terminal::report(imported.model().warnings());
-    terminal::print(&format!("Wrote {}\n{}", output.display(), summary(&imported)))
+    let faults = imported.model().path_faults().into_iter();
+    let slack = faults.filter(|fault| matches!(fault.kind, Fault::SlackInOpenSim(_))).map(|fault| fault.warning);
+    let warnings: Vec<_> = imported.model().warnings().iter().cloned().chain(slack).collect();
+    terminal::report(&warnings);
+    terminal::print(&format!("Wrote {}\n{}", output.display(), summary(&imported, warnings.len())))
 }
 
-fn summary(imported: &Import) -> String {
+fn summary(imported: &Import, warning_count: usize) -> String {
     let model = imported.model();
     let counts = [
         count(model.bones().len(), "bone"),
@@ -45,8 +49,8 @@ fn summary(imported: &Import) -> String {
         summary += &format!("  {} × {kind}{shown}", names.len()).replace(char::is_control, " ");
         summary += "\n";
     }
-    if !model.warnings().is_empty() {
-        summary += &format!("  and see the {} above\n", count(model.warnings().len(), "warning"));
+    if warning_count > 0 {
+        summary += &format!("  and see the {} above\n", count(warning_count, "warning"));
     }
     summary
 }

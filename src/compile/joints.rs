@@ -23,6 +23,7 @@ struct Declaration<'a> {
     locked: &'a Option<Located<bool>>,
     clamped: &'a Option<Located<bool>>,
     follows: &'a Option<Located<Drive>>,
+    recorded_in_radians: bool,
 }
 
 pub(super) fn add_joints(bones: &[SidedBone<'_>], skeleton: &mut Skeleton, report: &mut Report) {
@@ -100,6 +101,7 @@ fn declarations<'a>(joint: &'a spec::Joint, name: &'a Name) -> Vec<Declaration<'
                 locked: &own.locked,
                 clamped: &own.clamped,
                 follows: &own.follows,
+                recorded_in_radians: own.recorded_in_radians,
             };
             return joint.coordinates.iter().flat_map(|list| &list.value).map(declare).collect();
         }
@@ -112,6 +114,7 @@ fn declarations<'a>(joint: &'a spec::Joint, name: &'a Name) -> Vec<Declaration<'
         locked: &joint.locked,
         clamped: &joint.clamped,
         follows: &joint.follows,
+        recorded_in_radians: false,
     }]
 }
 
@@ -240,6 +243,7 @@ impl Builder<'_> {
             max,
             rest,
             is_clamped: is_locked || self.declared.clamped.as_ref().is_none_or(|clamped| clamped.value),
+            is_recorded_in_radians: self.declared.recorded_in_radians,
             follows: None,
             ball: None,
             component: None,

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::paths::Stops;
-use crate::kinematics::{BoneId, Branch, Crossing, Muscles, Path, Section, Skeleton, Span};
+use crate::kinematics::{BoneId, Branch, Crossing, Muscles, Path, PathPoint, Section, Skeleton, Span, Wrap};
 
 /// The bones that carry some of the path's stops but not all, parents first.
-pub(super) fn chain(stops: &Stops, skeleton: &Skeleton, muscles: &Muscles) -> Vec<BoneId> {
-    let mut touched: BTreeSet<BoneId> = stops.points.iter().map(|point| point.bone).collect();
-    for wrap in &stops.wraps {
+pub(super) fn chain(points: &[PathPoint], wraps: &[Wrap], skeleton: &Skeleton, muscles: &Muscles) -> Vec<BoneId> {
+    let mut touched: BTreeSet<BoneId> = points.iter().map(|point| point.bone).collect();
+    for wrap in wraps {
         touched.insert(muscles.surfaces[wrap.surface].bone);
         touched.extend(wrap.side_point.map(|(bone, _)| bone));
     }

@@ -26,6 +26,7 @@ use crate::kinematics::{Muscles, Skeleton};
 use crate::secondary::SecondaryMotion;
 use crate::spec::skeleton as spec;
 use budget::Budget;
+pub(crate) use contraction::{Fault, Finding, survey_paths};
 use mirror::{Side, with_twins};
 
 /// What a skeleton file compiles to.

@@ -87,7 +87,7 @@ fn lay_paths<'a>(
         let max_contraction = limits::fraction("max_contraction", spec.max_contraction.as_ref(), report);
         let belly = belly::Options::check(spec, side, report);
         let Some(stops) = paths::read(&spec.path(), side, surfaces, parts, report) else { continue };
-        let chain = links::chain(&stops, &parts.skeleton, &parts.muscles);
+        let chain = links::chain(&stops.points, &stops.wraps, &parts.skeleton, &parts.muscles);
         let path = links::add_path(stops, &chain, &parts.skeleton, &mut parts.muscles);
         if !crossings.spend(chain.len() + path.crossings.len(), spec.name.span, report) {
             return None;

@@ -224,7 +224,10 @@ fn wraps(
         (None, Some((Located { value: TableOr::Short(value), span }, side))) => {
             let direction = limits::direction("side", Some(&Located { value: *value, span: *span }), report)?;
             let direction = surface.placement.axes.tr_mul(&side.vector(direction));
-            if matches!(surface.solid, Solid::Cylinder { .. }) && direction.xy().norm() < 1e-9 {
+            // OpenSim gives such a side a meaning.
+            let needs_a_way_round =
+                matches!(surface.solid, Solid::Cylinder { .. }) && surface.convention != Convention::OpenSim;
+            if needs_a_way_round && direction.xy().norm() < 1e-9 {
                 report.error(*span, "this `side` lies along the cylinder's axis", "give a direction across the axis");
             }
             wrap.passage = Passage::Side(direction);

@@ -47,6 +47,7 @@ fn surface(spec: &Wrap, side: Side, skeleton: &Skeleton, report: &mut Report) ->
     let x = facing.and_then(across).or_else(|| across(side.vector(Vec3::x()))).or_else(|| across(Vec3::y()))?;
     let (bone, centre) = centre?;
     Some(WrapSurface {
+        name: side.name(&spec.name).into_owned(),
         bone,
         solid: solid?,
         placement: Placement { axes: Matrix3::from_columns(&[x, z.cross(&x), z]), origin: centre.coords },

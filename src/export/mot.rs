@@ -13,7 +13,10 @@ pub(super) fn write(clip: &Clip<'_>, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}", ["time".to_owned()].into_iter().chain(names).collect::<Vec<_>>().join("\t"))?;
     clip.each_pose(|time, pose| {
         write!(out, "{time:.9}")?;
-        clip.model.coordinates().try_for_each(|(id, _)| write!(out, "\t{:.9}", pose.coordinate(id)))?;
+        for (coordinate, &value) in clip.model.skeleton.coordinates.iter().zip(&pose.state.kinematics.coordinates) {
+            let value = if coordinate.is_recorded_in_radians { value } else { coordinate.unit.to_file(value) };
+            write!(out, "\t{value:.9}")?;
+        }
         writeln!(out)
     })
 }

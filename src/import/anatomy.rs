@@ -88,6 +88,8 @@ pub(super) struct Coordinate {
     pub is_locked: bool,
     /// Whether its program keeps it within its range.
     pub is_clamped: bool,
+    /// Set where OpenSim's motion files never turn it into degrees.
+    pub is_recorded_in_radians: bool,
     pub follows: Option<Drive>,
 }
 

@@ -1,8 +1,10 @@
 //! Where a path lies on one wrap surface, in the world.
 
+use std::f64::consts::TAU;
+
 use super::wrench::Tensions;
 use super::{Muscles, Wrap, WrapSurface};
-use crate::geometry::{Passage, Placement, Point, Touch};
+use crate::geometry::{Convention, Passage, Placement, Point, Solid, Touch, Vec3};
 
 /// What a path needs to know of a pose.
 #[derive(Clone, Copy)]
@@ -19,6 +21,13 @@ pub(super) struct Contact {
     pub touch: Touch,
 }
 
+impl Contact {
+    /// How much longer it makes the straight span between these points.
+    pub fn added_length(&self, [from, to]: [&Point; 2]) -> f64 {
+        (self.ends[0] - from).norm() + self.touch.length + (to - self.ends[1]).norm() - (to - from).norm()
+    }
+}
+
 impl PlacedBones<'_> {
     #[inline(always)]
     pub(super) fn surface_frame(&self, wrap: &Wrap) -> Placement {
@@ -29,8 +38,28 @@ impl PlacedBones<'_> {
     #[inline(always)]
     pub(super) fn passage(&self, wrap: &Wrap, frame: &Placement) -> Passage {
         wrap.side_point.map_or(wrap.passage, |(bone, point)| {
-            Passage::Side(frame.undo_rigid(&self.placements[bone.0].point(&point.coords)))
+            let (side, surface) =
+                (frame.undo_rigid(&self.placements[bone.0].point(&point.coords)), &self.muscles.surfaces[wrap.surface]);
+            match (surface.convention, surface.solid) {
+                // MuJoCo leads a path through the surface for as long as its side site is within the radius.
+                (Convention::MuJoCo, Solid::Sphere { radius } | Solid::Cylinder { radius, .. })
+                    if side.norm() < radius =>
+                {
+                    Passage::Inside
+                }
+                _ => Passage::Side(side),
+            }
         })
+    }
+
+    /// `point`, or if the surface would shrink to let that in, a point outside it along `direction`.
+    pub(super) fn led_out_of(&self, wrap: &Wrap, point: Point, direction: Vec3) -> Point {
+        let (surface, frame) = (&self.muscles.surfaces[wrap.surface], self.surface_frame(wrap));
+        if !surface.solid.gives_way(self.passage(wrap, &frame), surface.convention) {
+            return point;
+        }
+        let distance = surface.solid.way_out(&frame.undo_rigid(&point.coords), &frame.axes.tr_mul(&direction));
+        point + direction * distance
     }
 
     #[inline(always)]
@@ -40,6 +69,19 @@ impl PlacedBones<'_> {
         let ends = [frame.undo_rigid(&ends[0].coords), frame.undo_rigid(&ends[1].coords)];
         let touch = surface.solid.touch(&ends, passage, surface.convention).filter(|touch| touch.length.is_finite())?;
         Some(Contact { ends: [frame.point(&touch.entry).into(), frame.point(&touch.exit).into()], touch })
+    }
+
+    /// Whether a span that passes a cylinder of OpenSim's on the wrong side would be dragged far out of its way.
+    ///
+    /// OpenSim does that to some distant span whenever the near one just clears the cylinder, and authors tune their
+    /// models until it never does. Beside other wraps, Sinew's span clears it at slightly other poses, so it leaves such
+    /// detours out.
+    pub(super) fn is_detour(&self, wrap: &Wrap, added_length: f64, span_length: f64) -> bool {
+        let surface = &self.muscles.surfaces[wrap.surface];
+        let (Solid::Cylinder { radius, .. }, Convention::OpenSim) = (surface.solid, surface.convention) else {
+            return false;
+        };
+        wrap.until.is_some() && added_length > TAU * radius + 0.25 * span_length
     }
 
     /// Adds the forces that a straight pull on each end leaves out: see [`crate::geometry::Solid::contact_forces`].

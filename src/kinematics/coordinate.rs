@@ -14,6 +14,8 @@ pub(crate) struct Coordinate {
     pub max: f64,
     /// Whether the range also bounds a value that is set outright. It always bounds the muscles.
     pub is_clamped: bool,
+    /// Whether `.mot` and `.sto` files leave it in radians when they turn other angles into degrees.
+    pub is_recorded_in_radians: bool,
     pub rest: f64,
     /// Set where its value only echoes another coordinate's.
     pub follows: Option<Driver>,

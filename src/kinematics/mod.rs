@@ -7,6 +7,7 @@ mod belly;
 mod bone;
 mod contact;
 mod coordinate;
+mod faults;
 mod ids;
 mod path;
 mod root;

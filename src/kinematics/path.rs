@@ -88,6 +88,7 @@ pub(crate) struct Section {
 /// A solid on a bone, for paths to wrap over.
 #[derive(Clone, Debug)]
 pub(crate) struct WrapSurface {
+    pub name: String,
     pub bone: BoneId,
     pub solid: Solid,
     /// From its own frame to the world's at rest.
@@ -136,6 +137,11 @@ impl Muscles {
 
 impl Path {
     pub fn is_wrapped(&self) -> bool {
-        self.sections.iter().any(|section| !section.wraps.is_empty())
+        !self.wraps().is_empty()
+    }
+
+    /// Its part of [`Muscles::wraps`].
+    pub fn wraps(&self) -> Range<usize> {
+        self.sections.first().zip(self.sections.last()).map_or(0..0, |(first, last)| first.wraps.start..last.wraps.end)
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::contact::{Contact, PlacedBones};
 use super::wrench::{Tensions, Wrench, straight};
-use super::{BoneId, Muscles, Path, Section};
+use super::{BoneId, Muscles, Path, Section, Wrap};
 use crate::geometry::{Point, Solid};
 
 /// Wraps that follow each other settle by turns. Most need three rounds; a slanting pair may need dozens.
@@ -20,6 +20,8 @@ pub(crate) const ARC_STEP: f64 = 0.08;
 pub(crate) struct PathGeometry {
     pub points: Vec<Point>,
     contacts: Vec<Contact>,
+    /// For each contact that has been settled, the two points that it was laid between.
+    laid_between: Vec<[Point; 2]>,
     stops: Vec<Stop>,
 }
 
@@ -38,6 +40,7 @@ impl PathGeometry {
         PathGeometry {
             points: vec![Point::origin(); muscles.points.len()],
             contacts: vec![Contact::default(); muscles.wraps.len()],
+            laid_between: vec![[Point::origin(); 2]; muscles.wraps.len()],
             stops: vec![Stop::Unused; muscles.stop_count],
         }
     }
@@ -168,12 +171,13 @@ impl PathGeometry {
         for wrap in section.wraps.clone().cycle().take(MAX_ROUNDS * section.wraps.len()) {
             let old_place = remove_wrap(&mut self.stops[room.clone()], wrap);
             count -= usize::from(old_place.is_some());
-            let found = self.best_contact(wrap, &self.stops[room.start..room.start + count], bones);
-            let mut has_moved = old_place != found.map(|(place, _)| place);
-            if let Some((place, contact)) = found {
+            let found =
+                self.best_contact(wrap, section.wraps.len() > 1, &self.stops[room.start..room.start + count], bones);
+            let mut has_moved = old_place != found.map(|(place, ..)| place);
+            if let Some((place, contact, ends)) = found {
                 let shift = |end: usize| (contact.ends[end] - self.contacts[wrap].ends[end]).norm();
                 has_moved |= shift(0) > SETTLED * size || shift(1) > SETTLED * size;
-                self.contacts[wrap] = contact;
+                (self.contacts[wrap], self.laid_between[wrap]) = (contact, ends);
                 insert_wrap(&mut self.stops[room.clone()], place, wrap);
                 count += 1;
             }
@@ -198,9 +202,15 @@ impl PathGeometry {
         count
     }
 
-    /// The wrap's contact, and the stop that it comes before. One that may choose takes the span that it
+    /// The stop that the wrap comes before, its contact, and the points that it lies between. One that may choose takes the span that it
     /// lengthens least. As in OpenSim, any but a sphere takes the first that cuts it.
-    fn best_contact(&self, index: usize, stops: &[Stop], bones: PlacedBones<'_>) -> Option<(usize, Contact)> {
+    fn best_contact(
+        &self,
+        index: usize,
+        is_one_of_several: bool,
+        stops: &[Stop],
+        bones: PlacedBones<'_>,
+    ) -> Option<(usize, Contact, [Point; 2])> {
         let wrap = &bones.muscles.wraps[index];
         let places = match wrap.until {
             Some(until) => {
@@ -217,20 +227,37 @@ impl PathGeometry {
                 stops.iter().position(is_later).filter(|&place| place > 0).map(|place| place..place + 1)?
             }
         };
-        let mut best: Option<(f64, usize, Contact)> = None;
+        let mut best: Option<(f64, usize, Contact, [Point; 2])> = None;
         for place in places {
-            let [from, to] = [self.end(stops[place - 1], 1), self.end(stops[place], 0)];
+            let [from, to] = &[(stops[place - 1], 1), (stops[place], 0)]
+                .map(|(stop, end)| self.end_clear_of(wrap, stop, end, bones));
             let Some(contact) = bones.contact(wrap, [from, to]) else { continue };
             if contact.touch.cuts && !matches!(bones.muscles.surfaces[wrap.surface].solid, Solid::Sphere { .. }) {
-                return Some((place, contact));
+                return Some((place, contact, [*from, *to]));
             }
-            let added = (contact.ends[0] - from).norm() + contact.touch.length + (to - contact.ends[1]).norm()
-                - (to - from).norm();
-            if best.is_none_or(|(least, ..)| added < least) {
-                best = Some((added, place, contact));
+            let added = contact.added_length([from, to]);
+            let is_needless = is_one_of_several && bones.is_detour(wrap, added, (to - from).norm());
+            if !is_needless && best.is_none_or(|(least, ..)| added < least) {
+                best = Some((added, place, contact, [*from, *to]));
             }
         }
-        best.map(|(_, place, contact)| (place, contact))
+        best.map(|(_, place, contact, ends)| (place, contact, ends))
+    }
+
+    /// As [`PathGeometry::end`], for laying `wrap` next to that stop. Where two surfaces overlap, the neighbour's contact
+    /// may be inside this one. A point farther back on its tangent then stands in for it, until the two have settled.
+    #[inline]
+    fn end_clear_of(&self, wrap: &Wrap, stop: Stop, end: usize, bones: PlacedBones<'_>) -> Point {
+        let point = *self.end(stop, end);
+        let Stop::Wrap(neighbour) = stop else { return point };
+        bones.led_out_of(wrap, point, point - self.laid_between[neighbour][end])
+    }
+
+    /// Where the path lies on this wrap, if it touches it, and the points before and after.
+    pub(super) fn contact_of(&self, wrap: usize, path: &Path) -> Option<([&Point; 2], &Contact)> {
+        let mut triples = path.sections.iter().flat_map(|section| self.stops[section.stops.clone()].windows(3));
+        let around = triples.find(|stops| stops[1] == Stop::Wrap(wrap))?;
+        Some(([self.end(around[0], 1), self.end(around[2], 0)], &self.contacts[wrap]))
     }
 
     /// One branch of a path that has been measured, as at least one point, each with the bone that it lies on.

@@ -7,6 +7,7 @@ mod import;
 mod listings;
 mod load;
 mod names;
+mod path_faults;
 mod pose;
 mod posing;
 mod skeleton_pose;

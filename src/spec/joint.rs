@@ -68,6 +68,10 @@ pub(crate) struct Coordinate {
     pub rest: Option<Number>,
     pub locked: Option<Located<bool>>,
     pub clamped: Option<Located<bool>>,
+    /// With `true`, `.mot` and `.sto` files hold this angle in radians whatever their header says, as OpenSim does
+    /// for one whose motion type is Coupled.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub recorded_in_radians: bool,
     pub follows: Option<Located<Drive>>,
     pub description: Option<String>,
     #[serde(rename = "extras", skip_serializing)]

@@ -1,8 +1,8 @@
 //! One small model, written in each of the ways that OpenSim or MuJoCo reads.
 
-use sinew::{Files, Model};
+use sinew::{Detail, Figure, Files, Model};
 
-use crate::harness::{assert_near, edited, length};
+use crate::harness::{Sandbox, Vec3, assert_near, edited, length};
 
 /// A cord from 0.3 m above a pin to 0.1 m below it.
 const PIN: &str = r#"<OpenSimDocument Version="40000"><Model name="pin">
@@ -102,13 +102,13 @@ fn a_clamped_coordinate_and_a_moving_point_stop_at_the_range() {
 #[test]
 fn what_moves_a_model_and_is_left_out_is_named() {
     let weld = "<ConstraintSet><objects><WeldConstraint name='w'/></objects></ConstraintSet></Model>";
-    let cylinder = "<WrapObjectSet><objects><WrapCylinder name='w'><radius>0.01</radius><quadrant>z</quadrant>\
-                    </WrapCylinder></objects></WrapObjectSet>";
+    let torus = "<WrapObjectSet><objects><WrapTorus name='w'><inner_radius>0.01</inner_radius><outer_radius>0.03</outer_radius>\
+                 <quadrant>z</quadrant></WrapTorus></objects></WrapObjectSet>";
     for (text, named) in [
         (edited(&plain(), "</Model>", weld), "1 × WeldConstraint"),
         (edited(&plain(), "</range>", "</range><prescribed>true</prescribed>"), "1 × prescribed function"),
         (edited(&plain(), CORD, &format!("{CORD}<CoordinateActuator name='a'/>")), "1 × CoordinateActuator"),
-        (with_body_part(cylinder), "lies along its axis"),
+        (with_body_part(torus), "quadrant of the torus `w` is ignored"),
     ] {
         assert!(load("m.osim", &text).warnings().iter().any(|warning| warning.message().contains(named)), "{named}");
     }
@@ -122,4 +122,55 @@ fn a_mujoco_class_ignores_later_defaults_and_a_hinge_with_no_range_turns_on() {
         <tendon><spatial name='cord'><site site='a'/><site site='b'/></spatial></tendon>
         <actuator><general name='cord' tendon='cord'/></actuator></mujoco>";
     assert_near(length(&load("m.xml", text), "cord", &[("q", 4_f64.to_degrees())]), cord(4.0, 0.1), 1e-8);
+}
+
+#[test]
+fn a_coupled_coordinate_stays_in_radians_in_a_motion_that_says_degrees() {
+    let custom = |slope: f64| {
+        let axis = format!(
+            "<SpatialTransform><TransformAxis name='rotation1'><coordinates>q</coordinates><axis>0 0 1</axis>\
+             <LinearFunction><coefficients>{slope} 0</coefficients></LinearFunction></TransformAxis></SpatialTransform></CustomJoint>"
+        );
+        edited(&plain(), "</PinJoint>", &axis).replace("PinJoint", "CustomJoint")
+    };
+    // Only a slope of 1 or −1 makes a plain turn.
+    for (slope, written) in [(0.5, 0.8), (-1.0, 0.8_f64.to_degrees())] {
+        let sandbox = Sandbox::new();
+        sandbox.write("m.osim", custom(slope)).run("import m.osim -o m.toml").succeeded();
+        sandbox.write("in.mot", format!("inDegrees=yes\nendheader\ntime q\n0 {written}\n1 {written}"));
+        sandbox.write("in.csv", format!("time,q\n0,{}", 0.8_f64.to_degrees()));
+        for files in ["m.osim in.mot", "m.toml in.mot", "m.toml in.csv"] {
+            let pose = sandbox.run(&format!("pose {files} --json")).json();
+            assert_near(pose["muscles"]["cord"]["length"].as_f64().unwrap(), cord(0.8 * slope, 0.1), 1e-8);
+        }
+        sandbox.run("export m.toml in.mot -o out.mot").succeeded();
+        assert_near(sandbox.read("out.mot").split_whitespace().last().unwrap().parse().unwrap(), written, 1e-8);
+    }
+}
+
+#[test]
+fn a_side_site_leads_a_tendon_through_a_ring_only_while_it_is_inside() {
+    // The straight tendon passes 0.1 m from the ring's centre. The site slides from there towards the tendon.
+    let text = "<mujoco><worldbody><site name='a' pos='0.1 0.3 0'/><geom name='ring' size='0.02'/>
+        <body name='guide'><joint name='out' type='slide' axis='1 0 0'/><geom size='0.01'/><site name='side'/></body>
+        <body name='arm'><joint name='q'/><geom size='0.01'/><site name='b' pos='0.1 -0.3 0'/></body></worldbody>
+        <tendon><spatial name='cord'><site site='a'/><geom geom='ring' sidesite='side'/><site site='b'/></spatial></tendon>
+        <actuator><general name='cord' tendon='cord'/></actuator></mujoco>";
+    let model = load("m.xml", text);
+    assert_near(length(&model, "cord", &[("out", 0.015)]), 2.0 * 0.08_f64.hypot(0.3), 1e-8);
+    assert_near(length(&model, "cord", &[("out", 0.025)]), 0.6, 1e-8);
+}
+
+#[test]
+fn a_mujoco_mesh_is_shifted_turned_and_then_scaled() {
+    let text = "<mujoco><asset><mesh name='m' file='Geometry/Arm.OBJ' scale='2 3 1' refpos='0.5 0 0' refquat='1 0 0 1'/></asset>
+        <worldbody><body name='arm'><joint name='q'/><geom type='mesh' mesh='m'/></body></worldbody></mujoco>";
+    let figure = Figure::new(&load("m.xml", text), Detail::Coarse);
+    // A quarter turn back about Z takes (x, y) to (y, −x). Distances do not depend on which way the figure faces.
+    let corners = [[0.0, 0.5 * 3.0], [0.0, -0.5 * 3.0], [2.0, 0.5 * 3.0]];
+    let positions: Vec<Vec3> =
+        figure.meshes().iter().flat_map(|mesh| mesh.positions()).map(|at| at.map(f64::from).into()).collect();
+    for [x, y] in corners {
+        assert!(positions.iter().any(|at| (at.norm() - f64::hypot(x, y)).abs() < 1e-5), "{x} {y}");
+    }
 }

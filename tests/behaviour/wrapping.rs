@@ -209,3 +209,71 @@ fn drawn_triangles(model: &Model, bone: &str) -> Vec<[Vec3; 3]> {
     let points: Vec<Vec3> = mesh.positions().map(|own| to_world.transform_point(&own.into()).coords.cast()).collect();
     mesh.triangles().iter().map(|triangle| triangle.map(|index| points[index as usize])).collect()
 }
+
+#[test]
+fn a_tendon_over_two_overlapping_cylinders_lies_on_their_hull() {
+    let cylinder = |name: &str, bone: &str, y: f64| {
+        format!(
+            "[[wrap]]\nname = '{name}'\ntype = 'cylinder'\nbone = '{bone}'\nat = [0, {y}, 0]\nradius = 0.03\naxis = [1, 0, 0]\nside = [0, {}, -1]\n",
+            -y.signum()
+        )
+    };
+    for apart in [0.005, 0.015, 0.025] {
+        let model = model(&format!(
+            "{ARM}{}{}[[muscle]]\nname = 'triceps'\nproportional = true\nvia = [{{ wrap = 'a' }}, {{ wrap = 'b' }}]
+            origin = {{ bone = 'upper_arm', at = [0, 0.2, -0.03] }}\ntendon = {{ bone = 'forearm', at = [0, -0.1, -0.03] }}",
+            cylinder("a", "upper_arm", apart),
+            cylinder("b", "forearm", -apart),
+        ));
+        for angle in (1..=145).map(f64::from) {
+            // Two straight ends, the line between the centres, and arcs that add up to the bend.
+            let between = 2.0 * apart * (0.5 * angle.to_radians()).cos();
+            let hull = 0.3 - 2.0 * apart + between + 0.03 * angle.to_radians();
+            assert_near(length(&model, "triceps", &[("elbow", angle)]), hull, 1e-6);
+        }
+    }
+}
+
+#[test]
+fn check_names_the_pose_in_which_a_path_snaps_or_a_point_is_inside_its_wrap() {
+    let check = |joint: &str, surface: &str| {
+        let rig = format!(
+            "{}[[wrap]]\nname = 'w'\nbone = 'upper_arm'\n{surface}\n[[muscle]]\nname = 'triceps'\nproportional = true
+            via = [{{ wrap = 'w' }}]\norigin = {{ bone = 'upper_arm', at = [0, 0.2, -0.03] }}
+            tendon = {{ bone = 'forearm', at = [0, -0.1, 0] }}",
+            edited(ARM, "range = [0, 145]", joint)
+        );
+        Sandbox::new().write("arm.toml", rig).run("check arm.toml").succeeded().stderr
+    };
+    assert!(!check("range = [0, 130]", &format!("along = 1\n{}", SURFACES[0])).contains("triceps"));
+
+    // Bent to 90°, the tendon's end is at the centre of this sphere but for 12 mm.
+    let inside = check("range = [0, 90]", "at = [0, 0, 0.112]\ntype = 'sphere'\nradius = 0.02");
+    assert!(inside.contains("the path of `triceps` has a point 8.0 mm inside `w`, at elbow=90"), "{inside}");
+
+    // A path held to the back lets go when its end crosses to the front, at 90°.
+    let snap =
+        check("range = [0, 145]", "along = 1\ntype = 'cylinder'\nradius = 0.03\naxis = [1, 0, 0]\nside = [0, 0, -1]");
+    let pose = snap.split("`triceps` jumps by").nth(1).and_then(|rest| rest.lines().next()?.split("elbow=").nth(1));
+    assert_near(pose.unwrap_or_else(|| panic!("{snap}")).parse().unwrap(), 90.0, 0.01);
+}
+
+#[test]
+fn a_concave_face_keeps_its_notch() {
+    let outline = ["2 1 0", "1 1 0", "1 2 0", "0 2 0", "0 0 0", "2 0 0"];
+    for first in 0..outline.len() {
+        let vertices = outline.iter().cycle().skip(first).take(6).map(|at| format!("v {at}\n")).collect::<String>();
+        let mut files = sinew::Files::in_memory();
+        files.insert("l.obj", format!("{vertices}f 1 2 3 4 5 6"));
+        files.insert("l.toml", "[[bone]]\nname = 'l'\nend = [0, 1, 0]\nmesh = 'l.obj'");
+        let figure = Figure::new(&Model::load_from("l.toml", &mut files).unwrap(), Detail::Coarse);
+        let mesh = figure.meshes().iter().find(|mesh| mesh.triangles().len() == 4).unwrap();
+        let corners: Vec<Vec3> = mesh.positions().map(|at| at.map(f64::from).into()).collect();
+        let area = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(|corner| corners[corner as usize]);
+            0.5 * (b - a).cross(&(c - a)).z
+        };
+        assert!(mesh.triangles().iter().all(|triangle| area(triangle) >= 0.0));
+        assert_near(mesh.triangles().iter().map(area).sum(), 3.0, 1e-6);
+    }
+}

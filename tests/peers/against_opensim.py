@@ -41,9 +41,9 @@ class Peer:
         self.free = [own for own in self.coordinates if own.getName() not in followers and not own.get_locked()]
         self.muscles = list(self.model.getMuscles())
 
-    def random_poses(self):
+    def random_poses(self, count=sinew.POSES):
         ranges = np.array([[own.getRangeMin(), own.getRangeMax()] for own in self.free]).T
-        return np.random.default_rng(1).uniform(*ranges, (sinew.POSES, len(self.free)))
+        return np.random.default_rng(1).uniform(*ranges, (count, len(self.free)))
 
     def lengths(self, values):
         for coordinate, value in zip(self.free, values, strict=True):

@@ -11,6 +11,7 @@ from pathlib import Path
 import against_mujoco
 import against_opensim
 import opensim_models
+import opensim_wraps
 import shortest_path
 from sinew_command import Results
 
@@ -20,6 +21,7 @@ with tempfile.TemporaryDirectory() as name:
     curved = opensim_models.curved_models(folder)
     for path in [*published, *opensim_models.plain_models(folder), *curved]:
         against_opensim.compare(path, folder, results)
+    opensim_wraps.compare(folder, results)
     for path in [*published, *curved]:
         shortest_path.compare(path, folder, results)
     against_mujoco.compare(Path(__file__).parents[1] / "models" / "features.xml", folder, results)

@@ -6,6 +6,7 @@
 mod moves;
 mod probe;
 mod scan;
+mod survey;
 mod sweep;
 mod travel;
 
@@ -17,6 +18,7 @@ use crate::geometry::Convention;
 use crate::spec::skeleton as spec;
 pub(super) use moves::Shares;
 pub(super) use probe::{Probe, ProbeSpace};
+pub(crate) use survey::{Fault, Finding, survey_paths};
 
 /// The keys of a muscle that the rule reads, checked.
 pub(super) struct Options {
@@ -45,11 +47,9 @@ pub(super) fn plan_travel(
 /// Turns each hinge that a wrapped path crosses through its range. Other programs' rules, and conditional points,
 /// jump by design.
 fn warn_of_jumps(probe: &mut Probe<'_>, spec: &spec::Muscle, name: &str, report: &mut Report) {
-    /// Of the path's length.
-    const NOTICEABLE: f64 = 0.01;
     const MAX_HINGES: usize = 8;
     let (muscles, path) = (probe.muscles, probe.path);
-    let mut wraps = path.sections.iter().flat_map(|section| &muscles.wraps[section.wraps.clone()]);
+    let mut wraps = muscles.wraps[path.wraps()].iter();
     let is_continuous = wraps.all(|wrap| muscles.surfaces[wrap.surface].convention == Convention::Continuous)
         && muscles.points[path.points.clone()].iter().all(|point| point.when.is_none());
     if !path.is_wrapped() || !is_continuous || spec.proportional || spec.is_passive() {
@@ -62,7 +62,7 @@ fn warn_of_jumps(probe: &mut Probe<'_>, spec: &spec::Muscle, name: &str, report:
         let (mut from, mut to) = (probe.rest(), probe.rest());
         from[slot] = hinge.min - hinge.rest;
         to[slot] = hinge.max - hinge.rest;
-        let least = NOTICEABLE * probe.rest_length;
+        let least = survey::NOTICEABLE_JUMP * probe.rest_length;
         if let Some((fraction, size)) = scan::find_jump(probe, &from, &to, least) {
             let at = hinge.unit.show(hinge.min + (hinge.max - hinge.min) * fraction);
             let message = format!("the path of `{name}` jumps by {:.0} mm where `{}` is {at}", size * 1e3, hinge.name);

@@ -2,7 +2,8 @@
 
 use crate::geometry::{Frame, Placement, Point, Vec3};
 use crate::kinematics::{
-    ARC_STEP, BoneId, Coordinate, KinematicState, Muscles, Path, PlacedBones, Skeleton, Twist, Unit, Wrench,
+    ARC_STEP, BoneId, Coordinate, KinematicState, Muscles, Path, PathGeometry, PlacedBones, Skeleton, Twist, Unit,
+    Wrench,
 };
 
 /// A moment arm below this part of the path's length is rounding, not a pull.
@@ -117,10 +118,16 @@ impl<'a> Probe<'a> {
 
     /// The points of the first branch, at rest.
     pub fn rest_line(&mut self) -> Vec<Point> {
-        self.measure(std::iter::repeat(0.0), false);
+        let (path, rest) = (self.path, self.rest());
+        let (paths, bones) = self.routed(&rest);
+        paths.trace(path, 0, bones, ARC_STEP).into_iter().map(|(point, _)| point).collect()
+    }
+
+    /// Where the path runs at these offsets, and the bones that it runs over.
+    pub fn routed(&mut self, offsets: &[f64]) -> (&PathGeometry, PlacedBones<'_>) {
+        self.measure(offsets.iter().copied(), false);
         let KinematicState { coordinates, placements, paths, .. } = &self.space.state;
-        let bones = PlacedBones { muscles: self.muscles, placements, coordinates };
-        paths.trace(self.path, 0, bones, ARC_STEP).into_iter().map(|(point, _)| point).collect()
+        (paths, PlacedBones { muscles: self.muscles, placements, coordinates })
     }
 
     /// The distance from the joint of the coordinate in `slot` to the farthest end of a bone that it carries.

@@ -162,21 +162,25 @@ impl Ends {
 
     /// OpenSim leaves a string alone that clears a cylinder on its active half. Otherwise the way round is
     /// the one that meets that half, or failing that, leaves from it.
-    pub fn on_opensim_cylinder(&self, side: &Vec2) -> Option<Arc> {
-        let is_active = |point: &Vec2| point.dot(side) >= 0.0;
-        let is_clear = match (is_active(&self.from), is_active(&self.to)) {
+    ///
+    /// The half may also be one end of the cylinder. `heights` are then how far the string's ends lie towards that.
+    pub fn on_opensim_cylinder(&self, side: &Vec2, heights: [f64; 2]) -> Option<Arc> {
+        let is_active = |point: &Vec2, height: f64| point.dot(side) + height >= 0.0;
+        let is_clear = match (is_active(&self.from, heights[0]), is_active(&self.to, heights[1])) {
             (true, true) => true,
             (false, false) => false,
-            _ => is_active(&self.from.lerp(&self.to, self.foot)),
+            _ => is_active(&self.from.lerp(&self.to, self.foot), heights[0] + (heights[1] - heights[0]) * self.foot),
         };
         if is_clear && !self.cuts {
             return None;
         }
         let (left, right) = (self.touch_points(1.0), self.touch_points(-1.0));
-        let goes_left = match (is_active(&left[0]), is_active(&right[0])) {
-            (true, true) => !is_active(&right[1]),
+        let [left_is_active, right_is_active] =
+            [left, right].map(|way| [0, 1].map(|end| is_active(&way[end], heights[end])));
+        let goes_left = match (left_is_active[0], right_is_active[0]) {
+            (true, true) => !right_is_active[1],
             (false, false) => {
-                !is_active(&right[1]) && (is_active(&left[1]) || left[0].dot(&left[1]) < right[0].dot(&right[1]))
+                !right_is_active[1] && (left_is_active[1] || left[0].dot(&left[1]) < right[0].dot(&right[1]))
             }
             (meets_left, _) => meets_left,
         };

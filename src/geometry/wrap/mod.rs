@@ -4,6 +4,7 @@
 mod disc;
 mod ellipsoid;
 mod geodesic;
+mod opensim;
 mod swing;
 mod torus;
 
@@ -80,24 +81,30 @@ impl Touch {
     pub fn has_contact_forces(&self) -> bool {
         self.shrink < 1.0 || self.lead.is_some()
     }
+
+    /// For a touch on a cylinder between these ends: how many metres longer OpenSim reports the string to be.
+    pub fn excess_in_opensim(&self, ends: &[Vec3; 2]) -> f64 {
+        opensim::excess_length(ends, self)
+    }
 }
 
 impl Solid {
     /// `None` where the string runs straight.
     #[inline(always)]
     pub fn touch(&self, ends: &[Vec3; 2], passage: Passage, convention: Convention) -> Option<Touch> {
-        // OpenSim lets go of a string whose end is inside, with a jump. Only its steady solids are worth matching there.
-        let is_curved = matches!(self, Solid::Ellipsoid { .. } | Solid::Torus { .. });
-        let gives_way = is_curved || (convention == Convention::Continuous && !matches!(passage, Passage::Inside));
-        let shrink =
-            if gives_way { (CLEARANCE * self.depth(&ends[0]).min(self.depth(&ends[1]))).min(1.0) } else { 1.0 };
+        let gives_way = self.gives_way(passage, convention);
+        let shrink = if gives_way {
+            (CLEARANCE * self.relative_distance(&ends[0]).min(self.relative_distance(&ends[1]))).min(1.0)
+        } else {
+            1.0
+        };
         if shrink < SKIN_DEEP {
             return None;
         }
         let touch = match self.shrunk(shrink) {
             Solid::Cylinder { radius, length } => {
-                let is_off = |point: &Vec3| convention == Convention::OpenSim && point.z.abs() > 0.5 * length;
-                over_cylinder(radius, ends, passage, convention).filter(|on| !(is_off(&on.entry) && is_off(&on.exit)))
+                let slips_off = |on: &Touch| convention == Convention::OpenSim && opensim::slips_off(length, ends, on);
+                over_cylinder(radius, ends, passage, convention).filter(|on| !slips_off(on))
             }
             Solid::Sphere { radius }
                 if gives_way
@@ -113,9 +120,43 @@ impl Solid {
         touch.map(|touch| Touch { shrink, ..touch })
     }
 
+    /// Whether it shrinks to let in an end. OpenSim lets go of such a string with a jump, and only its steady solids
+    /// are worth matching there.
+    #[inline(always)]
+    pub fn gives_way(&self, passage: Passage, convention: Convention) -> bool {
+        let is_curved = matches!(self, Solid::Ellipsoid { .. } | Solid::Torus { .. });
+        is_curved || (convention == Convention::Continuous && !matches!(passage, Passage::Inside))
+    }
+
+    /// The multiple of `direction` that takes a point inside it well outside. 0 for a point that is not inside, and
+    /// where that way leads nowhere.
+    pub fn way_out(&self, point: &Vec3, direction: &Vec3) -> f64 {
+        const DOUBLINGS: i32 = 8;
+        let distance = self.relative_distance(point);
+        if distance > 1.0 - SKIN_DEEP || matches!(self, Solid::Torus { .. }) {
+            return 0.0;
+        }
+        let first = 0.5 * point.norm() / (distance * direction.norm());
+        let mut multiples = (0..DOUBLINGS).map(|doublings| first * 2f64.powi(doublings));
+        multiples
+            .find(|multiple| multiple.is_finite() && self.relative_distance(&(point + direction * *multiple)) > 1.0)
+            .unwrap_or(0.0)
+    }
+
+    /// About how far below its skin a point is, in metres. It is negative outside, and beyond a cylinder's ends.
+    pub fn depth_of(&self, point: &Vec3) -> f64 {
+        let size = match *self {
+            Solid::Cylinder { length, .. } if point.z.abs() > 0.5 * length => return 0.5 * length - point.z.abs(),
+            Solid::Sphere { radius } | Solid::Cylinder { radius, .. } => radius,
+            Solid::Ellipsoid { radii } => radii.min(),
+            Solid::Torus { tube, .. } => tube,
+        };
+        (1.0 - self.relative_distance(point)) * size
+    }
+
     /// The size at which its skin would pass through `point`.
     #[inline]
-    fn depth(&self, point: &Vec3) -> f64 {
+    fn relative_distance(&self, point: &Vec3) -> f64 {
         match *self {
             Solid::Sphere { radius } => point.norm() / radius,
             Solid::Cylinder { radius, .. } => point.xy().norm() / radius,
@@ -166,7 +207,7 @@ impl Solid {
         if touch.shrink > 1.0 - SKIN_DEEP {
             return None;
         }
-        let inner = usize::from(self.depth(&ends[1]) < self.depth(&ends[0]));
+        let inner = usize::from(self.relative_distance(&ends[1]) < self.relative_distance(&ends[0]));
         let (arriving, leaving) =
             ((touch.entry - ends[0]).try_normalize(0.0)?, (ends[1] - touch.exit).try_normalize(0.0)?);
         let normal = Skin::of(&self.shrunk(touch.shrink)).normal(&ends[inner]);
@@ -202,6 +243,11 @@ impl Solid {
     }
 }
 
+/// Whether a `side` says nothing of the way round a cylinder, but for rounding.
+fn is_along_axis(side: &Vec3) -> bool {
+    side.xy().norm() < 1e-6 * side.z.abs()
+}
+
 /// Unrolled, the whole string is straight, so it climbs the axis at one rate.
 #[inline(always)]
 fn over_cylinder(radius: f64, ends: &[Vec3; 2], passage: Passage, convention: Convention) -> Option<Touch> {
@@ -210,7 +256,10 @@ fn over_cylinder(radius: f64, ends: &[Vec3; 2], passage: Passage, convention: Co
         (Passage::Inside, _) => flat.through(),
         (Passage::Shortest, _) => flat.shortest(),
         (Passage::Side(side), Convention::Continuous) => flat.on_side(&side.xy()),
-        (Passage::Side(side), Convention::OpenSim) => flat.on_opensim_cylinder(&side.xy()),
+        (Passage::Side(side), Convention::OpenSim) if is_along_axis(&side) => {
+            flat.on_opensim_cylinder(&Vec2::zeros(), ends.map(|end| end.z * side.z))
+        }
+        (Passage::Side(side), Convention::OpenSim) => flat.on_opensim_cylinder(&side.xy(), [0.0; 2]),
         (Passage::Side(side), Convention::MuJoCo) => flat.on_mujoco_side(&side.xy()),
     }?;
     let climb = (ends[1].z - ends[0].z) / (arc.tangents[0] + arc.length + arc.tangents[1]).max(f64::MIN_POSITIVE);

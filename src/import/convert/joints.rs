@@ -41,6 +41,7 @@ impl Converter<'_> {
         let start = frame.translation.vector;
 
         if let ([only], &[own]) = (&moving[..], coordinates)
+            && !self.is_recorded_in_radians(own)
             && let Some((kind, axis)) = self.plain_kind(only, own, &start)
         {
             let spec::Coordinate { name, range, rest, locked, clamped, follows, .. } = self.coordinate(own).value;
@@ -118,6 +119,7 @@ impl Converter<'_> {
                 Kind::Single(Unit::Length) => CoordinateKind::Length,
                 Kind::Ball | Kind::Free => CoordinateKind::Ball,
             },
+            recorded_in_radians: self.is_recorded_in_radians(index),
             ..Default::default()
         };
         if let Some(drive) = &coordinate.follows {
@@ -129,6 +131,11 @@ impl Converter<'_> {
             converted.locked = coordinate.is_locked.then(|| values.located(true));
         }
         values.located(converted)
+    }
+
+    fn is_recorded_in_radians(&self, index: usize) -> bool {
+        let coordinate = &self.anatomy.coordinates[index];
+        coordinate.is_recorded_in_radians && coordinate.unit() == Unit::Angle
     }
 
     /// In degrees or metres. It is widened to hold the pose as written.

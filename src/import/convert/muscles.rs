@@ -113,7 +113,10 @@ impl Converter<'_> {
         let at = (self.layout.frames[body] * point).coords;
         let centre = (self.layout.frames[surface.body] * surface.frame).translation.vector;
         match surface.solid {
-            Solid::Sphere { radius } | Solid::Cylinder { radius, .. } if (at - centre).norm() < radius => {
+            // A site on another body may move in and out, which each pose decides.
+            Solid::Sphere { radius } | Solid::Cylinder { radius, .. }
+                if body == surface.body && (at - centre).norm() < radius =>
+            {
                 stop.inside = Some(values.located(true));
             }
             _ => {

@@ -136,6 +136,7 @@ impl<'a> Reader<'a> {
             rest,
             is_locked: false,
             is_clamped,
+            is_recorded_in_radians: false,
             follows: None,
         });
         Ok(())

@@ -153,20 +153,18 @@ impl Reader<'_> {
         if axis.is_none() && !matches!(quadrant.as_str(), "all" | "unassigned") {
             return Err(origin.error(format!("`{quadrant}` is not a quadrant"), "write all, x, -x, y, -y, z or -z"));
         }
-        if axis == Some(2) && object.tag == "WrapCylinder" {
-            let message = format!(
-                "the quadrant of `{}` lies along its axis, so paths may pass on the other side than in OpenSim",
-                origin.name
+        let is_torus = matches!(solid, Solid::Torus { .. });
+        if axis.is_some() && is_torus {
+            let message =
+                format!("the quadrant of the torus `{}` is ignored, so paths always go through it", origin.name);
+            self.anatomy.warn(
+                &origin,
+                message,
+                "OpenSim lets go of a path that passes its other half; compare the lengths",
             );
-            self.anatomy.warn(&origin, message, "write x, -x, y or -y for the side that paths should take");
         }
-        let has_side = |&axis: &usize| match solid {
-            Solid::Torus { .. } => false,
-            Solid::Cylinder { .. } => axis < 2,
-            _ => true,
-        };
         let side =
-            axis.filter(has_side).map(|axis| Vec3::ith(axis, if quadrant.starts_with('-') { -1.0 } else { 1.0 }));
+            axis.filter(|_| !is_torus).map(|axis| Vec3::ith(axis, if quadrant.starts_with('-') { -1.0 } else { 1.0 }));
         let frame = frame * object.offset("translation", "xyz_body_rotation")?;
         self.anatomy.surfaces.push(Surface { origin, body, frame, solid, side });
         Ok(Some(self.anatomy.surfaces.len() - 1))

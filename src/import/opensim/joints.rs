@@ -111,6 +111,7 @@ impl Reader<'_> {
                 is_clamped: own.flag("clamped")?.unwrap_or(false),
                 rest: own.value("default_value")?.unwrap_or(0.0),
                 is_locked: own.flag("locked")?.unwrap_or(false),
+                is_recorded_in_radians: joint.tag == "CustomJoint" && !is_rotational(joint, own.name()),
                 follows: None,
             });
         }
@@ -120,9 +121,7 @@ impl Reader<'_> {
     /// Three slides in the parent's frame, and then three turns.
     fn custom_steps(&mut self, joint: &Element) -> Result<Vec<Step>, Diagnostic> {
         let (mut slides, mut turns) = (Vec::new(), Vec::new());
-        let listed = joint.child("SpatialTransform").into_iter().flat_map(|transform| transform.all("TransformAxis"));
-        for (place, own) in listed.enumerate() {
-            let is_turn = own.name().starts_with("rotation") || (place < 3 && !own.name().starts_with("translation"));
+        for (place, (own, is_turn)) in transform_axes(joint).enumerate() {
             let axis = own.values("axis")?.map_or(Vec3::ith(place % 3, 1.0), Vec3::from).try_normalize(NO_LENGTH);
             let axis = axis.ok_or_else(|| own.error("this axis is zero", "give it a direction, such as 0 0 1"))?;
             let name = own.word("coordinates").and_then(|names| names.split_whitespace().next());
@@ -167,6 +166,29 @@ impl Reader<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether OpenSim gives a custom joint's coordinate the motion type Rotational: the last axis that it drives through
+/// a `LinearFunction` of slope ±1 is a turn.
+fn is_rotational(joint: &Element, coordinate: &str) -> bool {
+    let is_driven_directly = |axis: &Element| {
+        let function = axis.child("function").unwrap_or(axis).child("LinearFunction");
+        let slope =
+            function.map(|own| own.values("coefficients").ok().flatten().map_or(1.0, |[slope, _]: [f64; 2]| slope));
+        axis.word("coordinates").is_some_and(|names| names.split_whitespace().any(|name| name == coordinate))
+            && slope.is_some_and(|slope| slope.abs() == 1.0)
+    };
+    let direct: Vec<bool> =
+        transform_axes(joint).filter(|(axis, _)| is_driven_directly(axis)).map(|(_, is_turn)| is_turn).collect();
+    !direct.is_empty() && !direct.contains(&false)
+}
+
+/// A custom joint's axes, each with whether it is a turn.
+fn transform_axes(joint: &Element) -> impl Iterator<Item = (&Element, bool)> {
+    let listed = joint.child("SpatialTransform").into_iter().flat_map(|transform| transform.all("TransformAxis"));
+    listed.enumerate().map(|(place, own)| {
+        (own, own.name().starts_with("rotation") || (place < 3 && !own.name().starts_with("translation")))
+    })
 }
 
 /// An old joint's frame. OpenSim 4 keeps six digits of these when it opens such a file.

@@ -19,6 +19,7 @@ use crate::model::Model;
 use crate::spec::recording::Recording;
 use crate::spec::text::rounded;
 use columns::{Columns, Matched};
+use units::Units;
 
 /// Radians or metres. Recordings stray past a limit by this much from noise alone.
 const NOISE: f64 = 2e-3;
@@ -48,16 +49,15 @@ impl RecordedMotion {
         let mut report = Report::new(recording.source.clone());
         let Columns { coordinates: matched, followers, contractions } =
             columns::match_columns(recording, model, &mut report);
-        let in_degrees = units::are_degrees(recording, &matched, model, &mut report);
+        let units = Units::of(recording, &matched, model, &mut report);
         let mut tracks = Vec::new();
         for (id, values, span) in matched {
             let coordinate = &model.skeleton.coordinates[id.0];
-            let in_model_units = |&value: &f64| if in_degrees { coordinate.unit.to_model(value) } else { value };
-            let values: Vec<f64> = values.iter().map(in_model_units).collect();
+            let values: Vec<f64> = values.iter().map(|&value| units.to_model(coordinate, value)).collect();
             warn_if_out_of_range(coordinate, &values, span, &mut report);
             tracks.push((id, values));
         }
-        warn_of_disagreeing_followers(&followers, &tracks, in_degrees, &model.skeleton, &mut report);
+        warn_of_disagreeing_followers(&followers, &tracks, units, &model.skeleton, &mut report);
         Ok(RecordedMotion {
             source: recording.source.clone(),
             times: recording.times.iter().map(|time| rounded(time - recording.times[0], 9)).collect(),
@@ -133,7 +133,7 @@ fn warn_if_out_of_range(coordinate: &Coordinate, values: &[f64], span: Span, rep
 fn warn_of_disagreeing_followers(
     followers: &[Matched<'_>],
     tracks: &[(CoordinateId, Vec<f64>)],
-    in_degrees: bool,
+    units: Units,
     skeleton: &Skeleton,
     report: &mut Report,
 ) {
@@ -148,7 +148,7 @@ fn warn_of_disagreeing_followers(
             if let Some(values) = leader_values {
                 pose[leader.0] = values[row];
             }
-            let value = if in_degrees { coordinate.unit.to_model(value) } else { value };
+            let value = units.to_model(coordinate, value);
             largest_gap = largest_gap.max((driver.value_and_derivative(&pose).0 - value).abs());
         }
         if largest_gap > NOISE {

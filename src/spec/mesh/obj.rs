@@ -57,9 +57,10 @@ pub(crate) fn parse(source: &Arc<Source>) -> Result<(Surface, Vec<Span>), Diagno
                         "write `f 1 2 3`, counting from 1",
                     )
                 })?;
-                for pair in corners[1..].windows(2) {
-                    surface.triangles.push([corners[0].0, pair[0].0, pair[1].0]);
-                    surface.uvs.push([corners[0].1, pair[0].1, pair[1].1]);
+                let outline: Vec<Vec3> = corners.iter().map(|corner| surface.positions[corner.0 as usize]).collect();
+                for triangle in triangulate(&outline) {
+                    surface.triangles.push(triangle.map(|corner| corners[corner].0));
+                    surface.uvs.push(triangle.map(|corner| corners[corner].1));
                     spans.push(span);
                 }
             }
@@ -74,6 +75,23 @@ pub(crate) fn parse(source: &Arc<Source>) -> Result<(Surface, Vec<Span>), Diagno
         surface.project_uvs();
     }
     Ok((surface, spans))
+}
+
+/// A face's triangles, as indices into its outline, all facing its way.
+fn triangulate(outline: &[Vec3]) -> Vec<[usize; 3]> {
+    let facing = |[a, b, c]: [usize; 3]| (outline[b] - outline[a]).cross(&(outline[c] - outline[a]));
+    let fan: Vec<[usize; 3]> = (2..outline.len()).map(|last| [0, last - 1, last]).collect();
+    let normal: Vec3 = fan.iter().map(|&triangle| facing(triangle)).sum();
+    if fan.iter().all(|&triangle| facing(triangle).dot(&normal) >= 0.0) {
+        return fan;
+    }
+    // A fan would cover the notch of a concave face. This cuts it as it is seen along its normal.
+    let up = normal.iamax();
+    let flat = outline.iter().map(|point| [point[(up + 1) % 3], point[(up + 2) % 3]]);
+    let mut corners: Vec<usize> = Vec::new();
+    earcut::Earcut::new().earcut(flat, &[], &mut corners);
+    let oriented = |&[a, b, c]: &[usize; 3]| if facing([a, b, c]).dot(&normal) < 0.0 { [a, c, b] } else { [a, b, c] };
+    corners.as_chunks().0.iter().map(oriented).collect()
 }
 
 /// Indices count from 1, or back from the end if they are negative.
