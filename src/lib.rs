@@ -27,6 +27,7 @@
 //! | Draw bones, bellies and tendons yourself | [`Figure`], [`Scene`] |
 //! | Move ropes, props and soft bodies | [`LiveSimulation`], [`Simulation`] |
 //! | Find the contractions for a pose or a recording | [`Model::solve`], [`Fit`] |
+//! | Find joint moments, ground forces and muscle effort | [`LoadAnalysis`], [`LoadTable`] |
 //! | Convert from and to other programs' files | [`Import`], [`Export`] |
 //! | Tell errors apart | [`Error::kind`] |
 //!
@@ -47,6 +48,8 @@ mod geometry;
 mod import;
 mod inverse;
 mod kinematics;
+mod loads;
+mod mechanics;
 mod model;
 mod player;
 mod project;
@@ -66,10 +69,11 @@ struct LibraryPage;
 #[doc(hidden)]
 pub use cli::main as run_command_line;
 pub use diagnostic::{Diagnostic, Error, ErrorKind};
-pub use export::{Export, ExportFormat, Fit, Residual};
+pub use export::{Export, ExportFormat, Fit, LoadTable, Residual};
 pub use files::Files;
 pub use geometry::{Detail, Mesh};
 pub use kinematics::{BoneId, CoordinateId, JointKind, MuscleId};
+pub use loads::{ExternalLoads, GroundForce, LoadAnalysis, LoadOptions, Loads};
 pub use model::{
     BellyPose, BonePose, BranchPose, Goal, GroupInfo, Import, JointInfo, KeyInfo, Model, MusclePose, Pose,
     SkeletonPose, Transform,

@@ -108,11 +108,31 @@ impl Uncompiled {
             Some(parsed) => Model::from_parsed(*parsed, files)?,
             None => Model::load_from(&self.skeleton_path, files)?,
         };
-        let sequences = all_or_errors(self.sequences.into_iter().map(|file| match file {
-            SequenceFile::Written(parsed) => sequence::compile(*parsed, &model),
-            SequenceFile::Recorded(recording) => Ok(RecordedMotion::new(&recording, &model)?.to_sequence(&model)),
+        let mut project = Project { model, sequences: Vec::new(), skeleton_path: Some(self.skeleton_path) };
+        // Each with the number of sequences before it.
+        let mut tables_of_activations = Vec::new();
+        all_or_errors(self.sequences.into_iter().map(|file| {
+            match file {
+                SequenceFile::Written(parsed) => project.sequences.push(sequence::compile(*parsed, &project.model)?),
+                SequenceFile::Recorded(recording) => {
+                    let motion = RecordedMotion::new(&recording, &project.model)?;
+                    drop(recording);
+                    match motion.only_activations() {
+                        Some(_) => tables_of_activations.push((motion, project.sequences.len())),
+                        None => project.sequences.push(motion.to_sequence(&project.model)),
+                    }
+                }
+            }
+            Ok(())
         }))?;
-        Ok(Project { model, sequences, skeleton_path: Some(self.skeleton_path) })
+        for (table, sequences_before) in tables_of_activations {
+            // They belong to the motion before them. With no motion at all, they play on the rest pose.
+            match (project.sequences.get_mut(sequences_before.saturating_sub(1)), table.only_activations()) {
+                (Some(sequence), Some(activations)) => sequence.set_activations(activations.clone())?,
+                _ => project.sequences.push(table.to_sequence(&project.model)),
+            }
+        }
+        Ok(project)
     }
 }
 

@@ -22,6 +22,12 @@ impl Bone {
         start: [f64; 3];
         /// Where the front of its shape points.
         facing: [f64; 3];
+        /// Kilograms, with the flesh on it.
+        mass: f64;
+        /// A world position.
+        center_of_mass: [f64; 3];
+        /// `[xx, yy, zz, xy, xz, yz]` in kg m², about that centre and in the world's axes.
+        inertia: [f64; 6];
         /// Of the capsule that ropes and props bump into; 0 for none.
         collision_radius: f64;
         /// Also makes its twin across x = 0, with `_l` and `_r` swapped.
@@ -85,6 +91,8 @@ impl Joint {
         name: &str;
         /// The value that a hinge or a slide has in the pose as written.
         rest: f64;
+        /// N m s per radian, or N s per metre.
+        damping: f64;
         /// Holds it at rest.
         locked: bool;
     }

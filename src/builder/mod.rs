@@ -93,7 +93,7 @@ impl Rig {
         self.0.soft_bodies.push(body.0);
     }
 
-    /// Sets `gravity` in `[physics]`, in metres a second squared. It acts only on ropes, props and soft bodies.
+    /// Sets `gravity` in `[physics]`, in metres a second squared. It acts on loads, ropes, props and soft bodies.
     pub fn set_gravity(&mut self, gravity: [f64; 3]) {
         self.0.physics.get_or_insert_default().gravity = Some(located(gravity));
     }

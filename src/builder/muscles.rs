@@ -60,6 +60,12 @@ impl Muscle {
         max_contraction: f64;
         /// Its weight against an opponent.
         strength: f64;
+        /// Newtons, at the optimal length and a standstill.
+        max_force: f64;
+        /// The fibres' optimal length, in metres.
+        fiber_length: f64;
+        /// Degrees between the fibres and the tendon, at that length.
+        pennation: f64;
         /// Of the belly at rest, in metres.
         radius: f64;
         /// Where the belly starts and ends, as parts of the path.
@@ -74,6 +80,14 @@ impl Muscle {
         mirror_key: char;
         /// Also makes its twin across x = 0, with `_l` and `_r` swapped.
         mirror: bool;
+    }
+
+    /// Its tendon's: the metres of the path that are not fibre.
+    pub fn slack_length(mut self, slack_length: f64) -> Muscle {
+        if let TableOr::Table(tendon) = &mut self.0.tendon.value {
+            tendon.slack_length = Some(located(slack_length));
+        }
+        self
     }
 
     /// The only joints or coordinates that it may move, each with its share from 0 to 1.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::loading::Loading;
 use crate::export::FORMATS;
 
 /// Animate skeletons by contracting muscles.
@@ -79,6 +80,15 @@ Hold a muscle's key to contract it. F1 lists the other keys.")]
         json: bool,
     },
 
+    /// Find the joints' moments, the ground's forces, and how hard each muscle works
+    #[command(after_help = "Examples:
+  sinew loads skeletons/arm.toml --coordinate elbow=90 --hold hand=5
+  sinew loads sequences/squat.toml --time 1.5
+  sinew loads subject.osim walk.mot --forces plates.xml --filter 6 -o loads.csv
+
+The effort is an estimate, with rigid tendons and no co-contraction. It is not for clinical decisions.")]
+    Loads(Loads),
+
     /// Draw a picture or an animation, with no window
     #[command(after_help = "Examples:
   sinew render skeletons/arm.toml --contract biceps=1 -o arm.png
@@ -104,14 +114,14 @@ The other commands also take such a model directly.")]
     #[command(after_help = "Example:
   sinew fit legs.toml walk.mot -o walk.toml
 
-They pose a kinematic model, and are no estimate of a real person's muscle activity.")]
+They pose a kinematic model, and are no estimate of a real person's muscle activity: for that, use `sinew loads`.")]
     Fit(Fit),
 
     /// Time loading and posing this rig on this machine
     #[command(after_help = "Example:
   sinew bench skeletons/humanoid.toml --json
 
-With a sequence or a motion, geometry_us is timed on its poses instead of random ones.")]
+With a sequence or a motion, geometry_us and loads_us are timed on its poses instead of random ones.")]
     Bench {
         /// A skeleton or a model, and perhaps a sequence or a motion
         #[arg(required = true)]
@@ -151,6 +161,29 @@ pub(super) struct Fit {
     /// The sequence file to write
     #[arg(short, long, value_name = "SEQUENCE.toml", value_parser = |text: &str| output_path(text, &["toml"]))]
     pub output: PathBuf,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Loads {
+    /// A skeleton or a model, and perhaps a sequence or a recorded motion
+    #[arg(required = true)]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub loading: Loading,
+    /// Only this instant, in seconds; a recording keeps its own clock [default: the whole motion]
+    #[arg(long, value_name = "T", value_parser = number, allow_negative_numbers = true)]
+    pub time: Option<f64>,
+    #[command(flatten)]
+    pub changes: PoseChanges,
+    /// Print one instant as JSON: that of --time, or the first
+    #[arg(long)]
+    pub json: bool,
+    /// Write every frame to a .csv or a .sto file
+    #[arg(short, long, value_name = "OUT", value_parser = |text: &str| output_path(text, &["csv", "sto"]))]
+    pub output: Option<PathBuf>,
+    /// Frames a second of a sequence; a recording has its own
+    #[arg(long, value_name = "N", default_value_t = 30.0, value_parser = above_zero)]
+    pub fps: f64,
 }
 
 #[derive(Debug, Args)]
@@ -198,6 +231,12 @@ pub(super) struct Posing {
     /// Seconds into the sequence
     #[arg(long, value_name = "T", default_value_t = 0.0, value_parser = seconds, allow_negative_numbers = true)]
     pub time: f64,
+    #[command(flatten)]
+    pub changes: PoseChanges,
+}
+
+#[derive(Clone, Debug, Args)]
+pub(super) struct PoseChanges {
     /// Contract a muscle or a group by 0 to 1, whatever the sequence says
     #[arg(long, value_name = "NAME=C", value_parser = named_number)]
     pub contract: Vec<(String, f64)>,
@@ -259,7 +298,7 @@ fn output_path(text: &str, known: &[&str]) -> Result<PathBuf, String> {
     if is_known { Ok(path) } else { Err(format!("the name must end in .{}", known.join(" or ."))) }
 }
 
-fn number(text: &str) -> Result<f64, String> {
+pub(super) fn number(text: &str) -> Result<f64, String> {
     text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or(format!("`{text}` is not a finite number"))
 }
 
@@ -267,7 +306,7 @@ fn seconds(text: &str) -> Result<f64, String> {
     number(text).and_then(|time| if time >= 0.0 { Ok(time) } else { Err("a sequence starts at time 0".to_owned()) })
 }
 
-fn above_zero(text: &str) -> Result<f64, String> {
+pub(super) fn above_zero(text: &str) -> Result<f64, String> {
     number(text).and_then(|number| {
         if number > 0.0 && number <= 1e9 { Ok(number) } else { Err("it must be above 0, and at most 1e9".to_owned()) }
     })

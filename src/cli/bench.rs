@@ -10,9 +10,12 @@ use serde_json::json;
 use super::terminal::{self, table};
 use crate::contraction::Override;
 use crate::kinematics::MomentArms;
-use crate::{Error, Files, Model, Project, Sequence};
+use crate::{Error, Files, LoadAnalysis, LoadOptions, LoadTable, Model, Project, Sequence};
 
 const INPUTS: usize = 200;
+/// Hertz, for the loads of a motion.
+const CUTOFF: f64 = 6.0;
+const FRAME_RATE: f64 = 60.0;
 /// Each measure takes at least this long, and at least this many samples.
 const TIME: Duration = Duration::from_millis(400);
 const SAMPLES: usize = 3;
@@ -32,7 +35,8 @@ pub(super) fn run(files: &[PathBuf], as_json: bool) -> Result<(), Error> {
             black_box(model.pose(&mut state));
         }
     });
-    let poses = coordinates(model, super::first_sequence(&project), &mut random);
+    let sequence = super::first_sequence(&project);
+    let poses = coordinates(model, sequence, &mut random);
     let mut arms = MomentArms::new(&model.skeleton, &model.muscles);
     let geometry = median(|| {
         for input in &poses {
@@ -42,11 +46,16 @@ pub(super) fn run(files: &[PathBuf], as_json: bool) -> Result<(), Error> {
         }
     });
 
+    let loads = loads_time(model, sequence, &poses, &mut random)
+        .map_err(|refusal| terminal::note(refusal.diagnostics()[0].message()));
+    let loads_us = loads.ok().map(|seconds| seconds * 1e6);
+
     let (load_ms, [pose_us, geometry_us]) = (load * 1e3, [pose, geometry].map(|all| all * 1e6 / INPUTS as f64));
     if as_json {
         let report = json!({
             "bones": model.skeleton.bones.len(), "coordinates": model.skeleton.coordinates.len(), "muscles": model.muscles().len(),
             "load_ms": load_ms, "pose_us": pose_us, "geometry_us": geometry_us,
+            "loads_us": loads_us,
         });
         return terminal::print(&format!("{report:#}\n"));
     }
@@ -54,9 +63,45 @@ pub(super) fn run(files: &[PathBuf], as_json: bool) -> Result<(), Error> {
         ("load_ms", load_ms, "from the file to a compiled model"),
         ("pose_us", pose_us, "from all contractions to bones, paths and lengths"),
         ("geometry_us", geometry_us, "from coordinates to bones, lengths and moment arms"),
+        (
+            "loads_us",
+            loads_us.unwrap_or(f64::NAN),
+            "from a frame of a motion to moments, ground forces and activations",
+        ),
     ];
     let rows = rows.map(|(name, time, what)| vec![name.to_owned(), format!("{time:.3}"), what.to_owned()]);
     terminal::print(&table(&["measure", "median", ""], rows))
+}
+
+/// Seconds for each frame. A sequence is played through at its frames, with its share of filtering. With none, the poses
+/// and their rates are random, so no answer is near the last one.
+fn loads_time(
+    model: &Model,
+    sequence: Option<&Sequence>,
+    poses: &[Vec<f64>],
+    random: &mut fastrand::Rng,
+) -> Result<f64, Error> {
+    let fresh = LoadAnalysis::new(model, sequence, &LoadOptions::new().filter(CUTOFF))?;
+    if sequence.is_some() {
+        let mut frames = 0;
+        LoadTable::new(&mut fresh.clone()).fps(FRAME_RATE).each(|_, _| frames += 1)?;
+        let all =
+            median(|| drop(LoadTable::new(&mut fresh.clone()).fps(FRAME_RATE).each(|_, loads| _ = black_box(loads))));
+        return Ok(all / f64::from(frames));
+    }
+    let (mut analysis, mut state) = (fresh, model.state());
+    // Degrees or metres, a second or a second squared.
+    let mut rates = || {
+        model.coordinates().map(|(id, _)| (random.f64() - 0.5) * if model.is_angle(id) { 200.0 } else { 1.0 }).collect()
+    };
+    let rates: Vec<[Vec<f64>; 2]> = poses.iter().map(|_| [rates(), rates()]).collect();
+    let all = median(|| {
+        for (coordinates, [speeds, accelerations]) in poses.iter().zip(&rates) {
+            state.kinematics.coordinates.copy_from_slice(coordinates);
+            black_box(analysis.moving(model.last_pose(&state), speeds, accelerations));
+        }
+    });
+    Ok(all / poses.len() as f64)
 }
 
 /// Seconds.

@@ -24,7 +24,8 @@ pub(super) fn run(arguments::Import { model: path, output, geometry }: &argument
 
     let faults = imported.model().path_faults().into_iter();
     let slack = faults.filter(|fault| matches!(fault.kind, Fault::SlackInOpenSim(_))).map(|fault| fault.warning);
-    let warnings: Vec<_> = imported.model().warnings().iter().cloned().chain(slack).collect();
+    let of_model = imported.model().warnings().iter().chain(&imported.model().mechanics.warnings);
+    let warnings: Vec<_> = of_model.cloned().chain(slack).collect();
     terminal::report(&warnings);
     terminal::print(&format!("Wrote {}\n{}", output.display(), summary(&imported, warnings.len())))
 }
@@ -40,7 +41,7 @@ fn summary(imported: &Import, warning_count: usize) -> String {
         count(model.groups().len(), "group"),
     ];
     let mut summary = format!("Converted: {}\nLeft out:\n", counts.join(", "));
-    summary += "  masses, contact shapes, and muscles' force curves, since forces are not simulated\n";
+    summary += "  contact shapes, tendons' stretch, and muscles' passive forces\n";
     for (kind, names) in imported.left_out() {
         let shown: Vec<&str> =
             names.iter().map(String::as_str).filter(|name| !name.is_empty()).take(MAX_NAMED).collect();

@@ -8,6 +8,9 @@ mod export;
 mod fit;
 mod graphics;
 mod import;
+mod load_summary;
+mod loading;
+mod loads;
 mod new;
 mod pose;
 mod posing;
@@ -34,6 +37,7 @@ pub fn main() -> ExitCode {
         Some(Command::New { name, from }) => new::run(&name, from.as_deref()),
         Some(Command::Check { files }) => check::run(&files),
         Some(Command::Pose { input, posing, json }) => pose::run(&input, &posing, json),
+        Some(Command::Loads(arguments)) => loads::run(&arguments),
         Some(Command::Render(render)) => graphics::render(&render),
         Some(Command::Export(arguments)) => export::run(&arguments),
         Some(Command::Import(arguments)) => import::run(&arguments),

@@ -1,4 +1,4 @@
-//! The flags that pose a rig, in `pose` and `render`.
+//! The flags that pose a rig, in `pose`, `render` and `loads`.
 
 use super::arguments::Posing;
 use super::terminal;
@@ -31,16 +31,15 @@ impl Posing {
     }
 
     fn goals(&self, model: &Model) -> Result<Vec<Goal>, Error> {
-        if self.pose.len() + self.reach.len() > MAX_GOALS {
+        if self.changes.pose.len() + self.changes.reach.len() > MAX_GOALS {
             return Err(Error::past_limit(format!("this is past the limit of {MAX_GOALS} goals"), "give fewer"));
         }
-        let values = self.pose.iter().map(|(name, value)| {
+        let values = self.changes.pose.iter().map(|(name, value)| {
             Ok(Goal::coordinate(model, model.skeleton.find_independent_coordinate(name)?, *value))
         });
-        let points = self.reach.iter().map(|(name, at)| {
-            let along = name.rsplit_once('@').and_then(|(bone, along)| Some((bone, along.parse().ok()?)));
-            let (bone, along) = along.filter(|_| !model.skeleton.bone_ids.contains_key(name)).unwrap_or((name, 0.5));
-            Ok(Goal::point(model, model.bone(bone)?, along, *at))
+        let points = self.changes.reach.iter().map(|(name, at)| {
+            let (bone, along) = model.find_place(name)?;
+            Ok(Goal::point(model, bone, along, *at))
         });
         values.chain(points).collect()
     }
@@ -48,14 +47,14 @@ impl Posing {
     /// Fails on an unknown name or an impossible contraction, and warns of a value that will be clamped.
     fn check(&self, model: &Model) -> Result<(), Error> {
         let mut errors: Vec<Error> = Vec::new();
-        for (name, contraction) in &self.contract {
+        for (name, contraction) in &self.changes.contract {
             errors.extend(model.controls.find(name).err().map(Error::from));
             if !(0.0..=1.0).contains(contraction) {
                 let message = format!("a contraction must be between 0 and 1, and `{name}` was given {contraction}");
                 errors.push(Error::new(message, "0 is relaxed, and 1 is a full contraction"));
             }
         }
-        for (name, value) in &self.coordinate {
+        for (name, value) in &self.changes.coordinate {
             match model.skeleton.find_independent_coordinate(name).map(|id| &model.skeleton.coordinates[id.0]) {
                 Err(unknown) => errors.push(unknown.into()),
                 Ok(coordinate) => {
@@ -77,10 +76,10 @@ impl Posing {
     /// The sequence at `time`, with the flags on top in their order. Names that [`Posing::check`] refuses are skipped.
     fn apply(&self, model: &Model, sequence: Option<&Sequence>, time: f64, state: &mut State) {
         play(sequence, time, state);
-        for (name, level) in &self.contract {
+        for (name, level) in &self.changes.contract {
             let _ = model.contract(state, name, *level);
         }
-        for (name, value) in &self.coordinate {
+        for (name, value) in &self.changes.coordinate {
             if let Ok(id) = model.skeleton.find_independent_coordinate(name) {
                 model.set_coordinate(state, id, *value);
             }

@@ -4,9 +4,10 @@ use std::f64::consts::PI;
 
 use super::bones::SidedBone;
 use super::mirror::{Side, report_duplicate};
-use super::{axes, drives};
+use super::{axes, drives, limits};
 use crate::diagnostic::{Label, Report, Span};
 use crate::kinematics::{self, BoneId, Coordinate, CoordinateId, Joint, JointId, Skeleton, Unit};
+use crate::mechanics::Resistance;
 use crate::spec::joint::{self as spec, CoordinateKind, Drive, JointKind};
 use crate::spec::skeleton::Number;
 use crate::spec::{Located, Name, TableOr};
@@ -24,9 +25,13 @@ struct Declaration<'a> {
     clamped: &'a Option<Located<bool>>,
     follows: &'a Option<Located<Drive>>,
     recorded_in_radians: bool,
+    damping: Option<&'a Number>,
+    armature: Option<&'a Number>,
 }
 
-pub(super) fn add_joints(bones: &[SidedBone<'_>], skeleton: &mut Skeleton, report: &mut Report) {
+/// Returns what resists each coordinate.
+pub(super) fn add_joints(bones: &[SidedBone<'_>], skeleton: &mut Skeleton, report: &mut Report) -> Vec<Resistance> {
+    let mut resistances = Vec::new();
     let mut labels: Vec<Label> = Vec::new();
     let mut followers = Vec::new();
     for (index, &(bone, side)) in bones.iter().enumerate() {
@@ -41,6 +46,11 @@ pub(super) fn add_joints(bones: &[SidedBone<'_>], skeleton: &mut Skeleton, repor
                 Some(unit) => builder.add_single(unit),
                 None => builder.add_components(if spec.kind == JointKind::Free { 6 } else { 3 }),
             }
+            let resistance = Resistance {
+                damping: limits::not_negative("damping", declared.damping, report).unwrap_or(0.0),
+                armature: limits::not_negative("armature", declared.armature, report).unwrap_or(0.0),
+            };
+            resistances.resize(skeleton.coordinates.len(), resistance);
             for id in own_first..skeleton.coordinates.len() {
                 let label = Label { name: skeleton.coordinates[id].name.clone(), ..label.clone() };
                 if let Some(earlier) = skeleton.coordinate_ids.insert(label.name.clone(), CoordinateId(id)) {
@@ -71,6 +81,7 @@ pub(super) fn add_joints(bones: &[SidedBone<'_>], skeleton: &mut Skeleton, repor
     }
     drives::tie_followers(&followers, skeleton, report);
     axes::add_axes(bones, skeleton, report);
+    resistances
 }
 
 fn kind(written: JointKind) -> kinematics::JointKind {
@@ -102,6 +113,8 @@ fn declarations<'a>(joint: &'a spec::Joint, name: &'a Name) -> Vec<Declaration<'
                 clamped: &own.clamped,
                 follows: &own.follows,
                 recorded_in_radians: own.recorded_in_radians,
+                damping: own.damping.as_ref().or(joint.damping.as_ref()),
+                armature: own.armature.as_ref().or(joint.armature.as_ref()),
             };
             return joint.coordinates.iter().flat_map(|list| &list.value).map(declare).collect();
         }
@@ -115,6 +128,8 @@ fn declarations<'a>(joint: &'a spec::Joint, name: &'a Name) -> Vec<Declaration<'
         clamped: &joint.clamped,
         follows: &joint.follows,
         recorded_in_radians: false,
+        damping: joint.damping.as_ref(),
+        armature: joint.armature.as_ref(),
     }]
 }
 

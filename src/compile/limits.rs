@@ -37,6 +37,15 @@ pub(crate) fn at_least_one(key: &str, number: Option<&Number>, report: &mut Repo
     checked(key, number, |value| value >= 1.0, "1 or more", report)
 }
 
+pub(crate) fn above_one(key: &str, number: Option<&Number>, report: &mut Report) -> Option<f64> {
+    checked(key, number, |value| value > 1.0, "above 1", report)
+}
+
+/// In degrees.
+pub(crate) fn acute(key: &str, number: Option<&Number>, report: &mut Report) -> Option<f64> {
+    checked(key, number, |value| (0.0..90.0).contains(&value), "0 or more, and below 90 degrees", report)
+}
+
 pub(crate) fn count(key: &str, number: Option<&Number>, most: usize, report: &mut Report) -> Option<usize> {
     let is_ok = |value: f64| value.fract() == 0.0 && (1.0..=most as f64).contains(&value);
     checked(key, number, is_ok, &format!("whole, and from 1 to {most}"), report).map(|count| count as usize)

@@ -6,16 +6,20 @@ mod bones;
 pub(crate) mod budget;
 mod contraction;
 mod controls;
+mod curves;
 mod drives;
+mod hill;
 mod joints;
 pub(crate) mod limits;
 mod links;
+mod masses;
 mod meshes;
 pub(crate) mod mirror;
 mod muscles;
 pub(crate) mod paths;
 mod secondary;
 mod shapes;
+mod soles;
 mod surfaces;
 
 use crate::appearance::Appearance;
@@ -23,10 +27,13 @@ use crate::contraction::{ContractionTables, Controls};
 use crate::diagnostic::{Report, Span};
 use crate::files::Files;
 use crate::kinematics::{Muscles, Skeleton};
+use crate::mechanics::{Ground, Mechanics};
 use crate::secondary::SecondaryMotion;
 use crate::spec::skeleton as spec;
 use budget::Budget;
 pub(crate) use contraction::{Fault, Finding, survey_paths};
+pub(crate) use curves::read as read_curves;
+pub(crate) use hill::{MAX_VELOCITY, STRESS};
 use mirror::{Side, with_twins};
 
 /// What a skeleton file compiles to.
@@ -36,6 +43,7 @@ pub(crate) struct Parts {
     pub muscles: Muscles,
     pub controls: Controls,
     pub contraction: ContractionTables,
+    pub mechanics: Mechanics,
     pub appearance: Appearance,
     pub secondary: SecondaryMotion,
 }
@@ -54,7 +62,7 @@ pub(crate) fn compile(spec: &spec::Skeleton, files: &mut Files, report: &mut Rep
 
     let errors_before = report.error_count();
     let bones = bones::add_bones(&spec.bones, &mut parts, report);
-    joints::add_joints(&bones, &mut parts.skeleton, report);
+    parts.mechanics.resistances = joints::add_joints(&bones, &mut parts.skeleton, report);
     // Sweeps over a broken skeleton would only report the same mistakes in other words.
     let skeleton_is_sound = report.error_count() == errors_before;
     meshes::add_meshes(&bones, &mut parts.appearance.bones, files, report);
@@ -63,10 +71,18 @@ pub(crate) fn compile(spec: &spec::Skeleton, files: &mut Files, report: &mut Rep
     let groups = with_twins(&spec.groups, |group| (&group.name, &group.mirror), report);
     controls::add_controls(&muscles, &groups, &mut parts.controls, report);
     let surfaces = surfaces::add_surfaces(&spec.wraps, &parts.skeleton, &mut parts.muscles, report);
-    muscles::add_muscles(&muscles, &surfaces, skeleton_is_sound, &mut parts, report);
+    let carriers = muscles::add_muscles(&muscles, &surfaces, skeleton_is_sound, &mut parts, report);
+    masses::add_masses(&bones, &carriers, &mut parts, report);
+    if skeleton_is_sound {
+        soles::add_soles(&mut parts);
+    }
+    if let Some(ground) = spec.physics.as_ref().and_then(|physics| physics.ground) {
+        parts.mechanics.ground = ground.0.map_or(Ground::Absent, Ground::At);
+    }
 
     // With a muscle left out for its errors, the others could not be found by name.
     if parts.muscles.paths.len() == muscles.len() {
+        hill::add_muscles(&muscles, &mut parts, report);
         secondary::add_objects(spec, &mut parts, files, report);
     }
     parts

@@ -4,7 +4,7 @@ use super::budget::Budget;
 use super::contraction::{self, Probe, ProbeSpace, Shares};
 use super::mirror::Side;
 use super::surfaces::Surfaces;
-use super::{Parts, belly, limits, links, paths};
+use super::{Parts, belly, limits, links, masses, paths};
 use crate::diagnostic::Report;
 use crate::geometry::NO_LENGTH;
 use crate::kinematics::{BoneId, Path};
@@ -21,21 +21,22 @@ struct Unmeasured<'a> {
     options: contraction::Options,
 }
 
-/// Without `skeleton_is_sound`, the muscles are only checked.
+/// Without `skeleton_is_sound`, the muscles are only checked. Returns the bone that carries each belly's mass.
 pub(super) fn add_muscles(
     specs: &[(&spec::Muscle, Side)],
     surfaces: &Surfaces<'_>,
     skeleton_is_sound: bool,
     parts: &mut Parts,
     report: &mut Report,
-) {
+) -> Vec<BoneId> {
     // Every path is laid before any is swept, so that a file past a limit is refused at once.
-    let Some(unmeasured) = lay_paths(specs, surfaces, skeleton_is_sound, parts, report) else { return };
+    let Some(unmeasured) = lay_paths(specs, surfaces, skeleton_is_sound, parts, report) else { return Vec::new() };
+    let mut carriers = Vec::new();
     let mut space = ProbeSpace::new(&parts.skeleton, &parts.muscles);
     for Unmeasured { spec, side, path, chain, belly, options } in unmeasured {
         let name = side.name(&spec.name);
         let is_on_one_bone = chain.is_empty();
-        let mut probe = Probe::new(&parts.skeleton, &parts.muscles, &path, chain, &mut space);
+        let mut probe = Probe::new(&parts.skeleton, &parts.muscles, &path, chain.clone(), &mut space);
         let rest_length = probe.rest_length;
 
         // Where a parent is unknown or a start is wrong, these two would be echoes of that mistake.
@@ -51,14 +52,15 @@ pub(super) fn add_muscles(
             continue;
         }
 
-        let origin_bone = &parts.skeleton.bones[parts.muscles.points[path.points.start].bone.0];
-        let belly = belly.place(&probe.rest_line(), origin_bone, report);
+        let origin = parts.muscles.points[path.points.start].bone;
+        let belly = belly.place(&probe.rest_line(), &parts.skeleton.bones[origin.0], report);
         if !skeleton_is_sound {
             continue;
         }
         let travel = contraction::plan_travel(probe, &options, spec, &name, report);
         parts.contraction.travels.push(travel);
         parts.muscles.paths.push(Path { rest_length, ..path });
+        carriers.push(masses::carrier(&belly, origin, &chain, &parts.skeleton));
         parts.muscles.bellies.push(belly);
         parts.appearance.muscle_colors.push(spec.color);
     }
@@ -66,6 +68,7 @@ pub(super) fn add_muscles(
     // outgrows the cache.
     parts.contraction.travels = parts.contraction.travels.clone();
     parts.muscles.paths = parts.muscles.paths.clone();
+    carriers
 }
 
 /// Leaves out the muscles that have errors. `None` if the file is past a limit.

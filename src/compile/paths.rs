@@ -134,7 +134,8 @@ fn check_keys(stop: &Located<Stop>, is_end: bool, is_tendon: bool, report: &mut 
         spans.iter().flatten().for_each(|&span| report.error(span, message, help));
     };
     if !is_tendon {
-        refuse(&[span(&stop.length), span(&stop.stretch)], "this key belongs to the `tendon`", "move it there");
+        let of_tendons = [span(&stop.length), span(&stop.slack_length), span(&stop.stretch)];
+        refuse(&of_tendons, "this key belongs to the `tendon`", "move it there");
     }
     if stop.wrap.is_some() && is_end {
         refuse(&[span(&stop.wrap)], "a path starts and ends at a point", "list the wrap in `via`");

@@ -70,12 +70,22 @@ impl Diagnostic {
         Diagnostic { kind, ..self }
     }
 
+    pub(crate) fn as_warning(&self) -> Self {
+        Diagnostic { is_error: false, ..self.clone() }
+    }
+
     pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
         Diagnostic { help: help.into(), ..self }
     }
 
     pub(crate) fn at(self, source: &Arc<Source>, span: Span) -> Self {
         Diagnostic { place: Some((source.clone(), span)), ..self }
+    }
+
+    /// The same, with its place told in words, so that it keeps no file's text in memory.
+    pub(crate) fn without_source(&self) -> Self {
+        let place = self.location().map(|(file, line)| format!("{file}:{line}: ")).unwrap_or_default();
+        Diagnostic { message: format!("{place}{}", self.message), place: None, ..self.clone() }
     }
 
     /// Whether this is an error rather than a warning.

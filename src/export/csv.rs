@@ -25,6 +25,6 @@ pub(super) fn write(clip: &Clip<'_>, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// A leading apostrophe stops a spreadsheet from running a name as a formula.
-fn as_text(name: String) -> String {
+pub(super) fn as_text(name: String) -> String {
     if name.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{name}") } else { name }
 }

@@ -1,6 +1,7 @@
 //! The times at which a motion is sampled.
 
 use crate::diagnostic::Error;
+use crate::spec::LARGEST_NUMBER;
 
 /// Two days at 60 frames a second.
 const MAX_FRAMES: f64 = 1e7;
@@ -15,6 +16,9 @@ pub(crate) struct Frames {
 
 impl Frames {
     pub fn new(duration: f64, rate: f64) -> Result<Frames, Error> {
+        if !(rate > 0.0 && rate <= LARGEST_NUMBER) {
+            return Err(Error::new(format!("{rate} is no frame rate"), "give a number above 0, and at most 1e9"));
+        }
         // 0.1 s at 30 frames a second comes to a hair over 3 steps.
         let steps = (duration * rate * (1.0 - 1e-12)).ceil();
         if steps > MAX_FRAMES {

@@ -5,6 +5,7 @@ mod csv;
 mod fit;
 mod frames;
 mod gltf;
+mod loads;
 mod mot;
 mod names;
 #[cfg(feature = "viewer")]
@@ -24,6 +25,7 @@ use crate::sequence::{Sequence, play};
 use crate::spec::LARGEST_NUMBER;
 pub use fit::{Fit, Residual};
 use frames::Frames;
+pub use loads::LoadTable;
 
 /// A kind of file that an [`Export`] can write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -146,10 +148,8 @@ impl<'a> Export<'a> {
     }
 
     fn prepare(&self, format: ExportFormat) -> Result<Writing<'a>, Error> {
-        for (what, value) in [("frame rate", self.fps), ("scale", self.scale)] {
-            if !(value > 0.0 && value <= LARGEST_NUMBER) {
-                return Err(Error::new(format!("{value} is no {what}"), "give a number above 0, and at most 1e9"));
-            }
+        if !(self.scale > 0.0 && self.scale <= LARGEST_NUMBER) {
+            return Err(Error::new(format!("{} is no scale", self.scale), "give a number above 0, and at most 1e9"));
         }
         let (first, scale) = (self.clip(self.sequences.first())?, self.scale);
         Ok(match format {

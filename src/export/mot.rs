@@ -7,7 +7,7 @@ use super::names::safe_and_unique;
 
 pub(super) fn write(clip: &Clip<'_>, out: &mut dyn Write) -> io::Result<()> {
     let names: Vec<&str> = clip.model.coordinates().map(|(_, name)| name).collect();
-    let names = safe_and_unique(&names, &["time"], |letter| letter.is_ascii_alphanumeric() || "_.".contains(letter));
+    let names = safe_and_unique(&names, &["time"], is_safe_in_a_name);
     let (rows, columns) = (clip.frames.times().len(), names.len() + 1);
     writeln!(out, "Coordinates\nversion=1\nnRows={rows}\nnColumns={columns}\ninDegrees=yes\nendheader")?;
     writeln!(out, "{}", ["time".to_owned()].into_iter().chain(names).collect::<Vec<_>>().join("\t"))?;
@@ -19,4 +19,8 @@ pub(super) fn write(clip: &Clip<'_>, out: &mut dyn Write) -> io::Result<()> {
         }
         writeln!(out)
     })
+}
+
+pub(super) fn is_safe_in_a_name(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || "_.".contains(letter)
 }

@@ -17,6 +17,9 @@ use crate::diagnostic::{Diagnostic, ErrorKind, Source, Span};
 /// Some hundred times the largest published anatomy, and still quick to refuse.
 pub(crate) const MAX_FILE_BYTES: u64 = 32 << 20;
 
+/// Ten minutes of two force plates at 1,000 Hz.
+const MAX_TABLE_BYTES: u64 = 128 << 20;
+
 /// Where loading finds files: on the disk, or in memory.
 ///
 /// A skeleton's meshes and textures, and the files that a model includes, are all looked for here. Their names are
@@ -64,15 +67,19 @@ impl Files {
     }
 
     pub(crate) fn read(&mut self, path: &Path) -> Result<Arc<[u8]>, Diagnostic> {
+        Ok(self.read_up_to(path, MAX_FILE_BYTES)?.into())
+    }
+
+    fn read_up_to(&mut self, path: &Path, limit: u64) -> Result<Vec<u8>, Diagnostic> {
         self.paths_read.insert(path.to_owned());
         let outcome = match self.memory.get(&without_dots(path)) {
-            Some(bytes) => Ok(bytes.clone()),
-            None if self.has_disk => read_from_disk(path),
+            Some(bytes) => Ok(bytes.to_vec()),
+            None if self.has_disk => read_from_disk(path, limit),
             None => Err(io::Error::new(io::ErrorKind::NotFound, "it is not among the files in memory")),
         };
         let bytes = outcome.map_err(|cause| unreadable(path, &cause))?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            let message = format!("{} is larger than the limit of {} MB", path.display(), MAX_FILE_BYTES >> 20);
+        if bytes.len() as u64 > limit {
+            let message = format!("{} is larger than the limit of {} MB", path.display(), limit >> 20);
             return Err(Diagnostic::past_limit(message, "check that it is the right file"));
         }
         Ok(bytes)
@@ -92,13 +99,12 @@ impl Files {
 
     /// For other programs' files, in whichever encoding they are.
     pub(crate) fn read_text(&mut self, path: &Path) -> Result<Arc<Source>, Diagnostic> {
-        let bytes = self.read(path)?;
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(&bytes, true);
-        let (text, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(&bytes);
-        let is_unicode = encoding.output_encoding() == encoding_rs::UTF_8;
-        let guessed_encoding = (!is_unicode).then(|| encoding.name());
-        Ok(Arc::new(Source { name: path.display().to_string(), text: text.into_owned(), guessed_encoding }))
+        Ok(decode(path, &self.read_up_to(path, MAX_FILE_BYTES)?))
+    }
+
+    /// As [`Files::read_text`], for a recording, which may be larger.
+    pub(crate) fn read_table(&mut self, path: &Path) -> Result<Arc<Source>, Diagnostic> {
+        Ok(decode(path, &self.read_up_to(path, MAX_TABLE_BYTES)?))
     }
 
     pub(crate) fn contains(&self, path: &Path) -> bool {
@@ -153,17 +159,26 @@ impl fmt::Debug for Files {
     }
 }
 
+fn decode(path: &Path, bytes: &[u8]) -> Arc<Source> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    let (text, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    let is_unicode = encoding.output_encoding() == encoding_rs::UTF_8;
+    let guessed_encoding = (!is_unicode).then(|| encoding.name());
+    Arc::new(Source { name: path.display().to_string(), text: text.into_owned(), guessed_encoding })
+}
+
 /// In lower case, and empty where there is none.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// Stops a byte past the limit, so that a huge file or a device costs no more than that.
-fn read_from_disk(path: &Path) -> io::Result<Arc<[u8]>> {
+fn read_from_disk(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let file = std::fs::File::open(path)?;
-    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(MAX_FILE_BYTES) as usize + 1);
-    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    Ok(bytes.into())
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize + 1);
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 fn unreadable(path: &Path, cause: &io::Error) -> Diagnostic {

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::hill::Hill;
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::geometry::{Curve, Frame, Function, Point, Rotation, Solid, Vec3};
 use crate::kinematics::Unit;
+use crate::mechanics::{MassProperties, Resistance};
 use crate::spec::path::WrapRule;
 use crate::spec::xml::Element;
 
@@ -20,6 +22,8 @@ pub(super) struct Anatomy {
     pub upright: Rotation,
     /// Set where the format does not say which way a figure faces.
     pub may_face_anywhere: bool,
+    /// In m/s², and in the format's axes.
+    pub gravity: Vec3,
     /// The `rule` of its wraps.
     pub rule: WrapRule,
     pub bodies: Vec<Body>,
@@ -33,6 +37,8 @@ pub(super) struct Anatomy {
     pub left_out: BTreeMap<String, Vec<String>>,
     /// What does.
     pub warnings: Vec<Diagnostic>,
+    /// What bears only on forces.
+    pub doubts: Vec<Diagnostic>,
 }
 
 /// An element's name, and where the model defines it.
@@ -47,6 +53,8 @@ pub(super) struct Body {
     pub origin: Origin,
     /// Where most of it is, which a bone with no children points at.
     pub centre: Vec3,
+    /// In its own frame, if the model says.
+    pub mass: Option<MassProperties>,
     pub meshes: Vec<Mesh>,
 }
 
@@ -90,6 +98,7 @@ pub(super) struct Coordinate {
     pub is_clamped: bool,
     /// Set where OpenSim's motion files never turn it into degrees.
     pub is_recorded_in_radians: bool,
+    pub resistance: Resistance,
     pub follows: Option<Drive>,
 }
 
@@ -130,8 +139,7 @@ pub(super) struct Surface {
 pub(super) struct Muscle {
     pub origin: Origin,
     pub stops: Vec<Stop>,
-    /// Newtons, if the model says.
-    pub force: Option<f64>,
+    pub hill: Hill,
     pub is_enabled: bool,
 }
 
@@ -181,15 +189,14 @@ impl Anatomy {
                 || kind.starts_with("prescribed")
                 || kind.starts_with("actuator")
         };
-        let kinds = self.left_out.iter().filter(|(kind, _)| moves_the_model(kind));
-        let counted: Vec<String> = kinds.map(|(kind, names)| format!("{} × {kind}", names.len())).collect();
-        let message = format!("these move the model in its own program, and are left out: {}", counted.join(", "));
+        let counted = self.count_left_out(moves_the_model)?;
+        let message = format!("these move the model in its own program, and are left out: {counted}");
         let Origin { source, span, .. } = &self.bodies[GROUND].origin;
         let warning = Diagnostic::warning(
             message,
             "`sinew import` names each of them; play a recording of the motion that they make",
         );
-        (!counted.is_empty()).then(|| warning.at(source, *span))
+        Some(warning.at(source, *span))
     }
 
     pub fn warn_of_guessed_names(&mut self) {
@@ -198,6 +205,32 @@ impl Anatomy {
         let mut origins = bodies.chain(coordinates).chain(self.muscles.iter().map(|muscle| &muscle.origin));
         let doubt = origins.find_map(|Origin { name, source, span }| Some(source.doubt_about(name)?.at(source, *span)));
         self.warnings.extend(doubt);
+    }
+
+    /// Ligaments, springs, contacts and the like bear loads in the model's own program, and do not here.
+    pub fn doubt_what_is_left_out(&mut self) {
+        let bears_loads = |kind: &str| {
+            ["Force", "Ligament", "Spring", "Damper", "force curves", "stiffness"]
+                .iter()
+                .any(|word| kind.contains(word))
+        };
+        if let Some(counted) = self.count_left_out(bears_loads) {
+            let origin = self.bodies[GROUND].origin.clone();
+            let message = format!("these bear on forces in the model's own program, and are left out: {counted}");
+            self.doubt(&origin, message, "expect the muscles' effort to differ where they act");
+        }
+    }
+
+    /// Such as "2 × WeldConstraint, 1 × PointActuator".
+    fn count_left_out(&self, is_wanted: impl Fn(&str) -> bool) -> Option<String> {
+        let kinds = self.left_out.iter().filter(|(kind, _)| is_wanted(kind));
+        let counted: Vec<String> = kinds.map(|(kind, names)| format!("{} × {kind}", names.len())).collect();
+        (!counted.is_empty()).then(|| counted.join(", "))
+    }
+
+    /// A warning for those who ask for forces.
+    pub fn doubt(&mut self, origin: &Origin, message: String, help: &str) {
+        self.doubts.push(Diagnostic::warning(message, help).at(&origin.source, origin.span));
     }
 
     pub fn warn(&mut self, origin: &Origin, message: String, help: &str) {
@@ -212,6 +245,11 @@ impl Origin {
 
     pub fn named(element: &Element, name: &str) -> Origin {
         Origin { name: name.to_owned(), source: element.source.clone(), span: element.span }
+    }
+
+    pub fn refuse_negative_mass(&self, mass: f64) -> Result<(), Diagnostic> {
+        let error = || self.error(format!("`{}` has a negative mass", self.name), "give it one of 0 or more");
+        if mass < 0.0 { Err(error()) } else { Ok(()) }
     }
 
     pub fn error(&self, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::f64::consts::PI;
 
 use super::anatomy::{Anatomy, Names};
-use crate::compile::Parts;
+use crate::compile::{Parts, STRESS};
 use crate::contraction::Action;
 use crate::diagnostic::Span;
 use crate::kinematics::CoordinateId;
@@ -12,8 +12,6 @@ use crate::spec::skeleton::{ByCoordinate, Group, Skeleton};
 use crate::spec::text::rounded;
 use crate::spec::{Located, TableOr};
 
-/// Pascals: a muscle's force over its cross-section, as these models usually assume it.
-const STRESS: f64 = 0.6e6;
 /// The least and the greatest radius, as parts of a belly's length.
 const RADII: [f64; 2] = [0.025, 0.15];
 /// A smaller share moves nothing that can be seen, and only resists.
@@ -45,7 +43,7 @@ pub(super) fn add_controls(spec: &mut Skeleton, anatomy: &Anatomy, survey: &Part
         let moves = if shares.is_empty() { TableOr::Short(Vec::new()) } else { TableOr::Table(shares) };
         muscle.moves = Some(Located { value: moves, span });
         muscle.proportional = survey.contraction.travels[index].is_proportional();
-        let radius = radius(anatomy.muscles[index].force, survey.muscles.bellies[index].rest_chord);
+        let radius = radius(anatomy.muscles[index].hill.max_force, survey.muscles.bellies[index].rest_chord);
         muscle.radius = radius.map(|radius| Located { value: rounded(radius, 5), span });
         muscle.key = has_a_key_for_each.then(|| Located { value: MUSCLE_KEYS[index..=index].to_owned(), span });
     }

@@ -6,6 +6,7 @@
 mod anatomy;
 mod controls;
 mod convert;
+mod hill;
 mod layout;
 mod mjcf;
 mod opensim;
@@ -22,6 +23,7 @@ use crate::spec::skeleton::Skeleton;
 use crate::spec::xml;
 use anatomy::{Anatomy, GROUND, Muscle, Step, Stop};
 use layout::Layout;
+pub(crate) use opensim::{ExternalForce, opensim_upright, read_external_loads};
 
 const MAX_PARTS: usize = 20_000;
 
@@ -56,6 +58,7 @@ pub(crate) fn import(path: &Path, geometry: Option<&Path>, files: &mut Files) ->
 
     let survey = survey(&mut spec, &sources, files)?;
     controls::add_controls(&mut spec, &anatomy, &survey);
+    hill::add_constants(&mut spec, &mut anatomy, &survey);
     let mut report = Report::with_sources(sources.clone());
     let mut parts = compile(&spec, files, &mut report);
     // Raised shares can take a path over a jump that the survey did not meet.
@@ -64,8 +67,10 @@ pub(crate) fn import(path: &Path, geometry: Option<&Path>, files: &mut Files) ->
         parts = compile(&spec, files, &mut report);
     }
     let left_out_warning = anatomy.warning_of_what_is_left_out();
-    let Anatomy { mut warnings, credits, left_out, .. } = anatomy;
+    anatomy.doubt_what_is_left_out();
+    let Anatomy { mut warnings, doubts, credits, left_out, .. } = anatomy;
     warnings.extend(report.finish()?);
+    parts.mechanics.warnings = doubts;
     Ok(Conversion { spec, parts, sources, warnings, credits, left_out, left_out_warning })
 }
 
@@ -101,7 +106,11 @@ fn survey(spec: &mut Skeleton, sources: &[Arc<Source>], files: &mut Files) -> Re
     let mut report = Report::with_sources(sources.to_vec());
     let parts = compile(spec, files, &mut report);
     spec.bones.iter_mut().zip(meshes).for_each(|(bone, mesh)| bone.mesh = mesh);
-    if parts.muscles.paths.len() < spec.muscles.len() { Err(report.into_error()) } else { Ok(parts) }
+    if parts.skeleton.bones.is_empty() || parts.muscles.paths.len() < spec.muscles.len() {
+        Err(report.into_error())
+    } else {
+        Ok(parts)
+    }
 }
 
 /// Writes `proportional = true` on each muscle that has turned out so. Returns whether any lacked it.

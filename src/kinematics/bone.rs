@@ -94,6 +94,11 @@ impl Twist {
         self.linear += pivot.coords.cross(&angular);
     }
 
+    pub fn add_scaled(&mut self, other: &Twist, factor: f64) {
+        self.angular += other.angular * factor;
+        self.linear += other.linear * factor;
+    }
+
     pub fn velocity(&self, point: &Vec3) -> Vec3 {
         self.linear + self.angular.cross(point)
     }

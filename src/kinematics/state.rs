@@ -1,6 +1,8 @@
 //! One pose of the bones and the paths, and the stages that work it out. They allocate nothing.
 
-use super::{ARC_STEP, BellyShape, BoneId, MuscleId, Muscles, PathGeometry, PlacedBones, Skeleton, Twist, Wrench};
+use super::{
+    ARC_STEP, BellyShape, BoneId, CoordinateId, MuscleId, Muscles, PathGeometry, PlacedBones, Skeleton, Twist, Wrench,
+};
 use crate::geometry::{Frame, Placement, Point};
 
 #[derive(Clone, Debug)]
@@ -21,7 +23,7 @@ pub(crate) struct KinematicState {
 pub(crate) struct MomentArms {
     /// For each muscle in turn, one for each coordinate that it crosses.
     pub values: Vec<f64>,
-    twists: Vec<Twist>,
+    pub twists: Vec<Twist>,
     /// For each muscle in turn, one for each of its links.
     wrenches: Vec<Wrench>,
 }
@@ -88,6 +90,19 @@ impl MomentArms {
             twists: vec![Twist::default(); skeleton.twist_coordinates.len()],
             wrenches: vec![Wrench::default(); muscles.paths.iter().map(|path| path.link_parents.len()).sum()],
         }
+    }
+
+    /// For each muscle, the coordinates that it crosses, each with its moment arm.
+    pub fn by_muscle<'a>(
+        &'a self,
+        muscles: &'a Muscles,
+    ) -> impl Iterator<Item = impl Iterator<Item = (CoordinateId, f64)> + Clone> {
+        let mut rest = &self.values[..];
+        muscles.paths.iter().map(move |path| {
+            let own;
+            (own, rest) = rest.split_at(path.crossed.len());
+            path.crossed.iter().copied().zip(own.iter().copied())
+        })
     }
 }
 

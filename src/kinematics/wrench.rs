@@ -2,14 +2,44 @@
 //!
 //! A taut path is as short as it can be, so its contacts may be held still on their bones for that.
 
+use std::ops::{AddAssign, Sub};
+
 use super::{Path, Twist};
 use crate::geometry::{Point, Vec3};
 
-/// The pull of a unit tension on one link, with its moment about the world's origin.
+/// A force, with its moment about the world's origin.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Wrench {
     force: Vec3,
     moment: Vec3,
+}
+
+impl Wrench {
+    /// A force that acts at `point`, and a torque besides.
+    pub fn new(point: &Vec3, force: Vec3, torque: Vec3) -> Wrench {
+        Wrench { force, moment: point.cross(&force) + torque }
+    }
+
+    #[inline(always)]
+    pub fn power(&self, twist: &Twist) -> f64 {
+        self.force.dot(&twist.linear) + self.moment.dot(&twist.angular)
+    }
+}
+
+impl AddAssign for Wrench {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Wrench) {
+        self.force += other.force;
+        self.moment += other.moment;
+    }
+}
+
+impl Sub for Wrench {
+    type Output = Wrench;
+
+    fn sub(self, other: Wrench) -> Wrench {
+        Wrench { force: self.force - other.force, moment: self.moment - other.moment }
+    }
 }
 
 /// Collects forces along lines: each acts on one link, and its opposite on another. `()` ignores them, which
@@ -60,13 +90,11 @@ impl Path {
         // Each link passes what pulls on it to the link that carries it.
         for (link, &parent) in self.link_parents.iter().enumerate().rev().filter(|&(_, &parent)| parent > 0) {
             let carried = wrenches[link];
-            wrenches[parent].force += carried.force;
-            wrenches[parent].moment += carried.moment;
+            wrenches[parent] += carried;
         }
         // A moment arm is the power of that pull at a unit rate of the coordinate.
         for crossing in &self.crossings {
-            let (wrench, twist) = (&wrenches[crossing.link], &twists[crossing.twist]);
-            arms[crossing.slot] += wrench.force.dot(&twist.linear) + wrench.moment.dot(&twist.angular);
+            arms[crossing.slot] += wrenches[crossing.link].power(&twists[crossing.twist]);
         }
     }
 }

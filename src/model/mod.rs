@@ -20,6 +20,7 @@ use crate::compile::Parts;
 use crate::contraction::{ContractionTables, Controls};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::kinematics::{Muscles, Skeleton};
+use crate::mechanics::Mechanics;
 use crate::secondary::SecondaryMotion;
 pub use goals::Goal;
 pub use import::Import;
@@ -34,6 +35,7 @@ pub struct Model {
     pub(crate) muscles: Muscles,
     pub(crate) controls: Controls,
     pub(crate) contraction: ContractionTables,
+    pub(crate) mechanics: Mechanics,
     pub(crate) appearance: Appearance,
     pub(crate) secondary: SecondaryMotion,
     /// The file that it came from, and then any that this includes.
@@ -43,8 +45,8 @@ pub struct Model {
 
 impl Model {
     pub(crate) fn new(parts: Parts, sources: Vec<Arc<Source>>, warnings: Vec<Diagnostic>) -> Model {
-        let Parts { skeleton, muscles, controls, contraction, appearance, secondary } = parts;
-        Model { skeleton, muscles, controls, contraction, appearance, secondary, sources, warnings }
+        let Parts { skeleton, muscles, controls, contraction, mechanics, appearance, secondary } = parts;
+        Model { skeleton, muscles, controls, contraction, mechanics, appearance, secondary, sources, warnings }
     }
 
     /// The file that it came from.

@@ -25,6 +25,13 @@ impl Model {
         Ok(self.skeleton.find_bone(name)?)
     }
 
+    /// `BONE` for a bone's middle, or `BONE@ALONG`.
+    pub(crate) fn find_place(&self, place: &str) -> Result<(BoneId, f64), Error> {
+        let along = place.rsplit_once('@').and_then(|(bone, along)| Some((bone, along.parse().ok()?)));
+        let (bone, along) = along.filter(|_| !self.skeleton.bone_ids.contains_key(place)).unwrap_or((place, 0.5));
+        Ok((self.bone(bone)?, along))
+    }
+
     /// The coordinate of this full name. The error suggests the nearest one.
     pub fn coordinate(&self, name: &str) -> Result<CoordinateId, Error> {
         Ok(self.skeleton.find_coordinate(name)?)

@@ -105,9 +105,8 @@ impl<'a> Pose<'a> {
         let Model { skeleton, muscles, .. } = self.model;
         let mut arms = MomentArms::new(skeleton, muscles);
         self.state.kinematics.clone().update_with_moment_arms(skeleton, muscles, &mut arms);
-        let paths = muscles.paths.iter().enumerate();
-        let pairs = paths.flat_map(|(index, path)| path.crossed.iter().map(move |&id| (MuscleId(index), id)));
-        pairs.zip(arms.values).map(|((muscle, coordinate), arm)| (muscle, coordinate, arm)).collect()
+        let of_muscles = arms.by_muscle(muscles).enumerate();
+        of_muscles.flat_map(|(index, own)| own.map(move |(id, arm)| (MuscleId(index), id, arm))).collect()
     }
 
     /// What the earlier stages take.

@@ -25,6 +25,7 @@ use animation::Animation;
 pub(crate) use blend::{cross_fade, fraction};
 pub(crate) use compile::compile;
 pub use mask::Mask;
+pub(crate) use recorded::Activations;
 pub use recorded::RecordedMotion;
 pub(crate) use root::{shift_root, turn_root};
 
@@ -38,12 +39,26 @@ pub struct Sequence {
     animation: Arc<Animation>,
     is_in_place: bool,
     warnings: Arc<[Diagnostic]>,
+    /// What a recording's own clock reads at time 0.
+    start_time: f64,
+    /// Those of a recording's rows, from 0.
+    recorded_times: Option<Arc<[f64]>>,
+    /// On that clock. They only colour the muscles.
+    activations: Option<Arc<Activations>>,
 }
 
 impl Sequence {
     fn new(source: &Source, animation: Animation, warnings: Vec<Diagnostic>) -> Sequence {
         let name = Path::new(&source.name).file_stem().unwrap_or_default().to_string_lossy().into();
-        Sequence { name, animation: Arc::new(animation), is_in_place: false, warnings: warnings.into() }
+        Sequence {
+            name,
+            animation: Arc::new(animation),
+            is_in_place: false,
+            warnings: warnings.into(),
+            start_time: 0.0,
+            recorded_times: None,
+            activations: None,
+        }
     }
 
     /// Its file's name without the folder or the extension. An exported clip gets this name.
@@ -147,6 +162,39 @@ impl Sequence {
         let clock = &self.animation.clock;
         let first = self.animation.roots.first().filter(|_| !self.is_in_place);
         first.map_or_else(Vec3::zeros, |tracks| tracks.steady_position(clock, clock.bounded(time)))
+    }
+
+    /// Takes the roots in `coordinates`, as they play at `time`, to where they would be with no `in_place`, and so many
+    /// `cycles_earlier`.
+    pub(crate) fn restore_travel(&self, time: f64, cycles_earlier: f64, coordinates: &mut [f64]) {
+        let clock = &self.animation.clock;
+        for tracks in self.animation.roots.iter().filter(|_| self.is_in_place || cycles_earlier > 0.0) {
+            let taken_out =
+                if self.is_in_place { tracks.steady_position(clock, clock.bounded(time)) } else { Vec3::zeros() };
+            let [start, end] = [0.0, clock.duration()].map(|time| tracks.pose(clock, time, false));
+            let back = GroundPose::between(start, end).repeated(-cycles_earlier);
+            root::move_root(&tracks.root, back * GroundPose { shift: taken_out, heading: 0.0 }, coordinates);
+        }
+    }
+
+    pub(crate) fn start_time(&self) -> f64 {
+        self.start_time
+    }
+
+    pub(crate) fn recorded_times(&self) -> Option<&Arc<[f64]>> {
+        self.recorded_times.as_ref()
+    }
+
+    pub(crate) fn activations(&self) -> Option<&Arc<Activations>> {
+        self.activations.as_ref()
+    }
+
+    /// Fails if they are of another time.
+    pub(crate) fn set_activations(&mut self, activations: Arc<Activations>) -> Result<(), Diagnostic> {
+        let gap = activations.compare_times([self.start_time, self.start_time + self.duration()])?;
+        self.warnings = self.warnings.iter().chain(&activations.warnings).cloned().chain(gap).collect();
+        self.activations = Some(activations);
+        Ok(())
     }
 
     /// The motion of the world that takes the first cycle of a loop to the one after so many `cycles`.

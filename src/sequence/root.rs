@@ -105,6 +105,20 @@ pub(crate) fn shift_root(root: &FreeRoot, by: &Vec3, inputs: &mut Inputs) {
     }
 }
 
+/// Moves and turns the root in `coordinates`, which are a pose's.
+pub(super) fn move_root(root: &FreeRoot, by: GroundPose, coordinates: &mut [f64]) {
+    let shift: Vec3 =
+        root.slides.iter().map(|slide| slide.direction * (coordinates[slide.coordinate.0] - slide.rest)).sum();
+    for slide in &root.slides {
+        coordinates[slide.coordinate.0] += slide.direction.dot(&(by.point(&shift) - shift));
+    }
+    if let Some(CoordinateId(first)) = root.rotation {
+        let vector = &mut coordinates[first..first + 3];
+        let turned = by.rotation() * rotation_from_vector(&Vec3::from_column_slice(vector));
+        vector.copy_from_slice(turned.scaled_axis().as_slice());
+    }
+}
+
 /// Turns the root in `inputs` about +Y, after its own rotation.
 pub(crate) fn turn_root(root: &FreeRoot, heading: f64, inputs: &mut Inputs) {
     if let Some(first) = root.rotation.filter(|_| heading != 0.0) {

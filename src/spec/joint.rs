@@ -27,6 +27,10 @@ pub(crate) struct Joint {
     pub clamped: Option<Located<bool>>,
     /// Makes it echo another coordinate.
     pub follows: Option<Located<Drive>>,
+    /// N m s per radian, or N s per metre.
+    pub damping: Option<Number>,
+    /// Inertia besides that of the bones, such as a motor's: kg m², or kg.
+    pub armature: Option<Number>,
     /// Lets the pointer spin a hinge in the viewer.
     pub draggable: Option<Located<bool>>,
     /// The coordinates that a custom joint adds to the skeleton.
@@ -72,6 +76,9 @@ pub(crate) struct Coordinate {
     /// for one whose motion type is Coupled.
     #[serde(default, skip_serializing_if = "is_default")]
     pub recorded_in_radians: bool,
+    /// In place of the joint's, as `armature` is.
+    pub damping: Option<Number>,
+    pub armature: Option<Number>,
     pub follows: Option<Located<Drive>>,
     pub description: Option<String>,
     #[serde(rename = "extras", skip_serializing)]

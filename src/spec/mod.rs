@@ -1,5 +1,6 @@
 //! What a file says: names, degrees and options, each with its place in the text.
 
+pub(crate) mod curves;
 mod examples;
 pub(crate) mod joint;
 pub(crate) mod mesh;

@@ -39,6 +39,8 @@ pub(crate) struct Stop {
     pub spans: Option<Number>,
     /// The tendon's rest length.
     pub length: Option<Number>,
+    /// The part of the path that is not fibre, for forces; what the fibres leave at rest, if left out.
+    pub slack_length: Option<Number>,
     /// The tendon's share of the path's change in length.
     pub stretch: Option<Number>,
     pub description: Option<String>,

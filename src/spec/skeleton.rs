@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::curves::Curves;
 use super::joint::Joint;
 use super::path::{Stop, Wrap};
 use super::secondary::{Physics, Prop, Rope, SoftBody};
@@ -50,7 +51,15 @@ pub(crate) struct Bone {
     pub end: Triple,
     /// With none, it is fixed to its parent.
     pub joint: Option<Located<Joint>>,
-    /// Only its look.
+    /// Kilograms, with the flesh on it; estimated from its size and its muscles, if left out.
+    pub mass: Option<Number>,
+    /// A world position.
+    pub center_of_mass: Option<Triple>,
+    /// `[xx, yy, zz]` or `[xx, yy, zz, xy, xz, yz]` in kg m², about that centre and in the world's axes.
+    pub inertia: Option<Located<Vec<f64>>>,
+    /// A rotation vector in degrees, from the ground's axes to those in which an ExternalLoads file gives forces on it.
+    pub force_axes: Option<Triple>,
+    /// What it looks like.
     #[serde(default, skip_serializing_if = "is_default")]
     pub shape: BoneShape,
     /// Drawn in place of its shape.
@@ -134,6 +143,18 @@ pub(crate) struct Muscle {
     pub max_contraction: Option<Number>,
     /// Its weight against an opponent; 1 if left out.
     pub strength: Option<Number>,
+    /// Newtons, at the optimal length and a standstill; from its `strength` and its `radius`, if left out.
+    pub max_force: Option<Number>,
+    /// The fibres' optimal length; the belly's length at rest, if left out.
+    pub fiber_length: Option<Number>,
+    /// Degrees between the fibres and the tendon, at that length.
+    pub pennation: Option<Number>,
+    /// The fastest shortening, in optimal lengths a second; 10 if left out.
+    pub max_velocity: Option<Number>,
+    /// The activation that it has at least; 0 if left out.
+    pub min_activation: Option<Number>,
+    /// How its force depends on its length and its speed; Thelen's curves, if left out.
+    pub curves: Option<Located<Curves>>,
     /// The joints that it may turn, or their shares.
     pub moves: Option<Located<Moves>>,
     /// Moves its joints in proportion to the contraction, whatever length that gives its path.

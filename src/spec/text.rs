@@ -12,6 +12,11 @@ pub(crate) fn rounded(value: f64, decimals: i32) -> f64 {
     (value * scale).round() / scale + 0.0
 }
 
+/// To so many significant digits.
+pub(crate) fn significant(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits - 1).parse().unwrap_or(value) + 0.0
+}
+
 /// With no more decimals than it needs.
 pub(crate) fn number(value: f64, decimals: i32) -> String {
     shortest(rounded(value, decimals))

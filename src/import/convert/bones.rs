@@ -4,7 +4,9 @@ use super::Converter;
 use super::values::COARSE;
 use crate::geometry::{Frame, Vec3};
 use crate::import::anatomy::{GROUND, Mesh, Site, Stop};
-use crate::spec::skeleton::{Bone, BoneMesh, BoneShape};
+use crate::mechanics::MassProperties;
+use crate::spec::path::WrapRule;
+use crate::spec::skeleton::{Bone, BoneMesh, BoneShape, Triple};
 use crate::spec::{OneOr, TableOr};
 
 /// Metres. A body that points nowhere is made this long, and bodies closer than this are in one place.
@@ -52,8 +54,37 @@ impl Converter<'_> {
             end: self.values.vector(end.unwrap_or(start - Vec3::y() * STUB)),
             shape: if is_hidden { BoneShape::None } else { BoneShape::default() },
             mesh: (!meshes.is_empty()).then_some(TableOr::Short(meshes)),
+            force_axes: self.force_axes(frame),
+            ..self.mass(if index == GROUND { Some(MassProperties::default()) } else { body.mass }, frame)
+        }
+    }
+
+    /// A bone with only the keys of its mass.
+    fn mass(&self, in_body: Option<MassProperties>, frame: &Frame) -> Bone {
+        let Some(MassProperties { mass, center, inertia }) = in_body.map(|own| own.moved(frame)) else {
+            return Bone::default();
+        };
+        let values = &self.values;
+        // Turning a tensor leaves rounding where it has zeros.
+        let cleaned = |entry: f64| if entry.abs() < 1e-12 * inertia.trace() { 0.0 } else { values.significant(entry) };
+        let mut entries =
+            [(0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2)].map(|place| cleaned(inertia[place])).to_vec();
+        if entries[3..] == [0.0; 3] {
+            entries.truncate(3);
+        }
+        Bone {
+            mass: Some(values.located(values.significant(mass))),
+            center_of_mass: (mass > 0.0).then(|| values.vector(center.coords)),
+            inertia: (mass > 0.0).then(|| values.located(entries)),
             ..Bone::default()
         }
+    }
+
+    /// Only OpenSim has files that give forces in a body's axes.
+    fn force_axes(&self, frame: &Frame) -> Option<Triple> {
+        let turn = (frame.rotation * self.anatomy.upright.inverse()).scaled_axis().map(f64::to_degrees);
+        let written = self.values.triple(turn, COARSE);
+        (self.anatomy.rule == WrapRule::OpenSim && written.value != [0.0; 3]).then_some(written)
     }
 
     fn mesh(&self, mesh: &Mesh, file: &str, body_frame: &Frame) -> BoneMesh {

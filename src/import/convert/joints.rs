@@ -44,7 +44,8 @@ impl Converter<'_> {
             && !self.is_recorded_in_radians(own)
             && let Some((kind, axis)) = self.plain_kind(only, own, &start)
         {
-            let spec::Coordinate { name, range, rest, locked, clamped, follows, .. } = self.coordinate(own).value;
+            let spec::Coordinate { name, range, rest, locked, clamped, follows, damping, armature, .. } =
+                self.coordinate(own).value;
             let axis = axis.map(|axis| self.values.vector(axis));
             let joint = spec::Joint {
                 name: Some(name),
@@ -55,6 +56,8 @@ impl Converter<'_> {
                 locked,
                 clamped,
                 follows,
+                damping,
+                armature,
                 ..Default::default()
             };
             return Some(self.values.located(joint));
@@ -112,6 +115,7 @@ impl Converter<'_> {
         let coordinate = &self.anatomy.coordinates[index];
         self.values.move_to(&coordinate.origin);
         let (values, unit) = (&self.values, coordinate.unit());
+        let unless_zero = |value: f64| (value > 0.0).then(|| values.located(value));
         let mut converted = spec::Coordinate {
             name: values.name(&coordinate.origin.name),
             kind: match coordinate.kind {
@@ -120,6 +124,8 @@ impl Converter<'_> {
                 Kind::Ball | Kind::Free => CoordinateKind::Ball,
             },
             recorded_in_radians: self.is_recorded_in_radians(index),
+            damping: unless_zero(coordinate.resistance.damping),
+            armature: unless_zero(coordinate.resistance.armature),
             ..Default::default()
         };
         if let Some(drive) = &coordinate.follows {

@@ -13,6 +13,7 @@ use super::anatomy::{Anatomy, GROUND, Names};
 use super::layout::Layout;
 use crate::diagnostic::{Diagnostic, Source};
 use crate::spec::FORMAT;
+use crate::spec::secondary::Physics;
 use crate::spec::skeleton::Skeleton;
 use values::Values;
 
@@ -49,8 +50,10 @@ pub(super) fn to_spec(
     let surface_names =
         anatomy.surfaces.iter().map(|surface| taken_surface_names.claim(&surface.origin.name)).collect();
 
-    let spec = Skeleton { format: Some(FORMAT as f64), ..Skeleton::default() };
     let values = Values::new(main);
+    let gravity = values.vector(layout.frames[GROUND] * anatomy.gravity);
+    let physics = Physics { gravity: Some(gravity), ..Physics::default() };
+    let spec = Skeleton { format: Some(FORMAT as f64), physics: Some(physics), ..Skeleton::default() };
     let mut converter = Converter { anatomy, layout, spec, values, bone_names, taken_bone_names, surface_names };
     converter.add_bones(mesh_files);
     (0..anatomy.surfaces.len()).for_each(|index| converter.add_surface(index));

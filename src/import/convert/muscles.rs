@@ -66,7 +66,11 @@ impl Converter<'_> {
             origin: stops.remove(0),
             via: stops,
             tendon,
-            strength: muscle.force.filter(|&force| force >= 1e-6).map(|force| self.values.number(force, COARSE)),
+            strength: muscle
+                .hill
+                .max_force
+                .filter(|&force| force >= 1e-6)
+                .map(|force| self.values.number(force, COARSE)),
             moves: (!muscle.is_enabled).then(|| self.values.located(TableOr::Short(Vec::new()))),
             ..Default::default()
         });

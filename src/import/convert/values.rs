@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::geometry::Vec3;
 use crate::import::anatomy::Origin;
 use crate::spec::skeleton::{Number, Triple};
-use crate::spec::text::rounded;
+use crate::spec::text::{rounded, significant};
 use crate::spec::{LARGEST_NUMBER, Located, Name};
 
 /// The decimals of a length: a nanometre.
@@ -53,7 +53,7 @@ impl Values {
 
     /// To thirteen significant digits, which hides the rounding of a change of units.
     pub fn significant(&self, value: f64) -> f64 {
-        self.checked(format!("{value:.12e}").parse().unwrap_or(value) + 0.0)
+        self.checked(significant(value, 13))
     }
 
     pub fn number(&self, value: f64, decimals: i32) -> Number {

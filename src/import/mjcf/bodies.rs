@@ -8,6 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::geometry::{Frame, Point, Vec3};
 use crate::import::anatomy::{Body, Coordinate, Drive, GROUND, Joint, Kind, Mesh, Origin, Shape, Step};
 use crate::kinematics::Unit;
+use crate::mechanics::Resistance;
 use crate::spec::xml::Element;
 
 /// MuJoCo shows the groups up to this one. Authors hide collision shapes in the others.
@@ -28,6 +29,7 @@ impl<'a> Reader<'a> {
         self.anatomy.bodies.push(Body {
             origin: Origin::named(model, "world"),
             centre: Vec3::zeros(),
+            mass: None,
             meshes: Vec::new(),
         });
         let world = Within { body: GROUND, frame: Frame::identity(), class: MAIN };
@@ -59,8 +61,12 @@ impl<'a> Reader<'a> {
                 "geom" => {
                     self.geoms.insert(element.name(), (styled, within.body, frame));
                     self.add_look(styled, within.body, frame)?;
+                    self.add_geom_mass(styled, within.body, frame)?;
                 }
-                "inertial" => self.reach_towards(within.body, frame.translation.vector),
+                "inertial" => {
+                    self.reach_towards(within.body, frame.translation.vector);
+                    self.add_inertial(styled, within.body, frame)?;
+                }
                 tag @ ("camera" | "light") => self.anatomy.leave_out(tag, element.name()),
                 tag => self.anatomy.warn(
                     &Origin::of(element),
@@ -75,7 +81,12 @@ impl<'a> Reader<'a> {
     fn add_body(&mut self, element: &Element, parent: usize, frame: Frame) -> usize {
         let child = self.anatomy.bodies.len();
         let origin = Origin::named(element, element.attribute("name").unwrap_or(&format!("body_{child}")));
-        self.anatomy.bodies.push(Body { origin: origin.clone(), centre: Vec3::zeros(), meshes: Vec::new() });
+        self.anatomy.bodies.push(Body {
+            origin: origin.clone(),
+            centre: Vec3::zeros(),
+            mass: None,
+            meshes: Vec::new(),
+        });
         self.anatomy.joints.push(Joint {
             origin,
             parent,
@@ -128,6 +139,11 @@ impl<'a> Reader<'a> {
         own.coordinates.push(index);
         self.coordinates.insert(element.name(), index);
         let origin = Origin::named(element, element.attribute("name").unwrap_or(&unnamed));
+        let number = |key: &str| Ok::<_, Diagnostic>(joint.item(key, 0)?.unwrap_or(0.0));
+        let resistance = Resistance { damping: number("damping")?, armature: number("armature")? };
+        if number("stiffness")? != 0.0 || number("frictionloss")? != 0.0 {
+            self.anatomy.leave_out("joint's stiffness or friction", &origin.name);
+        }
         let is_clamped = range.is_some() || !matches!(kind, Kind::Single(_));
         self.anatomy.coordinates.push(Coordinate {
             origin,
@@ -137,6 +153,7 @@ impl<'a> Reader<'a> {
             is_locked: false,
             is_clamped,
             is_recorded_in_radians: false,
+            resistance,
             follows: None,
         });
         Ok(())

@@ -1,7 +1,9 @@
 //! Reads a MuJoCo model.
 
+mod actuators;
 mod bodies;
 mod includes;
+mod masses;
 mod settings;
 mod tendons;
 
@@ -43,6 +45,8 @@ struct Reader<'a> {
     sites: HashMap<&'a str, (usize, Point)>,
     geoms: HashMap<&'a str, (Styled<'a>, usize, Frame)>,
     coordinates: HashMap<&'a str, usize>,
+    /// By body.
+    masses: HashMap<usize, masses::BodyMass>,
     /// The geoms that tendons have wrapped so far.
     surfaces: HashMap<&'a str, usize>,
 }
@@ -55,6 +59,7 @@ pub(super) fn read(mut model: Element, folders: &[PathBuf], files: &mut Files) -
         // MuJoCo has Z up.
         upright: Rotation::new(Vec3::x() * -FRAC_PI_2),
         may_face_anywhere: true,
+        gravity: gravity(&model)?,
         rule: WrapRule::MuJoCo,
         ..Anatomy::default()
     };
@@ -71,9 +76,11 @@ pub(super) fn read(mut model: Element, folders: &[PathBuf], files: &mut Files) -
         sites: HashMap::new(),
         geoms: HashMap::new(),
         coordinates: HashMap::new(),
+        masses: HashMap::new(),
         surfaces: HashMap::new(),
     };
     reader.add_bodies(&model)?;
+    reader.finish_masses(&model)?;
     let equalities = held(&model, "equality").try_for_each(|equality| reader.add_equality(equality));
     if let Err(error) = equalities.and_then(|()| reader.add_muscles(&model)) {
         // What was left out may have held the name that is missing.
@@ -90,6 +97,13 @@ pub(super) fn read(mut model: Element, folders: &[PathBuf], files: &mut Files) -
 /// What all the sections of one kind hold.
 fn held<'a>(model: &'a Element, section: &'a str) -> impl Iterator<Item = &'a Element> {
     model.all(section).flat_map(|section| &section.children)
+}
+
+fn gravity(model: &Element) -> Result<Vec3, Diagnostic> {
+    let switch = held(model, "option").filter_map(|flags| flags.attribute("gravity")).last();
+    let written = model.all("option").filter_map(|option| Some(option.array("gravity", option.attribute("gravity")?)));
+    let gravity = written.last().transpose()?.unwrap_or([0.0, 0.0, -9.81]);
+    Ok(if switch == Some("disable") { Vec3::zeros() } else { gravity.into() })
 }
 
 /// MJCF has no place for credits, so authors put them in an early comment.

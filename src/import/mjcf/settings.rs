@@ -21,6 +21,8 @@ pub(super) struct Settings<'a> {
     euler_axes: &'a str,
     pub mesh_folder: &'a str,
     pub strips_paths: bool,
+    /// The first and the last group whose geoms add to a body's mass.
+    pub inertia_groups: [f64; 2],
     classes: Vec<Class<'a>>,
     class_ids: HashMap<&'a str, usize>,
 }
@@ -66,6 +68,8 @@ impl<'a> Settings<'a> {
             euler_axes: setting("eulerseq").map_or("xyz", |(_, axes)| axes),
             mesh_folder: setting("meshdir").or(setting("assetdir")).map_or("", |(_, folder)| folder),
             strips_paths: matches!(setting("strippath"), Some((_, "true"))),
+            inertia_groups: setting("inertiagrouprange")
+                .map_or(Ok([0.0, 5.0]), |(compiler, text)| compiler.array("inertiagrouprange", text))?,
             classes: vec![Class { section: usize::MAX, ..Class::default() }],
             class_ids: HashMap::from([("main", MAIN)]),
         };

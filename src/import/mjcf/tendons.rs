@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::settings::{MAIN, Styled};
+use super::actuators::hill;
+use super::settings::MAIN;
 use super::{Reader, find, held};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::Solid;
@@ -31,7 +32,7 @@ impl<'a> Reader<'a> {
             let muscle = Muscle {
                 origin: Origin::named(element, element.attribute("name").unwrap_or(tendon.name())),
                 stops: self.stops(tendon)?,
-                force: force(self.settings.styled(element, MAIN)?)?,
+                hill: hill(self.settings.styled(element, MAIN)?)?,
                 is_enabled: true,
             };
             self.anatomy.muscles.push(muscle);
@@ -97,20 +98,4 @@ impl<'a> Reader<'a> {
         self.anatomy.surfaces.push(Surface { origin: Origin::of(geom.element), body, frame, solid, side: None });
         Ok(self.anatomy.surfaces.len() - 1)
     }
-}
-
-/// A negative force asks MuJoCo to work it out from masses, which are not read.
-fn force(actuator: Styled<'_>) -> Result<Option<f64>, Diagnostic> {
-    // With any other type of gain, the third number of `gainprm` is no force.
-    let gain_type = actuator
-        .layers()
-        .find_map(|layer| if layer.tag == "muscle" { Some("muscle") } else { layer.attribute("gaintype") });
-    if gain_type != Some("muscle") {
-        return Ok(None);
-    }
-    let written = actuator.layers().find_map(|layer| {
-        let (key, index) = if layer.tag == "muscle" { ("force", 0) } else { ("gainprm", 2) };
-        layer.numbers(key, layer.attribute(key)?).map(|all| all.get(index).copied()).transpose()
-    });
-    written.transpose()
 }

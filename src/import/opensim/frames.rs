@@ -18,7 +18,8 @@ pub(super) fn is_frame(element: &Element) -> bool {
 
 impl Reader<'_> {
     pub(super) fn add_bodies(&mut self, model: &Element) -> Result<(), Diagnostic> {
-        let ground = Body { origin: Origin::named(model, "ground"), centre: Vec3::zeros(), meshes: Vec::new() };
+        let ground =
+            Body { origin: Origin::named(model, "ground"), centre: Vec3::zeros(), mass: None, meshes: Vec::new() };
         self.anatomy.bodies.push(ground);
         for (index, Part { element, path, .. }) in self.parts.iter().enumerate() {
             if !is_frame(element) {
@@ -36,7 +37,8 @@ impl Reader<'_> {
                 self.bodies.insert(index, self.anatomy.bodies.len());
                 // It only says where the bone is drawn, so it may be NaN.
                 let centre = element.vector("mass_center").unwrap_or_default();
-                self.anatomy.bodies.push(Body { origin: Origin::of(element), centre, meshes: Vec::new() });
+                let mass = self.mass(element)?;
+                self.anatomy.bodies.push(Body { origin: Origin::of(element), centre, mass, meshes: Vec::new() });
             }
         }
         Ok(())

@@ -112,6 +112,7 @@ impl Reader<'_> {
                 rest: own.value("default_value")?.unwrap_or(0.0),
                 is_locked: own.flag("locked")?.unwrap_or(false),
                 is_recorded_in_radians: joint.tag == "CustomJoint" && !is_rotational(joint, own.name()),
+                resistance: Default::default(),
                 follows: None,
             });
         }

@@ -2,6 +2,8 @@
 //! 40000 on, joints stand apart, and sockets hold paths to frames.
 
 mod document;
+mod external_loads;
+mod forces;
 mod frames;
 mod functions;
 mod joints;
@@ -18,7 +20,10 @@ use crate::files::Files;
 use crate::geometry::{Frame, Rotation, Vec3};
 use crate::spec::path::WrapRule;
 use crate::spec::xml::Element;
+pub(crate) use external_loads::{ExternalForce, read_external_loads};
 use properties::Properties;
+
+const GRAVITY: [f64; 3] = [0.0, -9.80665, 0.0];
 
 /// Elements that hold a model's parts. What they hold and nothing reads is listed as left out.
 const HOLDERS: [&str; 11] = [
@@ -57,12 +62,18 @@ struct Part<'a> {
     owner: Option<usize>,
 }
 
+/// From OpenSim's axes, in which figures face +X, to ours.
+pub(crate) fn opensim_upright() -> Rotation {
+    Rotation::new(Vec3::y() * -FRAC_PI_2)
+}
+
 /// `folders` are where its meshes may be.
 pub(super) fn read(mut root: Element, folders: &[PathBuf], files: &mut Files) -> Result<Anatomy, Diagnostic> {
     let version = root.attribute("Version").and_then(|version| version.parse().ok()).unwrap_or(0);
     if root.tag != "Model" {
         let place = root.children.iter().position(|child| child.tag == "Model");
-        let place = place.ok_or_else(|| root.error("this OpenSim file holds no <Model>", "name the .osim file"))?;
+        let help = if root.child("ExternalLoads").is_some() { "give it after --forces" } else { "name the .osim file" };
+        let place = place.ok_or_else(|| root.error("this OpenSim file holds no <Model>", help))?;
         root = root.children.swap_remove(place);
     }
     document::complete(&mut root, files)?;
@@ -73,8 +84,8 @@ pub(super) fn read(mut root: Element, folders: &[PathBuf], files: &mut Files) ->
     let credits = ["credits", "publications"].into_iter().filter_map(|tag| model.word(tag));
     let anatomy = Anatomy {
         credits: credits.filter(|text| *text != "Unassigned").collect::<Vec<_>>().join("\n\n"),
-        // OpenSim's figures face +X.
-        upright: Rotation::new(Vec3::y() * -FRAC_PI_2),
+        upright: opensim_upright(),
+        gravity: model.values("gravity").ok().flatten().unwrap_or(GRAVITY).into(),
         rule: WrapRule::OpenSim,
         ..Anatomy::default()
     };

@@ -5,6 +5,7 @@ use super::{Part, Reader, last_name};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::Vec3;
 use crate::import::anatomy::{Drive, Muscle, Origin, Shape, Site, Step, Stop};
+use crate::import::hill::Hill;
 use crate::spec::xml::Element;
 
 pub(super) fn is_muscle(element: &Element) -> bool {
@@ -47,9 +48,8 @@ impl Reader<'_> {
         if !is_enabled {
             self.anatomy.leave_out("pull of a disabled muscle, which only stretches along", &origin.name);
         }
-        // No length depends on the force, so one that is NaN is merely unknown.
-        let force_tag = if element.tag == "PathActuator" { "optimal_force" } else { "max_isometric_force" };
-        self.anatomy.muscles.push(Muscle { origin, stops, force: element.value(force_tag).ok().flatten(), is_enabled });
+        let hill = if is_enabled { self.hill(element) } else { Hill { max_force: Some(0.0), ..Hill::default() } };
+        self.anatomy.muscles.push(Muscle { origin, stops, hill, is_enabled });
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::activations::{ControlNames, is_of_loads};
 use crate::diagnostic::{Report, Span, nearest};
 use crate::kinematics::{CoordinateId, MuscleId};
 use crate::model::Model;
@@ -18,6 +19,8 @@ pub(super) struct Columns<'a> {
     /// Those of coordinates that follow others, and so cannot be set.
     pub followers: Vec<Matched<'a>>,
     pub contractions: Vec<(MuscleId, Vec<f64>)>,
+    /// The indices of those that are named after a muscle or a group.
+    pub activations: Vec<usize>,
 }
 
 pub(super) fn match_columns<'a>(recording: &'a Recording, model: &Model, report: &mut Report) -> Columns<'a> {
@@ -42,7 +45,8 @@ pub(super) fn match_columns<'a>(recording: &'a Recording, model: &Model, report:
 
     let (mut columns, mut unmatched) = (Columns::default(), Vec::new());
     let mut is_taken = vec![false; skeleton.coordinates.len()];
-    for column in &recording.columns {
+    let control_names = ControlNames::new(model);
+    for (index, column) in recording.columns.iter().enumerate() {
         let (name, span) = (bare(&column.name), column.name.span);
         let muscle = name.strip_suffix(".contraction").and_then(|muscle| model.controls.muscle_named(muscle));
         match (find(&column.name), muscle) {
@@ -56,21 +60,22 @@ pub(super) fn match_columns<'a>(recording: &'a Recording, model: &Model, report:
             (None, Some(muscle)) => {
                 columns.contractions.extend(contractions(column, report).map(|values| (muscle, values)))
             }
-            (None, None) if is_derived(name, model) => {}
+            (None, None) if control_names.find(&column.name).is_some() => columns.activations.push(index),
+            (None, None) if is_derived(name, model) || is_of_loads(name) => {}
             (None, None) => unmatched.push(column),
         }
     }
     let plays_nothing = columns.coordinates.is_empty() && columns.contractions.is_empty() && report.error_count() == 0;
-    report_unmatched(&unmatched, plays_nothing, model, report);
+    // A table of activations alone has its own words for the columns that it leaves out.
+    if !plays_nothing || columns.activations.is_empty() {
+        report_unmatched(&unmatched, plays_nothing, model, report);
+    }
     columns
 }
 
-fn numbers<'a>(Column { name, values }: &'a Column, report: &mut Report) -> Option<&'a [f64]> {
-    if let Err(cell) = values {
-        let message = format!("this value of `{}` is not an ordinary number", name.value);
-        report.error(*cell, message, "fill the gap, and write numbers with a point for decimals");
-    }
-    values.as_deref().ok()
+fn numbers<'a>(column: &'a Column, report: &mut Report) -> Option<&'a [f64]> {
+    let source = report.source().clone();
+    column.numbers(&source).map_err(|error| report.add(column.name.span, error)).ok()
 }
 
 fn contractions(column: &Column, report: &mut Report) -> Option<Vec<f64>> {
@@ -83,13 +88,13 @@ fn contractions(column: &Column, report: &mut Report) -> Option<Vec<f64>> {
 }
 
 /// As a `.mot` file spells it, in lower case.
-fn plain(name: &str) -> String {
+pub(super) fn plain(name: &str) -> String {
     name.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.', "_").to_lowercase()
 }
 
 /// OpenSim 4 may name a column `/jointset/knee_r/knee_angle_r/value`. An apostrophe keeps a spreadsheet from
 /// taking a name such as `-wrist` for a formula.
-fn bare(name: &str) -> &str {
+pub(super) fn bare(name: &str) -> &str {
     let name = name.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(name);
     name.strip_suffix("/value").and_then(|path| path.rsplit('/').next()).unwrap_or(name)
 }

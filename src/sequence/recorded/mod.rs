@@ -1,5 +1,6 @@
 //! A recording's values, matched to a model's coordinates.
 
+mod activations;
 mod columns;
 mod short_way;
 mod units;
@@ -18,6 +19,7 @@ use crate::kinematics::{Coordinate, CoordinateId, MuscleId, Skeleton};
 use crate::model::Model;
 use crate::spec::recording::Recording;
 use crate::spec::text::rounded;
+pub(crate) use activations::Activations;
 use columns::{Columns, Matched};
 use units::Units;
 
@@ -30,24 +32,34 @@ const NOISE: f64 = 2e-3;
 #[derive(Clone)]
 pub struct RecordedMotion {
     pub(crate) source: Arc<Source>,
-    /// Seconds from 0.
+    /// The first row's time, on the file's own clock.
+    start_time: f64,
+    /// Seconds from that row.
     pub(crate) times: Vec<f64>,
     /// Radians or metres, with one for each time.
     pub(crate) tracks: Vec<(CoordinateId, Vec<f64>)>,
     /// From the columns named `MUSCLE.contraction`.
     pub(crate) contractions: Vec<(MuscleId, Vec<f64>)>,
+    /// From the columns named after muscles or groups.
+    activations: Option<Arc<Activations>>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
 impl RecordedMotion {
     /// Reads a recording, and matches its columns to the model's coordinates by name.
     pub fn read(path: impl AsRef<Path>, model: &Model, files: &mut Files) -> Result<RecordedMotion, Error> {
-        RecordedMotion::new(&Recording::read(path.as_ref(), files)?, model)
+        let motion = RecordedMotion::new(&Recording::read(path.as_ref(), files)?, model)?;
+        if motion.only_activations().is_some() {
+            let message =
+                format!("no column of {} matches a coordinate: they are named after muscles", motion.source.name);
+            return Err(Error::new(message, "give a table of joint angles"));
+        }
+        Ok(motion)
     }
 
     pub(crate) fn new(recording: &Recording, model: &Model) -> Result<RecordedMotion, Error> {
         let mut report = Report::new(recording.source.clone());
-        let Columns { coordinates: matched, followers, contractions } =
+        let Columns { coordinates: matched, followers, contractions, activations } =
             columns::match_columns(recording, model, &mut report);
         let units = Units::of(recording, &matched, model, &mut report);
         let mut tracks = Vec::new();
@@ -58,12 +70,26 @@ impl RecordedMotion {
             tracks.push((id, values));
         }
         warn_of_disagreeing_followers(&followers, &tracks, units, &model.skeleton, &mut report);
+        let mut warnings = [recording.warnings.clone(), report.finish()?].concat();
+        let activations = match (activations.is_empty(), tracks.is_empty() && contractions.is_empty()) {
+            (true, _) => None,
+            (false, true) => Some(Activations::of_columns(recording, recording.columns.iter(), model)?),
+            // Beside a motion, such columns may hold anything, and the motion must still play.
+            (false, false) => {
+                let columns = activations.iter().map(|&index| &recording.columns[index]);
+                let left_out = |error: Error| warnings.push(error.diagnostics()[0].as_warning());
+                Activations::of_columns(recording, columns, model).map_err(left_out).ok()
+            }
+        };
+        warnings.extend(activations.iter().flat_map(|own| own.warnings.clone()));
         Ok(RecordedMotion {
             source: recording.source.clone(),
+            start_time: recording.times[0],
+            activations: activations.map(Arc::new),
             times: recording.times.iter().map(|time| rounded(time - recording.times[0], 9)).collect(),
             tracks,
             contractions,
-            warnings: [recording.warnings.clone(), report.finish()?].concat(),
+            warnings,
         })
     }
 
@@ -98,7 +124,17 @@ impl RecordedMotion {
             let signal = Signal::Keys(Curve::linear(self.keys(values)));
             animation.muscle_tracks.push(MuscleTrack { members: vec![(*muscle, 1.0)], delay: 0.0, signal });
         }
-        Sequence::new(&self.source, animation, self.warnings.clone())
+        Sequence {
+            start_time: self.start_time,
+            recorded_times: Some(self.times[..].into()),
+            activations: self.activations.clone(),
+            ..Sequence::new(&self.source, animation, self.warnings.clone())
+        }
+    }
+
+    /// Its activations, if it holds nothing else.
+    pub(crate) fn only_activations(&self) -> Option<&Arc<Activations>> {
+        self.activations.as_ref().filter(|_| self.tracks.is_empty() && self.contractions.is_empty())
     }
 
     /// Each value with its time.

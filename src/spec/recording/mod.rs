@@ -33,6 +33,16 @@ pub(crate) struct Column {
     pub values: Result<Vec<f64>, Span>,
 }
 
+impl Column {
+    /// Its values, or the error for its first cell that holds no number. `source` is its recording's.
+    pub fn numbers(&self, source: &Arc<Source>) -> Result<&[f64], Diagnostic> {
+        self.values.as_deref().map_err(|&cell| {
+            let message = format!("this value of `{}` is not an ordinary number", self.name.value);
+            Diagnostic::error(message, "fill the gap, and write numbers with a point for decimals").at(source, cell)
+        })
+    }
+}
+
 pub(crate) fn is_recording(path: &Path) -> bool {
     matches!(extension(path).as_str(), "mot" | "sto" | "csv" | "tsv") || is_workbook(path)
 }
@@ -47,7 +57,7 @@ impl Recording {
             let message = format!("{} is a spreadsheet's workbook, which Sinew does not read", path.display());
             return Err(Diagnostic::error(message, "save the sheet as CSV").of_kind(ErrorKind::Syntax));
         }
-        Recording::parse(files.read_text(path)?)
+        Recording::parse(files.read_table(path)?)
     }
 
     fn parse(source: Arc<Source>) -> Result<Recording, Diagnostic> {

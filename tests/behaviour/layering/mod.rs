@@ -6,12 +6,13 @@ use std::collections::BTreeMap;
 
 use uses::{Path, Uses};
 
-const STAGES: [&str; 22] = [
+const STAGES: [&str; 24] = [
     "diagnostic",
     "geometry",
     "files",
     "spec",
     "kinematics",
+    "mechanics",
     "contraction",
     "state",
     "appearance",
@@ -25,6 +26,7 @@ const STAGES: [&str; 22] = [
     "player",
     "project",
     "simulation",
+    "loads",
     "scene",
     "export",
     "viewer",

@@ -1,0 +1,121 @@
+//! Quintic splines through samples, whose second derivatives are smooth enough to serve as accelerations.
+
+use nalgebra::{Matrix2, Vector2};
+
+/// Several tracks over the same knots. The ends are natural: the third and fourth derivatives are zero there.
+#[derive(Clone, Debug)]
+pub(crate) struct QuinticSpline {
+    knots: Vec<f64>,
+    /// For each track, its value and its first two derivatives at each knot.
+    tracks: Vec<Vec<[f64; 3]>>,
+}
+
+impl QuinticSpline {
+    /// `knots` rise, and each track has a value for each of them. Through two knots it is straight, and through one level.
+    pub fn new(knots: Vec<f64>, tracks: impl IntoIterator<Item = Vec<f64>>) -> QuinticSpline {
+        let widths: Vec<f64> = knots.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let pivots = inverse_pivots(&widths);
+        let through = |values: Vec<f64>| match values[..] {
+            [only] => vec![[only, 0.0, 0.0]],
+            [first, last] => [first, last].map(|value| [value, (last - first) / widths[0], 0.0]).to_vec(),
+            _ => values.iter().zip(derivatives(&values, &widths, &pivots)).map(|(&y, own)| [y, own.x, own.y]).collect(),
+        };
+        QuinticSpline { tracks: tracks.into_iter().map(through).collect(), knots }
+    }
+
+    pub fn knots(&self) -> &[f64] {
+        &self.knots
+    }
+
+    /// Each track's value and its first two derivatives. Outside the knots, they are those at the nearer end.
+    pub fn at(&self, x: f64) -> impl Iterator<Item = [f64; 3]> {
+        let last = self.knots.len() - 1;
+        let next = self.knots.partition_point(|&knot| knot <= x).max(1).min(last);
+        let before = next.saturating_sub(1);
+        let width = if last == 0 { 1.0 } else { self.knots[next] - self.knots[before] };
+        let t = ((x - self.knots[before]) / width).clamp(0.0, 1.0);
+        self.tracks.iter().map(move |track| {
+            let [value, slope, bend] = hermite(track[before], track[next], width, t);
+            [value, slope / width, bend / (width * width)]
+        })
+    }
+}
+
+/// The quintic between two knots, with its derivatives by `t`, which goes from 0 to 1.
+fn hermite([start, slope, bend]: [f64; 3], [end, end_slope, end_bend]: [f64; 3], width: f64, t: f64) -> [f64; 3] {
+    let (linear, square) = (slope * width, 0.5 * bend * width * width);
+    // What the parabola from the start misses at the end.
+    let missed_value = end - start - linear - square;
+    let missed_slope = end_slope * width - linear - 2.0 * square;
+    let missed_bend = end_bend * width * width - 2.0 * square;
+    let cube = 10.0 * missed_value - 4.0 * missed_slope + 0.5 * missed_bend;
+    let fourth = -15.0 * missed_value + 7.0 * missed_slope - missed_bend;
+    let fifth = 6.0 * missed_value - 3.0 * missed_slope + 0.5 * missed_bend;
+    [
+        start + t * (linear + t * (square + t * (cube + t * (fourth + t * fifth)))),
+        linear + t * (2.0 * square + t * (3.0 * cube + t * (4.0 * fourth + t * 5.0 * fifth))),
+        2.0 * square + t * (6.0 * cube + t * (12.0 * fourth + t * 20.0 * fifth)),
+    ]
+}
+
+// The spline has the least integral of its squared third derivative. That makes a symmetric, block tridiagonal system in
+// each knot's slope and bend, to which each interval adds the three blocks below.
+
+/// An interval's block for the knot at its start (`sign` 1) or at its end (−1).
+fn own_block(width: f64, sign: f64) -> Matrix2<f64> {
+    let mixed = sign * 36.0 / width.powi(2);
+    Matrix2::new(192.0 / width.powi(3), mixed, mixed, 9.0 / width)
+}
+
+/// Its rows belong to the interval's start, and its columns to the end.
+fn coupling(width: f64) -> Matrix2<f64> {
+    Matrix2::new(168.0 / width.powi(3), -24.0 / width.powi(2), 24.0 / width.powi(2), -3.0 / width)
+}
+
+/// Of the elimination, which is the same for every track.
+fn inverse_pivots(widths: &[f64]) -> Vec<Matrix2<f64>> {
+    let mut pivots: Vec<Matrix2<f64>> = Vec::with_capacity(widths.len() + 1);
+    for knot in 0..=widths.len() {
+        let mut pivot = widths.get(knot).map_or_else(Matrix2::zeros, |&width| own_block(width, 1.0));
+        if let Some(before) = pivots.last() {
+            let width = widths[knot - 1];
+            pivot += own_block(width, -1.0) - coupling(width).transpose() * before * coupling(width);
+        }
+        pivots.push(pivot.try_inverse().unwrap_or_default());
+    }
+    pivots
+}
+
+/// The slope and the bend at each knot.
+fn derivatives(values: &[f64], widths: &[f64], pivots: &[Matrix2<f64>]) -> Vec<Vector2<f64>> {
+    let mut sides = vec![Vector2::zeros(); values.len()];
+    for (knot, &width) in widths.iter().enumerate() {
+        let rise = (values[knot + 1] - values[knot]) / width.powi(3);
+        sides[knot] += Vector2::new(360.0 / width, 60.0) * rise;
+        sides[knot + 1] =
+            Vector2::new(360.0 / width, -60.0) * rise - coupling(width).tr_mul(&(pivots[knot] * sides[knot]));
+    }
+    for knot in (0..values.len()).rev() {
+        let of_next = widths.get(knot).map_or_else(Vector2::zeros, |&width| coupling(width) * sides[knot + 1]);
+        sides[knot] = pivots[knot] * (sides[knot] - of_next);
+    }
+    sides
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_parabola_is_exact_to_the_ends_and_a_sine_is_close_between_uneven_knots() {
+        let knots: Vec<f64> = (0..100).map(|index| 0.02 * f64::from(index) + 0.005 * f64::from(index % 3)).collect();
+        let tracks = [|x: f64| 1.0 + 2.0 * x - 3.0 * x * x, |x: f64| (5.0 * x).sin()];
+        let spline = QuinticSpline::new(knots.clone(), tracks.map(|track| knots.iter().map(|&x| track(x)).collect()));
+        for x in [0.0, 0.013, 1.0, 1.98] {
+            let [value, slope, bend] = spline.at(x).next().unwrap();
+            assert!((value - tracks[0](x)).abs() + (slope - 2.0 + 6.0 * x).abs() + (bend + 6.0).abs() < 1e-8);
+        }
+        let [_, slope, bend] = spline.at(1.011).nth(1).unwrap();
+        assert!((slope - 5.0 * 5.055f64.cos()).abs() < 1e-6 && (bend + 25.0 * 5.055f64.sin()).abs() < 1e-4);
+    }
+}

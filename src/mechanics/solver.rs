@@ -1,0 +1,227 @@
+//! Shares a load among bounded unknowns, such as activations, at the least sum of squares.
+//!
+//! It minimises `Σ x² + Σ (r / w)²`, where `Aᵀx + r = b` and each `x` is within its bounds. Each row of `A` is what one
+//! unknown supplies, `b` is the demand, and `r` the reserves. At the optimum `x = clip(A y)` and `r = w² y`, for some
+//! multipliers `y`. So only `w² y + Aᵀ clip(A y) = b` is left to solve, which has one equation for each demand, however
+//! many unknowns there are. Newton's method does that, from the last problem's `y`.
+
+use std::ops::Range;
+
+use nalgebra::{Cholesky, DMatrix, DVector};
+
+use crate::geometry::find_root;
+
+/// It takes one or two from a nearby answer, and about ten from none.
+const MAX_STEPS: usize = 200;
+/// Of the diagonal. It keeps rounding from making the matrix singular where reserves are very costly.
+const REGULARISATION: f64 = 1e-13;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Solver {
+    /// Each `w²`.
+    softness: DVector<f64>,
+    unknowns: Vec<Unknown>,
+    /// Those of every row of `A`, end to end: an equation's index and a value.
+    entries: Vec<(usize, f64)>,
+    multipliers: DVector<f64>,
+    residual: DVector<f64>,
+    step: DVector<f64>,
+    hessian: DMatrix<f64>,
+}
+
+#[derive(Clone, Debug)]
+struct Unknown {
+    entries: Range<usize>,
+    bounds: [f64; 2],
+    /// Its element of `A y`, and what a whole step adds to that.
+    unclipped: f64,
+    change: f64,
+}
+
+impl Unknown {
+    fn value_after(&self, part_of_step: f64) -> f64 {
+        (self.unclipped + part_of_step * self.change).max(self.bounds[0]).min(self.bounds[1])
+    }
+
+    /// Whether it is below its bounds, and whether it is above them.
+    fn side_after(&self, part_of_step: f64) -> [bool; 2] {
+        let value = self.unclipped + part_of_step * self.change;
+        [value < self.bounds[0], value > self.bounds[1]]
+    }
+}
+
+impl Solver {
+    /// With each equation's `w`, which is above 0.
+    pub fn new(reserve_sizes: &[f64]) -> Solver {
+        let count = reserve_sizes.len();
+        Solver {
+            softness: DVector::from_iterator(count, reserve_sizes.iter().map(|size| size * size)),
+            unknowns: Vec::new(),
+            entries: Vec::new(),
+            multipliers: DVector::zeros(count),
+            residual: DVector::zeros(count),
+            step: DVector::zeros(count),
+            hessian: DMatrix::zeros(count, count),
+        }
+    }
+
+    /// Takes away the unknowns, to start the next problem.
+    pub fn clear(&mut self) {
+        self.unknowns.clear();
+        self.entries.clear();
+    }
+
+    /// `supplies` is what it adds to each equation at a value of 1.
+    pub fn add_unknown(&mut self, bounds: [f64; 2], supplies: impl Iterator<Item = (usize, f64)>) {
+        let first = self.entries.len();
+        self.entries.extend(supplies);
+        self.unknowns.push(Unknown { entries: first..self.entries.len(), bounds, unclipped: 0.0, change: 0.0 });
+    }
+
+    /// The unknowns after [`Solver::solve`], in the order in which they were added.
+    pub fn values(&self) -> impl Iterator<Item = f64> {
+        self.unknowns.iter().map(|unknown| unknown.value_after(0.0))
+    }
+
+    /// Takes the demands, and leaves the reserves in their place. They are what the unknowns leave over, so the
+    /// equations hold even if the optimum is missed.
+    pub fn solve(&mut self, demands: &mut [f64]) {
+        if self.multipliers.iter().any(|multiplier| !multiplier.is_finite()) {
+            self.multipliers.fill(0.0);
+        }
+        for unknown in &mut self.unknowns {
+            unknown.unclipped = dot(&self.entries[unknown.entries.clone()], &self.multipliers);
+        }
+        for _ in 0..MAX_STEPS {
+            self.find_step(demands);
+            // While no unknown meets or leaves a bound the equations are linear, and one step solves them.
+            let is_exact = self.unknowns.iter().all(|unknown| unknown.side_after(0.0) == unknown.side_after(1.0));
+            let part = if is_exact { 1.0 } else { self.best_part_of_step() };
+            self.multipliers.axpy(part, &self.step, 1.0);
+            self.unknowns.iter_mut().for_each(|unknown| unknown.unclipped += part * unknown.change);
+            if is_exact || part * self.step.amax() <= 1e-14 * self.multipliers.amax() {
+                break;
+            }
+        }
+        self.subtract_supplies(demands);
+    }
+
+    fn subtract_supplies(&self, demands: &mut [f64]) {
+        for (unknown, value) in self.unknowns.iter().zip(self.values()) {
+            self.entries[unknown.entries.clone()].iter().for_each(|&(index, supply)| demands[index] -= supply * value);
+        }
+    }
+
+    fn find_step(&mut self, demands: &[f64]) {
+        let mut residual = std::mem::take(&mut self.residual);
+        residual.copy_from_slice(demands);
+        self.subtract_supplies(residual.as_mut_slice());
+        residual.cmpy(-1.0, &self.softness, &self.multipliers, 1.0);
+        self.step.copy_from(&residual);
+        self.residual = residual;
+
+        let count = demands.len();
+        self.hessian.fill(0.0);
+        let cells = self.hessian.as_mut_slice();
+        for unknown in self.unknowns.iter().filter(|unknown| unknown.side_after(0.0) == [false; 2]) {
+            let entries = &self.entries[unknown.entries.clone()];
+            for &(column, factor) in entries {
+                entries.iter().for_each(|&(row, supply)| cells[column * count + row] += factor * supply);
+            }
+        }
+        for (cell, softness) in cells.iter_mut().step_by(count + 1).zip(&self.softness) {
+            *cell += softness + REGULARISATION * *cell;
+        }
+        // The matrix is positive definite by its form. It is handed over and back, so that nothing is allocated.
+        let factored = Cholesky::new_unchecked(std::mem::take(&mut self.hessian));
+        factored.solve_mut(&mut self.step);
+        self.hessian = factored.unpack_dirty();
+        for unknown in &mut self.unknowns {
+            unknown.change = dot(&self.entries[unknown.entries.clone()], &self.step);
+        }
+    }
+
+    /// An exact line search: where the residual is at right angles to the step, or else the whole step.
+    fn best_part_of_step(&self) -> f64 {
+        let at_start = self.residual.dot(&self.step);
+        let of_reserves: f64 =
+            self.step.iter().zip(&self.softness).map(|(step, softness)| step * step * softness).sum();
+        let along_step = |part: f64| {
+            let supplied = self.unknowns.iter().map(|own| own.change * (own.value_after(part) - own.value_after(0.0)));
+            at_start - part * of_reserves - supplied.sum::<f64>()
+        };
+        let at_end = along_step(1.0);
+        if at_end >= 0.0 || at_start <= 0.0 {
+            return 1.0;
+        }
+        find_root(along_step, (0.0, at_start), (1.0, at_end), at_start / (at_start - at_end), 1e-6 * at_start)
+    }
+}
+
+fn dot(entries: &[(usize, f64)], vector: &DVector<f64>) -> f64 {
+    entries.iter().map(|&(index, value)| value * vector[index]).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use clarabel::algebra::CscMatrix;
+    use clarabel::solver::{DefaultSettings, DefaultSolver, IPSolver, SolverStatus, SupportedConeT};
+
+    use super::*;
+
+    /// The same problem, with each `r / w` as one more unknown. `rows` are those of `A`.
+    fn by_clarabel(rows: &[Vec<f64>], bounds: &[[f64; 2]], sizes: &[f64], demands: &[f64]) -> Vec<f64> {
+        let count = rows.len() + sizes.len();
+        let unit = |index: usize, value: f64| (0..count).map(move |own| if own == index { value } else { 0.0 });
+        let equation = |index: usize| -> Vec<f64> {
+            let reserves = unit(rows.len() + index, sizes[index]).skip(rows.len());
+            rows.iter().map(|row| row[index]).chain(reserves).collect()
+        };
+        let mut constraints: Vec<Vec<f64>> = (0..sizes.len()).map(equation).collect();
+        let mut limits = demands.to_vec();
+        for (index, [least, most]) in bounds.iter().enumerate() {
+            constraints.extend([unit(index, -1.0).collect(), unit(index, 1.0).collect()]);
+            limits.extend([-least, *most]);
+        }
+        let cones = [SupportedConeT::ZeroConeT(sizes.len()), SupportedConeT::NonnegativeConeT(2 * rows.len())];
+        let settings =
+            DefaultSettings { verbose: false, tol_gap_abs: 1e-12, tol_gap_rel: 1e-13, ..DefaultSettings::default() };
+        let (cost, constraints) = (CscMatrix::identity(count), CscMatrix::from(&constraints));
+        let mut peer = DefaultSolver::new(&cost, &vec![0.0; count], &constraints, &limits, &cones, settings).unwrap();
+        peer.solve();
+        assert!(matches!(peer.solution.status, SolverStatus::Solved | SolverStatus::AlmostSolved));
+        peer.solution.x
+    }
+
+    #[test]
+    fn it_matches_clarabel_on_random_problems_from_a_cold_start_and_a_warm_one() {
+        let mut random = fastrand::Rng::with_seed(14);
+        let mut between = |least: f64, most: f64| least + (most - least) * random.f64();
+        for problem in 0..100 {
+            let (equations, unknowns) = (1 + problem % 23, problem * 7 % 60);
+            let sizes: Vec<f64> = (0..equations).map(|_| 10f64.powf(between(-0.5, 1.0))).collect();
+            let mut solver = Solver::new(&sizes);
+            // The last loads are far beyond what the unknowns can supply.
+            for load in [3.0, 40.0, 400.0] {
+                let mut supply = || if between(0.0, 1.0) < 0.3 { between(-100.0, 100.0) } else { 0.0 };
+                let rows: Vec<Vec<f64>> = (0..unknowns).map(|_| (0..equations).map(|_| supply()).collect()).collect();
+                let bounds: Vec<[f64; 2]> = (0..unknowns).map(|index| [[0.0, 0.01][index % 2], 1.0]).collect();
+                let mut demands: Vec<f64> = (0..equations).map(|_| between(-load, load)).collect();
+                let expected = by_clarabel(&rows, &bounds, &sizes, &demands);
+
+                solver.clear();
+                for (row, bounds) in rows.iter().zip(bounds) {
+                    solver.add_unknown(bounds, row.iter().copied().enumerate());
+                }
+                solver.solve(&mut demands);
+                let found = solver.values().chain(demands.iter().zip(&sizes).map(|(reserve, size)| reserve / size));
+                for (found, expected) in found.zip(expected) {
+                    assert!(
+                        (found - expected).abs() < 1e-4 * expected.abs().max(1.0),
+                        "{problem}: {found}, {expected}"
+                    );
+                }
+            }
+        }
+    }
+}
