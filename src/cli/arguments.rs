@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::loading::Loading;
+use super::loading::{Coloring, Loading};
 use crate::export::FORMATS;
 
 /// Animate skeletons by contracting muscles.
@@ -33,6 +33,7 @@ pub(super) enum Command {
     #[command(after_help = "Examples:
   sinew view skeletons/arm.toml
   sinew view sequences/walk.toml sequences/wave.toml
+  sinew view sequences/squat.toml --color effort
 
 Hold a muscle's key to contract it. F1 lists the other keys.")]
     View {
@@ -41,6 +42,8 @@ Hold a muscle's key to contract it. F1 lists the other keys.")]
         /// Start still; Space plays
         #[arg(long)]
         paused: bool,
+        #[command(flatten)]
+        coloring: Coloring,
     },
 
     /// Write a commented starter skeleton and sequence; never overwrites
@@ -92,7 +95,8 @@ The effort is an estimate, with rigid tendons and no co-contraction. It is not f
     /// Draw a picture or an animation, with no window
     #[command(after_help = "Examples:
   sinew render skeletons/arm.toml --contract biceps=1 -o arm.png
-  sinew render sequences/walk.toml --view side --size 480x640 -o walk.gif")]
+  sinew render sequences/walk.toml --view side --size 480x640 -o walk.gif
+  sinew render sequences/squat.toml --time 1.5 --color effort -o squat.png")]
     Render(Render),
 
     /// Bake the motion into a file for other tools
@@ -168,8 +172,6 @@ pub(super) struct Loads {
     /// A skeleton or a model, and perhaps a sequence or a recorded motion
     #[arg(required = true)]
     pub files: Vec<PathBuf>,
-    #[command(flatten)]
-    pub loading: Loading,
     /// Only this instant, in seconds; a recording keeps its own clock [default: the whole motion]
     #[arg(long, value_name = "T", value_parser = number, allow_negative_numbers = true)]
     pub time: Option<f64>,
@@ -184,6 +186,8 @@ pub(super) struct Loads {
     /// Frames a second of a sequence; a recording has its own
     #[arg(long, value_name = "N", default_value_t = 30.0, value_parser = above_zero)]
     pub fps: f64,
+    #[command(flatten)]
+    pub loading: Loading,
 }
 
 #[derive(Debug, Args)]
@@ -214,6 +218,8 @@ pub(super) struct Export {
     /// Leave the muscles, ropes, props and soft bodies out of a glTF file
     #[arg(long)]
     pub bones_only: bool,
+    #[command(flatten)]
+    pub coloring: Coloring,
 }
 
 #[derive(Debug, Args)]
@@ -269,6 +275,8 @@ pub(super) struct Render {
     /// Frames a second in a GIF, up to 50
     #[arg(long, value_name = "N", default_value_t = 25.0, value_parser = above_zero)]
     pub fps: f64,
+    #[command(flatten)]
+    pub coloring: Coloring,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]

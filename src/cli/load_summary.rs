@@ -2,7 +2,7 @@
 
 use super::terminal::{count, table};
 use crate::geometry::Vec3;
-use crate::kinematics::{CoordinateId, Unit};
+use crate::kinematics::CoordinateId;
 use crate::spec::text::{number, rounded};
 use crate::{Loads, Model, Sequence};
 
@@ -63,7 +63,7 @@ impl Summary {
         }
     }
 
-    pub fn to_tables(&self, model: &Model, sequence: Option<&Sequence>, are_forces_measured: bool) -> String {
+    pub fn to_tables(&self, model: &Model, sequence: Option<&Sequence>) -> String {
         let Some((start, loads)) = &self.first else { return String::new() };
         let when = match sequence.map(Sequence::name) {
             None => "held still".to_owned(),
@@ -74,7 +74,7 @@ impl Summary {
             }
         };
         let heading = format!("{:.1} kg, {when}\n\n", loads.mass());
-        let ground = self.ground(model, loads, if are_forces_measured { "measured" } else { "estimated" });
+        let ground = self.ground(model, loads, if loads.are_forces_measured { "measured" } else { "estimated" });
         [heading, self.muscles(model), self.coordinates(model, loads), ground, self.reserves(model, loads)].concat()
     }
 
@@ -165,8 +165,7 @@ fn with_rest(table: String, rows: usize, noun: &str) -> String {
 }
 
 fn moment(model: &Model, id: CoordinateId, value: f64) -> String {
-    let unit = if model.skeleton.coordinates[id.0].unit == Unit::Angle { "N m" } else { "N" };
-    format!("{:.2} {unit}", rounded(value, 2))
+    format!("{:.2} {}", rounded(value, 2), model.skeleton.coordinates[id.0].unit.of_load())
 }
 
 fn seconds(time: f64) -> String {

@@ -40,7 +40,7 @@ pub(super) fn run(arguments: &arguments::Loads) -> Result<(), Error> {
         let time = time.unwrap_or(analysis.time_range()[0]);
         return terminal::print(&format!("{:#}\n", to_json(model, time, analysis.at(time)?)));
     }
-    terminal::print(&summary.to_tables(model, sequence, options.forces.is_some()))
+    terminal::print(&summary.to_tables(model, sequence))
 }
 
 fn to_json(model: &Model, time: f64, loads: &Loads) -> Value {

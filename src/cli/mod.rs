@@ -22,8 +22,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use crate::files::generated;
+use crate::loads::Request;
 use crate::spec::{self, schema};
-use crate::{Diagnostic, Error, Files, Project, Sequence};
+use crate::{Diagnostic, Error, Files, LoadOptions, Project, Sequence};
 use arguments::{Arguments, Command, Input, Kind};
 
 /// Runs the command in this process's arguments. It is the binary's entry point, and no part of the
@@ -33,7 +34,7 @@ pub fn main() -> ExitCode {
     crate::files::unfinished::remove_on_interrupt();
     let outcome = match Arguments::parse().command {
         None => demo::run(),
-        Some(Command::View { input, paused }) => graphics::view(&input, paused),
+        Some(Command::View { input, paused, coloring }) => graphics::view(&input, paused, &coloring),
         Some(Command::New { name, from }) => new::run(&name, from.as_deref()),
         Some(Command::Check { files }) => check::run(&files),
         Some(Command::Pose { input, posing, json }) => pose::run(&input, &posing, json),
@@ -61,15 +62,16 @@ pub fn main() -> ExitCode {
 }
 
 /// Loads the input and shows its warnings. None of the files that it reads may be `output`.
-fn load(input: &Input, output: Option<&Path>) -> Result<(Project, Files), Error> {
+fn load(input: &Input, request: &Request, output: Option<&Path>) -> Result<(Project, LoadOptions, Files), Error> {
     let mut files = Files::on_disk();
     let mut project = Project::load(&input.files, &mut files)?;
+    let options = request.read_for_showing(&mut project, &mut files)?;
     if let Some(output) = output {
         refuse_as_output(output, &files)?;
     }
     project.set_in_place(input.in_place);
     terminal::report(&project.warnings());
-    Ok((project, files))
+    Ok((project, options, files))
 }
 
 fn refuse_as_output(output: &Path, inputs: &Files) -> Result<(), Error> {

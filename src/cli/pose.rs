@@ -8,7 +8,7 @@ use crate::simulation::{Script, Timeline, check_time};
 use crate::{Error, Particles, Pose};
 
 pub(super) fn run(input: &Input, posing: &Posing, as_json: bool) -> Result<(), Error> {
-    let (project, _) = super::load(input, None)?;
+    let (project, ..) = super::load(input, &Default::default(), None)?;
     let model = &project.model;
 
     check_time(model, posing.time)?;

@@ -78,7 +78,10 @@ impl<'t, 'a> LoadTable<'t, 'a> {
             "sto" => true,
             "csv" => false,
             _ => {
-                return Err(Error::new(format!("{} cannot hold loads", path.display()), "end its name in .csv or .sto"));
+                return Err(Error::new(
+                    format!("{} cannot hold loads", path.display()),
+                    "end its name in .csv or .sto",
+                ));
             }
         };
         check_output(path)?;

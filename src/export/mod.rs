@@ -20,6 +20,7 @@ use std::path::Path;
 use crate::diagnostic::{Diagnostic, Error, ErrorKind};
 use crate::files::extension;
 use crate::files::output::{Existing, check_output, write_file};
+use crate::loads::LoadOptions;
 use crate::model::{Model, Pose};
 use crate::sequence::{Sequence, play};
 use crate::spec::LARGEST_NUMBER;
@@ -85,6 +86,7 @@ pub struct Export<'a> {
     fps: f64,
     scale: f64,
     bones_only: bool,
+    activations: Option<&'a LoadOptions>,
     on_progress: &'a dyn Fn(usize, usize),
 }
 
@@ -102,7 +104,15 @@ type Writing<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + 'a>;
 impl<'a> Export<'a> {
     /// With no sequences, it writes the rest pose.
     pub fn new(model: &'a Model, sequences: &'a [Sequence]) -> Self {
-        Export { model, sequences, fps: 30.0, scale: 1.0, bones_only: false, on_progress: &|_, _| {} }
+        Export {
+            model,
+            sequences,
+            fps: 30.0,
+            scale: 1.0,
+            bones_only: false,
+            activations: None,
+            on_progress: &|_, _| {},
+        }
     }
 
     /// Frames a second; 30 unless this says otherwise.
@@ -118,6 +128,12 @@ impl<'a> Export<'a> {
     /// Leaves the muscles, ropes, props and soft bodies out of a glTF file.
     pub fn bones_only(self, bones_only: bool) -> Self {
         Export { bones_only, ..self }
+    }
+
+    /// Gives each belly of a glTF file a second morph weight, `activation`, worked out with these options. Measured
+    /// forces act in the first sequence only. The motion is filtered, at 6 Hz unless they say otherwise.
+    pub fn activations(self, options: &'a LoadOptions) -> Self {
+        Export { activations: Some(options), ..self }
     }
 
     /// It hears how many frames of a clip are done, and of how many.
@@ -164,7 +180,7 @@ impl<'a> Export<'a> {
             ExportFormat::Glb | ExportFormat::Gltf => {
                 let clips: Vec<Clip<'_>> =
                     self.sequences.iter().map(|sequence| self.clip(Some(sequence))).collect::<Result<_, _>>()?;
-                let document = gltf::build(self.model, &clips, self.bones_only)?;
+                let document = gltf::build(self.model, &clips, self.bones_only, self.activations)?;
                 Box::new(move |out| document.write(format == ExportFormat::Glb, out))
             }
         })

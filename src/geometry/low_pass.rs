@@ -1,6 +1,8 @@
 //! Smooths evenly spaced samples as OpenSim does.
 
-use biquad::{Biquad, Coefficients, DirectForm2Transposed, ToHertz, Type};
+use std::f64::consts::PI;
+
+use nalgebra::{Vector3, Vector4};
 
 /// The samples, with `count` more at each end: their own reflection through the end point, which keeps the slope.
 pub(crate) fn padded(samples: &[f64], count: usize) -> Vec<f64> {
@@ -12,25 +14,40 @@ pub(crate) fn padded(samples: &[f64], count: usize) -> Vec<f64> {
 
 /// A third-order Butterworth filter, run forwards and then backwards so that it delays nothing. `cutoff` is in cycles
 /// for each sample. At a half or more, there is nothing to take out.
+///
+/// Each pass starts as OpenSim's does, with three samples left as they are. On a short recording, another start moves
+/// the moments near the ends by several N m.
 pub(crate) fn low_pass(samples: &mut [f64], cutoff: f64) {
-    let stages =
-        [Type::SinglePoleLowPass, Type::LowPass].map(|kind| Coefficients::from_params(kind, 1.hz(), cutoff.hz(), 1.0));
-    let (true, [Ok(first), Ok(second)]) = (cutoff < 0.5, stages) else { return };
-    // The filter starts from zero, so it gets only what differs from the line between the two ends.
-    let (start, slope) = (samples[0], (samples[samples.len() - 1] - samples[0]) / (samples.len() - 1) as f64);
-    let line = |index: usize| start + slope * index as f64;
-    samples.iter_mut().enumerate().for_each(|(index, sample)| *sample -= line(index));
-    for _ in ["forwards", "backwards"] {
-        let [mut first, mut second] = [first, second].map(DirectForm2Transposed::<f64>::new);
-        samples.iter_mut().for_each(|sample| *sample = second.run(first.run(*sample)));
-        samples.reverse();
+    if cutoff >= 0.5 {
+        return;
     }
-    samples.iter_mut().enumerate().for_each(|(index, sample)| *sample += line(index));
+    // The bilinear transform of 1 / (s³ + 2s² + 2s + 1). Both lists of weights begin with the newest sample's.
+    let warped = (PI * cutoff).tan();
+    let [once, twice, thrice] = [1, 2, 3].map(|power| warped.powi(power));
+    let divisor = thrice + 2.0 * twice + 2.0 * once + 1.0;
+    let of_inputs = Vector4::new(1.0, 3.0, 3.0, 1.0) * thrice / divisor;
+    let of_outputs = Vector3::new(
+        3.0 * thrice + 2.0 * twice - 2.0 * once - 3.0,
+        3.0 * thrice - 2.0 * twice - 2.0 * once + 3.0,
+        thrice - 2.0 * twice + 2.0 * once - 1.0,
+    ) / divisor;
+    for _ in ["forwards", "backwards"] {
+        // A constant passes unchanged, and left in, it would only add rounding.
+        let level = samples[0];
+        let inputs: Vec<f64> = samples.iter().map(|sample| sample - level).collect();
+        let mut outputs = inputs.clone();
+        for index in 3..inputs.len() {
+            let recent_inputs = Vector4::from_fn(|back, _| inputs[index - back]);
+            let recent_outputs = Vector3::from_fn(|back, _| outputs[index - 1 - back]);
+            outputs[index] = of_inputs.dot(&recent_inputs) - of_outputs.dot(&recent_outputs);
+        }
+        samples.iter_mut().rev().zip(outputs).for_each(|(sample, output)| *sample = level + output);
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::f64::consts::{PI, TAU};
+    use std::f64::consts::TAU;
 
     use super::*;
 

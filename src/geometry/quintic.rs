@@ -23,10 +23,6 @@ impl QuinticSpline {
         QuinticSpline { tracks: tracks.into_iter().map(through).collect(), knots }
     }
 
-    pub fn knots(&self) -> &[f64] {
-        &self.knots
-    }
-
     /// Each track's value and its first two derivatives. Outside the knots, they are those at the nearer end.
     pub fn at(&self, x: f64) -> impl Iterator<Item = [f64; 3]> {
         let last = self.knots.len() - 1;

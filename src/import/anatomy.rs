@@ -1,11 +1,12 @@
 //! What both model formats say, in their own axes and local frames. Metres and radians.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::hill::Hill;
 use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::files::Files;
 use crate::geometry::{Curve, Frame, Function, Point, Rotation, Solid, Vec3};
 use crate::kinematics::Unit;
 use crate::mechanics::{MassProperties, Resistance};
@@ -68,6 +69,15 @@ pub(super) struct Mesh {
     pub scale: Vec3,
     /// It is neither looked for nor drawn, but its body still gets a bone.
     pub is_hidden: bool,
+}
+
+impl Mesh {
+    pub fn find(&self, files: &Files) -> Option<PathBuf> {
+        let named = PathBuf::from(self.file.replace('\\', "/"));
+        let names = [named.as_path(), Path::new(named.file_name().unwrap_or_default())];
+        let mut paths = names.iter().flat_map(|name| self.folders.iter().map(move |folder| folder.join(name)));
+        paths.find_map(|path| files.find_in_any_case(&path))
+    }
 }
 
 /// The child's frame is the parent's times each step in turn.

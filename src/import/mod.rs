@@ -162,12 +162,7 @@ fn find_meshes(anatomy: &mut Anatomy, model_path: &Path, files: &Files) -> Vec<V
             if mesh.is_hidden {
                 return None;
             }
-            let named = PathBuf::from(mesh.file.replace('\\', "/"));
-            let names = [named.as_path(), Path::new(named.file_name().unwrap_or_default())];
-            let found = names
-                .iter()
-                .flat_map(|name| mesh.folders.iter().map(move |folder| folder.join(name)))
-                .find_map(|path| files.find_in_any_case(&path));
+            let found = mesh.find(files);
             missing.extend(found.is_none().then(|| (mesh.origin.clone(), mesh.file.clone())));
             found.map(|path| files.relative_path(&path, model_path))
         });

@@ -42,6 +42,11 @@ pub(crate) struct Driver {
 }
 
 impl Unit {
+    /// The symbol of what pushes such a coordinate.
+    pub fn of_load(self) -> &'static str {
+        if self == Unit::Angle { "N m" } else { "N" }
+    }
+
     /// From radians or metres to what files and people use.
     pub fn to_file(self, value: f64) -> f64 {
         if self == Unit::Angle { value.to_degrees() } else { value }

@@ -53,6 +53,15 @@ pub(crate) struct Instant {
     floor: Floor,
 }
 
+impl Instant {
+    /// Takes all motion out, a treadmill's too.
+    pub fn stop(&mut self) {
+        self.speeds.fill(0.0);
+        self.accelerations.fill(0.0);
+        self.floor.velocity = Vec3::zeros();
+    }
+}
+
 impl Analysis {
     pub fn new(script: &Script<'_>, options: &LoadOptions) -> Result<Analysis, Error> {
         options.check()?;
@@ -67,7 +76,7 @@ impl Analysis {
             }
             warnings.extend_from_slice(forces.warnings());
         }
-        let motion = sequence.and_then(|sequence| Motion::new(script, sequence, options.filter, &mut warnings));
+        let motion = sequence.and_then(|sequence| Motion::new(script, sequence, options, &mut warnings));
 
         let mut mechanics = model.mechanics.clone();
         if options.forces.is_some() {
@@ -79,7 +88,11 @@ impl Analysis {
             let coordinate = &model.skeleton.coordinates[id.0];
             !coordinate.is_locked() && coordinate.follows.is_none()
         };
+        let activations = sequence.and_then(Sequence::activations).filter(|_| options.is_for_showing).cloned();
         let mut loads = Loads {
+            #[cfg(feature = "viewer")]
+            are_activations_recorded: activations.is_some(),
+            are_forces_measured: options.forces.is_some(),
             free_coordinates: (0..coordinates).map(CoordinateId).filter(is_free).collect(),
             moments: vec![0.0; coordinates],
             reserves: vec![0.0; coordinates],
@@ -105,10 +118,7 @@ impl Analysis {
                 time: time_range[0],
                 floor: Floor::default(),
             },
-            activations: sequence
-                .and_then(Sequence::activations)
-                .filter(|_| options.takes_recorded_activations)
-                .cloned(),
+            activations,
             roots: FreeRoot::all(&model.skeleton),
             arms: MomentArms::new(&model.skeleton, &model.muscles),
             newton_euler: NewtonEuler::new(&model.skeleton),
@@ -147,9 +157,8 @@ impl Analysis {
                 (script.posing)(time, &mut self.state);
                 script.model.update_coordinates(&mut self.state);
                 coordinates.copy_from_slice(&self.state.kinematics.coordinates);
-                speeds.fill(0.0);
-                accelerations.fill(0.0);
                 *floor = Floor::default();
+                self.instant.stop();
             }
         }
         self.instant.time =
@@ -159,8 +168,8 @@ impl Analysis {
     pub fn hold_still(&mut self, model: &Model, coordinates: &[f64]) {
         assert!(coordinates.len() == model.coordinates().len(), "this pose was made by another model");
         self.instant.coordinates.copy_from_slice(coordinates);
-        self.instant.speeds.fill(0.0);
-        self.instant.accelerations.fill(0.0);
+        self.instant.floor = Floor::default();
+        self.instant.stop();
     }
 
     pub fn solve(&mut self, model: &Model) -> &Loads {
@@ -187,7 +196,6 @@ impl Analysis {
             loads.forces[index] = mechanics.muscles[index].available_force(pose.lengths[index], -shortening);
         }
         let floor = instant.floor.under(mechanics, self.roots.first(), pose);
-        loads.floor = floor.map(|floor| floor.height);
         let supplies = Supplies { model, mechanics, pose, arms, velocities: &newton_euler.velocities, floor };
         self.sharing.share(&supplies, loads);
         if let Some(recorded) = &self.activations {

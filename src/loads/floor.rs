@@ -7,7 +7,9 @@ use crate::mechanics::{Ground, Mechanics, Sole};
 /// A corner of a sole loses its hold over this height in metres, and over this speed of sliding in m/s.
 const FADE_HEIGHT: f64 = 0.03;
 const FADE_SPEED: f64 = 1.0;
-/// Metres: the heights of figure for which those two hold as they are. They scale for a mouse or a giant.
+/// In place of that height. Markers put a foot a centimetre or two out.
+const RECORDED_FADE_HEIGHT: f64 = 0.05;
+/// Metres: the heights of figure for which those hold as they are. They scale for a mouse or a giant.
 const HUMAN_HEIGHTS: [f64; 2] = [0.8, 2.5];
 /// In a recording, the lowest corner is under the ground for this part of the time, since soles yield and markers err.
 const SUNKEN_SHARE: f64 = 0.25;
@@ -18,6 +20,7 @@ pub(super) struct Floor {
     pub height: f64,
     /// Of its surface, in m/s.
     pub velocity: Vec3,
+    is_recorded: bool,
 }
 
 impl Floor {
@@ -26,7 +29,11 @@ impl Floor {
         let stance_height = quantile(lowest_corners.iter().map(|(height, _)| *height), SUNKEN_SHARE);
         let standing = lowest_corners.iter().filter(|(height, _)| *height < stance_height + 0.5 * FADE_HEIGHT);
         let median = |axis: usize| quantile(standing.clone().map(|(_, velocity)| velocity[axis]), 0.5);
-        Floor { height: if is_recorded { stance_height } else { 0.0 }, velocity: Vec3::new(median(0), 0.0, median(2)) }
+        Floor {
+            height: if is_recorded { stance_height } else { 0.0 },
+            velocity: Vec3::new(median(0), 0.0, median(2)),
+            is_recorded,
+        }
     }
 
     /// This one, unless the file states the ground, or nothing has set the root's height. The figure then stands on its
@@ -48,7 +55,8 @@ impl Floor {
     pub fn grip(&self, sole: &Sole, corner: &Point, velocity: &Vec3) -> f64 {
         let size = sole.figure_height / sole.figure_height.clamp(HUMAN_HEIGHTS[0], HUMAN_HEIGHTS[1]);
         let size = if size > 0.0 { size } else { 1.0 };
-        let by_height = 1.0 - (corner.y - self.height) / (FADE_HEIGHT * size);
+        let by_height =
+            1.0 - (corner.y - self.height) / (if self.is_recorded { RECORDED_FADE_HEIGHT } else { FADE_HEIGHT } * size);
         let by_speed = 1.0 - (velocity - self.velocity).xz().norm() / (FADE_SPEED * size.sqrt());
         by_height.clamp(0.0, 1.0) * by_speed.clamp(0.0, 1.0)
     }

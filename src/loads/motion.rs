@@ -5,6 +5,7 @@
 
 use nalgebra::{Quaternion, Vector4};
 
+use super::LoadOptions;
 use super::floor::{Floor, corners};
 use super::sampling::Sampling;
 use crate::diagnostic::Diagnostic;
@@ -15,6 +16,8 @@ use crate::model::Model;
 use crate::sequence::Sequence;
 use crate::simulation::Script;
 
+/// Hertz.
+const USUAL_CUTOFF: f64 = 6.0;
 /// Seconds, at the least.
 const STRETCH: f64 = 8.0;
 /// Seconds, at the least. The floor needs a whole stride to show where it is.
@@ -49,16 +52,20 @@ impl Motion {
     pub fn new(
         script: &Script<'_>,
         sequence: &Sequence,
-        cutoff: Option<f64>,
+        options: &LoadOptions,
         warnings: &mut Vec<Diagnostic>,
     ) -> Option<Motion> {
         if sequence.duration() < 1e-6 {
             return None;
         }
         let sampling = Sampling::of(sequence);
-        let objection = cutoff.and_then(|cutoff| sampling.objection_to_filter(sequence, cutoff));
-        let cutoff = cutoff.filter(|_| objection.is_none());
-        warnings.extend(objection.or_else(|| cutoff.is_none().then(|| sampling.doubt_about_noise(script, sequence))?));
+        let wanted = options.filter.or((options.is_for_showing || sequence.is_grounded).then_some(USUAL_CUTOFF));
+        let objection = wanted.and_then(|cutoff| sampling.objection_to_filter(sequence, cutoff));
+        let cutoff = wanted.filter(|_| objection.is_none());
+        warnings.extend(objection.filter(|_| options.filter.is_some()));
+        if wanted.is_none() {
+            warnings.extend(sampling.doubt_about_roughness(script, sequence));
+        }
         Some(Motion { sampling, cutoff, roots: FreeRoot::all(&script.model.skeleton), stretch: None })
     }
 

@@ -18,8 +18,9 @@ pub struct LoadOptions {
     pub(crate) forces: Option<ExternalLoads>,
     pub(crate) filter: Option<f64>,
     pub(crate) reserve: Option<f64>,
-    /// Whether activations that came with the sequence take the place of those that are worked out.
-    pub(crate) takes_recorded_activations: bool,
+    /// For colours, activations that came with the sequence take the place of those that are worked out. The motion is
+    /// then always filtered, or noise and sharp keys would make them flicker.
+    pub(crate) is_for_showing: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,7 +31,7 @@ pub(crate) struct Weight {
 }
 
 impl LoadOptions {
-    /// With nothing held, no filter, and the ground's forces estimated.
+    /// With nothing held, and the ground's forces estimated.
     pub fn new() -> LoadOptions {
         LoadOptions::default()
     }
@@ -46,7 +47,7 @@ impl LoadOptions {
         LoadOptions { forces: Some(forces), ..self }
     }
 
-    /// Smooths the motion, with this cutoff in hertz. 6 suits walking.
+    /// Smooths the motion, with this cutoff in hertz. 6 suits walking, and is what a sequence with `ground` gets anyway.
     pub fn filter(self, hertz: f64) -> LoadOptions {
         LoadOptions { filter: Some(hertz), ..self }
     }
@@ -55,6 +56,11 @@ impl LoadOptions {
     /// capacity unless this says otherwise.
     pub fn reserve(self, size: f64) -> LoadOptions {
         LoadOptions { reserve: Some(size), ..self }
+    }
+
+    /// For one of several sequences. Measured forces belong to the first.
+    pub(crate) fn for_sequence(&self, index: usize) -> LoadOptions {
+        LoadOptions { forces: self.forces.clone().filter(|_| index == 0), ..self.clone() }
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {

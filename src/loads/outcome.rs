@@ -20,8 +20,9 @@ pub struct Loads {
     pub(crate) activations: Vec<f64>,
     pub(crate) forces: Vec<f64>,
     pub(crate) ground: Vec<GroundForce>,
-    /// The height of the ground, where the figure can stand on one.
-    pub(crate) floor: Option<f64>,
+    #[cfg(feature = "viewer")]
+    pub(crate) are_activations_recorded: bool,
+    pub(crate) are_forces_measured: bool,
     /// Each with its point at rest, and its kilograms.
     pub(crate) weights: Vec<(BoneId, Point, f64)>,
     /// The figure's root and its frame, to find the same places on a figure that is drawn elsewhere.
@@ -89,6 +90,24 @@ impl Loads {
     /// One for each foot, or for each bone with a measured force. The bones are the same at every instant.
     pub fn ground(&self) -> &[GroundForce] {
         &self.ground
+    }
+}
+
+#[cfg(feature = "viewer")]
+impl Loads {
+    /// A warning, if the colours of the muscles leave a part of a joint's load out.
+    pub(crate) fn doubt_about_reserves(&self, model: &crate::model::Model) -> Option<crate::diagnostic::Diagnostic> {
+        let leans = |id: &&CoordinateId| self.leans_on_reserve(**id) && !model.skeleton.is_of_free_root(**id);
+        let mut leaning = self.coordinates().iter().filter(leans).filter(|_| !self.are_activations_recorded);
+        let first = &model.skeleton.coordinates[leaning.next()?.0].name;
+        let message = match leaning.count() {
+            0 => format!("`{first}` leans on its reserve"),
+            others => format!("`{first}` and {others} more lean on their reserves"),
+        };
+        Some(crate::diagnostic::Diagnostic::warning(
+            message,
+            "the muscles cannot bear that load; `sinew loads` has the figures",
+        ))
     }
 }
 

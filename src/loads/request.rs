@@ -11,9 +11,6 @@ use crate::project::Project;
 use crate::sequence::Activations;
 use crate::spec::recording::Recording;
 
-/// Hertz. Unfiltered, noise and sharp keys would make the colours flicker.
-const CUTOFF_FOR_SHOWING: f64 = 6.0;
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Request {
     pub weights: Vec<NamedWeight>,
@@ -52,14 +49,13 @@ impl Request {
             forces: self.forces.as_ref().map(|path| ExternalLoads::read(path, model, files)).transpose()?,
             filter: self.filter,
             reserve: self.reserve,
-            takes_recorded_activations: false,
+            is_for_showing: false,
         };
         options.check().map(|()| options)
     }
 
     /// As [`Request::read`], for colouring muscles.
     pub fn read_for_showing(&self, project: &mut Project, files: &mut Files) -> Result<LoadOptions, Error> {
-        let filter = self.filter.or(Some(CUTOFF_FOR_SHOWING));
-        Ok(LoadOptions { filter, takes_recorded_activations: true, ..self.read(project, files)? })
+        Ok(LoadOptions { is_for_showing: true, ..self.read(project, files)? })
     }
 }

@@ -19,6 +19,10 @@ const FEWEST_ROWS_TO_FILTER: usize = 10;
 const NOISY_RATIO: f64 = 2.0;
 /// In radians or metres a second squared. Noise that gives less acceleration than this does no harm.
 const HARMLESS_ACCELERATION: f64 = 2.0;
+/// In the same units. An acceleration that comes and goes by this much within three samples is a change of speed at once.
+const JOLT: f64 = 100.0;
+/// Samples from a motion's start, which are enough to tell whether it is rough.
+const MOST_JUDGED: i64 = 10_000;
 
 /// Sample 0 is at time 0.
 #[derive(Clone, Debug)]
@@ -104,35 +108,64 @@ impl Sampling {
         (cutoff * self.step >= 0.5).then(|| Diagnostic::warning(message, help))
     }
 
-    /// A warning, if noise rules a recording's accelerations.
-    pub fn doubt_about_noise(
-        &self,
-        Script { model, posing, .. }: &Script<'_>,
-        sequence: &Sequence,
-    ) -> Option<Diagnostic> {
-        let rows = self.rows.as_ref().filter(|rows| rows.len() >= FEWEST_ROWS_TO_FILTER)?;
-        let (mut state, count) = (model.state(), model.coordinates().len());
-        // For each coordinate: its last five values, and the sizes of its second and fourth differences. Their sum, and
-        // not their squares', keeps a root's one jump from 180° to −180° from counting for much.
-        let mut tracks = vec![([0.0; 5], [0.0; 2]); count];
-        for (row, &time) in rows.iter().enumerate() {
-            posing(time, &mut state);
-            model.update_coordinates(&mut state);
-            for ((recent, sums), &value) in tracks.iter_mut().zip(&state.kinematics.coordinates) {
-                recent.rotate_left(1);
-                recent[4] = value;
-                let [before, second, after] =
-                    [0, 1, 2].map(|first| recent[first] - 2.0 * recent[first + 1] + recent[first + 2]);
-                if row >= 4 && recent.windows(2).all(|pair| (pair[1] - pair[0]).abs() < 3.0) {
-                    *sums = [sums[0] + second.abs(), sums[1] + (before - 2.0 * second + after).abs()];
-                }
-            }
+    /// A warning, if noise rules a recording's accelerations, or sudden changes of speed a written sequence's.
+    pub fn doubt_about_roughness(&self, script: &Script<'_>, sequence: &Sequence) -> Option<Diagnostic> {
+        let count = self.last.map_or((sequence.duration() / self.step) as i64 + 4, |last| last + 1).min(MOST_JUDGED);
+        if !self.is_even || count < FEWEST_ROWS_TO_FILTER as i64 {
+            return None;
         }
-        let harmless = HARMLESS_ACCELERATION * self.step.powi(2) * rows.len() as f64;
-        let is_noisy = |[second, fourth]: [f64; 2]| second > harmless && fourth > NOISY_RATIO * second;
-        let (_, name) = model.coordinates().find(|(id, _)| self.is_even && is_noisy(tracks[id.0].1))?;
-        let message =
-            format!("`{}` is noisy and unfiltered, so the accelerations of `{name}` are mostly noise", sequence.name());
+        let (model, mut state) = (script.model, script.model.state());
+        let mut tracks = vec![Roughness::default(); model.coordinates().len()];
+        for index in 0..count {
+            (script.posing)(self.played_time(index), &mut state);
+            model.update_coordinates(&mut state);
+            tracks.iter_mut().zip(&state.kinematics.coordinates).for_each(|(track, &value)| track.add(value));
+        }
+        let is_rough = |track: &Roughness| match self.is_recorded() {
+            true => track.is_noisy(self.step),
+            false => track.largest_fourth > JOLT * self.step.powi(2),
+        };
+        let (_, name) = model.coordinates().find(|(id, _)| is_rough(&tracks[id.0]))?;
+        let motion = sequence.name();
+        let message = match self.is_recorded() {
+            true => format!("`{motion}` is noisy and unfiltered, so the accelerations of `{name}` are mostly noise"),
+            false => format!("in `{motion}`, `{name}` changes its speed at a stroke, which takes a spike of force"),
+        };
         Some(Diagnostic::warning(message, "filter it: --filter 6 suits walking, and --filter 15 running"))
+    }
+}
+
+/// The sizes of one coordinate's second and fourth differences.
+#[derive(Clone, Default)]
+struct Roughness {
+    /// Its last five values.
+    recent: [f64; 5],
+    count: usize,
+    sum_of_seconds: f64,
+    sum_of_fourths: f64,
+    largest_fourth: f64,
+}
+
+impl Roughness {
+    fn add(&mut self, value: f64) {
+        let recent = &mut self.recent;
+        recent.rotate_left(1);
+        (recent[4], self.count) = (value, self.count + 1);
+        // A root's jump from 180° to −180° is no motion.
+        if self.count < recent.len() || recent.windows(2).any(|pair| (pair[1] - pair[0]).abs() > 3.0) {
+            return;
+        }
+        let [before, second, after] =
+            [0, 1, 2].map(|first| recent[first] - 2.0 * recent[first + 1] + recent[first + 2]);
+        let fourth = (before - 2.0 * second + after).abs();
+        self.sum_of_seconds += second.abs();
+        self.sum_of_fourths += fourth;
+        self.largest_fourth = self.largest_fourth.max(fourth);
+    }
+
+    /// With samples `step` seconds apart.
+    fn is_noisy(&self, step: f64) -> bool {
+        let harmless = HARMLESS_ACCELERATION * step.powi(2) * self.count as f64;
+        self.sum_of_seconds > harmless && self.sum_of_fourths > NOISY_RATIO * self.sum_of_seconds
     }
 }

@@ -32,8 +32,7 @@ pub(crate) fn belly_color(model: &Model, id: MuscleId, contraction: f64) -> Colo
         (Color(own), Color(own.map(|channel| 0.9 * peak * (channel / peak).powi(3))))
     });
     // Most work is done at light contractions, so those must show too.
-    let depth = contraction.powf(0.7) as f32;
-    Color([0, 1, 2].map(|channel| relaxed.0[channel] + (contracted.0[channel] - relaxed.0[channel]) * depth))
+    relaxed.towards(contracted, contraction.powf(0.7) as f32)
 }
 
 pub(crate) fn rope_material(model: &Model, rope: usize) -> (Color, Finish) {

@@ -5,6 +5,7 @@
 mod bones;
 mod figure;
 mod joints;
+mod loads;
 mod looks;
 mod muscles;
 mod print;
@@ -15,18 +16,21 @@ mod stage;
 mod surfaces;
 
 use crate::geometry::{Mesh, Placement, Vec3};
+use crate::loads::Loads;
 use crate::model::Pose;
 use crate::secondary::Particles;
 use crate::spec::Color;
 pub use figure::Figure;
 use figure::{FIRST_BONE, MESHES_PER_PROP};
+#[cfg(feature = "viewer")]
+pub(crate) use loads::{CENTER_OF_MASS, GROUND_FORCE, NO_RECORD, WEIGHT, effort_color, place_on_scale};
 pub(crate) use looks::*;
 pub(crate) use muscles::{TENDON, tendon_radius};
 pub use print::Print;
 pub(crate) use secondary::{link_mesh, link_placements};
 pub use shape::{Finish, Part, Shape};
 #[cfg(feature = "viewer")]
-pub(crate) use stage::Stage;
+pub(crate) use stage::{Stage, samples};
 
 /// What a [`Scene`] shows. The default is all but the joints' axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,6 +97,17 @@ impl Scene {
             surfaces::add_surface(pose, surface, &mut scene);
         }
         scene
+    }
+
+    /// Colours the muscles by their activations, and adds the ground's forces, the held weights and the centre of mass.
+    /// `pose` is the one that the scene was made from.
+    ///
+    /// # Panics
+    ///
+    /// It may, if the pose or the loads belong to another model.
+    pub fn show_loads(&mut self, pose: Pose<'_>, loads: &Loads) {
+        loads::color_by_effort(loads, &mut self.shapes);
+        loads::add_signs(pose, loads, self);
     }
 
     /// All that there is to draw.

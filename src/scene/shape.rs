@@ -15,7 +15,7 @@ pub enum Part {
     Muscle(MuscleId),
     /// A rope, a prop or a soft body.
     Object(ObjectId),
-    /// A wall or a wrap surface. It cannot be picked.
+    /// A wall, a wrap surface or a sign of a load. It cannot be picked.
     Scenery,
 }
 
@@ -39,6 +39,8 @@ pub enum Finish {
         /// From 0 to 1.
         sheen: f64,
     },
+    /// A sign such as a force's arrow. Draw it in front of all else, with no shadow.
+    Overlay,
 }
 
 /// A mesh in its place, with a colour.
@@ -69,7 +71,7 @@ impl Shape {
         self.placement.normal_map().cast().into()
     }
 
-    /// Red, green and blue in sRGB, from 0 to 1. A belly's deepens with its contraction.
+    /// Red, green and blue in sRGB, from 0 to 1. A belly's deepens with its contraction, or shows its activation.
     pub fn color(&self) -> [f32; 3] {
         self.color.0
     }

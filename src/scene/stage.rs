@@ -1,5 +1,6 @@
 //! The space that a rig moves in: what a camera must frame, and where the ground lies.
 
+use super::{Finish, Scene};
 use crate::geometry::{Frame, NO_LENGTH, Vec3, bounds, corner_signs};
 use crate::model::{Model, Pose};
 use crate::secondary::Particles;
@@ -53,6 +54,18 @@ impl Stage {
             object_balls(model, particles).into_iter().map(|(center, radius)| (center - steady_position, 2.0 * radius)),
         );
         Stage::around(balls).with_ground(model.secondary.ground.or(stands.then_some(0.0)))
+    }
+
+    /// Makes room for a scene's arrows and weights, and leaves the ground where it is.
+    pub fn hold_signs(&mut self, scene: &Scene, steady_position: Vec3) {
+        for shape in scene.shapes.iter().filter(|shape| shape.finish == Finish::Overlay) {
+            let own_mesh = shape.mesh.checked_sub(scene.first_mesh).map(|index| &scene.meshes[index]);
+            // Signs that share a mesh are balls, or cords that end in one.
+            let extremes = own_mesh.map_or([-Vec3::x(), Vec3::x(), -Vec3::y(), Vec3::y()].to_vec(), |mesh| {
+                bounds(&mesh.vertices.iter().map(|vertex| vertex.position).collect::<Vec<_>>()).to_vec()
+            });
+            self.balls.extend(extremes.iter().map(|point| (shape.placement.point(point) - steady_position, 0.0)));
+        }
     }
 
     fn stands(&self) -> bool {
@@ -112,7 +125,7 @@ fn enclosing_balls(pose: Pose<'_>, steady_position: Vec3) -> impl Iterator<Item 
 }
 
 /// Times all through a sequence, each with the root's steady position.
-fn samples(sequence: Option<&Sequence>) -> Vec<(f64, Vec3)> {
+pub(crate) fn samples(sequence: Option<&Sequence>) -> Vec<(f64, Vec3)> {
     let Some(sequence) = sequence else { return vec![(0.0, Vec3::zeros())] };
     let times = (0..=SAMPLES).map(|sample| sequence.duration() * f64::from(sample) / f64::from(SAMPLES));
     times.map(|time| (time, sequence.steady_position(time))).collect()

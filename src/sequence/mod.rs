@@ -39,6 +39,8 @@ pub struct Sequence {
     animation: Arc<Animation>,
     is_in_place: bool,
     warnings: Arc<[Diagnostic]>,
+    /// Whether `ground` places its root, which then jerks a little with each key and each change of foot.
+    pub(crate) is_grounded: bool,
     /// What a recording's own clock reads at time 0.
     start_time: f64,
     /// Those of a recording's rows, from 0.
@@ -55,6 +57,7 @@ impl Sequence {
             animation: Arc::new(animation),
             is_in_place: false,
             warnings: warnings.into(),
+            is_grounded: false,
             start_time: 0.0,
             recorded_times: None,
             activations: None,

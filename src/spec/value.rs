@@ -62,6 +62,13 @@ pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Color(pub [f32; 3]);
 
+impl Color {
+    /// That `part` of the way to `other`.
+    pub fn towards(self, other: Color, part: f32) -> Color {
+        Color([0, 1, 2].map(|channel| self.0[channel] + (other.0[channel] - self.0[channel]) * part))
+    }
+}
+
 fn next<'de, T: Deserialize<'de>, A: SeqAccess<'de>>(items: &mut A) -> Result<T, A::Error> {
     items.next_element()?.ok_or_else(|| A::Error::custom("a value is missing"))
 }

@@ -8,11 +8,13 @@ use color_quant::NeuQuant;
 use image::RgbaImage;
 
 use super::camera::{Camera, Viewpoint};
-use super::paint::{Photographer, Shot, grid_for, save_png};
+use super::paint::{Legend, Photographer, Shot, grid_for, save_png};
 use crate::diagnostic::Error;
 use crate::files::output::{Existing, write_file};
 use crate::geometry::Vec3;
-use crate::scene::{Scene, SceneOptions, Stage};
+use crate::loads::Analysis;
+use crate::scene::{Scene, SceneOptions, Stage, samples};
+use crate::secondary::Particles;
 use crate::sequence::Sequence;
 use crate::simulation::{Script, Timeline, check_time};
 
@@ -29,6 +31,8 @@ const UNCHANGED: u8 = 255;
 pub(crate) struct Film<'a> {
     script: Script<'a>,
     timeline: RefCell<Timeline>,
+    /// With one, the muscles show their effort.
+    analysis: Option<RefCell<Analysis>>,
     size: [u32; 2],
     stage: Stage,
     camera: Camera,
@@ -38,26 +42,46 @@ pub(crate) struct Film<'a> {
 
 impl<'a> Film<'a> {
     /// Frames the script's whole sequence, so that pictures of different times match.
-    pub fn new(script: Script<'a>, viewpoint: Viewpoint, size: [u32; 2]) -> Result<Self, Error> {
+    pub fn new(
+        script: Script<'a>,
+        mut analysis: Option<Analysis>,
+        viewpoint: Viewpoint,
+        size: [u32; 2],
+    ) -> Result<Self, Error> {
         let (Script { model, sequence, .. }, mut timeline) = (&script, Timeline::default());
         check_time(model, sequence.map_or(0.0, Sequence::duration))?;
-        let stage = Stage::for_film(&script, &mut timeline);
+        let mut stage = Stage::for_film(&script, &mut timeline);
+        if let Some(analysis) = &mut analysis {
+            for (time, steady_position) in samples(*sequence) {
+                stage.hold_signs(&scene_at(&script, time, None, Some(analysis)), steady_position);
+            }
+        }
         let camera = Camera::framing(&stage, viewpoint, f64::from(size[0]) / f64::from(size[1]));
         // A whole number of the ground's cells to a stride lets a walk loop with no jump.
         let stride = sequence.map_or(0.0, |sequence| sequence.steady_position(sequence.duration()).xz().amax());
         let cells = (stride / grid_for(&stage)).round();
         let grid = if cells > 0.0 { stride / cells } else { grid_for(&stage) };
         let photographer = Photographer::new(model)?;
-        Ok(Film { script, timeline: RefCell::new(timeline), size, stage, camera, grid, photographer })
+        Ok(Film {
+            script,
+            timeline: RefCell::new(timeline),
+            analysis: analysis.map(RefCell::new),
+            size,
+            stage,
+            camera,
+            grid,
+            photographer,
+        })
     }
 
     fn frame(&self, time: f64) -> Result<RgbaImage, Error> {
-        let Script { model, sequence, posing } = self.script;
+        let Script { model, sequence, .. } = self.script;
         check_time(model, time)?;
-        let (mut state, particles) = (model.state(), self.timeline.borrow_mut().particles(&self.script, time));
-        posing(time, &mut state);
+        let particles = self.timeline.borrow_mut().particles(&self.script, time);
+        let mut analysis = self.analysis.as_ref().map(RefCell::borrow_mut);
         let shot = Shot {
-            scene: &Scene::new(model.pose(&mut state), Some(&particles), SceneOptions::default()),
+            scene: &scene_at(&self.script, time, Some(&particles), analysis.as_deref_mut()),
+            legend: analysis.as_ref().map(|analysis| Legend::of(&analysis.loads)),
             selected: None,
             stage: &self.stage,
             steady_position: sequence.map_or_else(Vec3::zeros, |sequence| sequence.steady_position(time)),
@@ -122,4 +146,16 @@ impl<'a> Film<'a> {
             encoder.into_inner().map(drop).map_err(io::Error::other)
         })
     }
+}
+
+fn scene_at(script: &Script<'_>, time: f64, particles: Option<&Particles>, analysis: Option<&mut Analysis>) -> Scene {
+    let mut state = script.model.state();
+    (script.posing)(time, &mut state);
+    let pose = script.model.pose(&mut state);
+    let mut scene = Scene::new(pose, particles, SceneOptions::default());
+    if let Some(analysis) = analysis {
+        analysis.go_to(script, time);
+        scene.show_loads(pose, analysis.solve(script.model));
+    }
+    scene
 }

@@ -30,6 +30,7 @@ pub(super) enum Command {
     Edit,
     Undo,
     Redo,
+    Effort,
     FourViews,
     Snapshot,
     Export,
@@ -38,7 +39,7 @@ pub(super) enum Command {
 }
 
 /// The keys and what they do, as the help lists them.
-pub(super) const SHORTCUTS: [(&str, &str); 25] = [
+pub(super) const SHORTCUTS: [(&str, &str); 26] = [
     ("Letters and digits", "Hold to contract a muscle or a group"),
     ("Space", "Play or pause"),
     ("Home", "Restart, and let go of the sliders, the pose and the pins"),
@@ -54,6 +55,7 @@ pub(super) const SHORTCUTS: [(&str, &str); 25] = [
     ("Ctrl+K, Ctrl+Shift+K", "Store the pose on the timeline; save the poses"),
     ("Drag or click an object", "Hold a prop or spin a panel; poke, cut or hang back"),
     ("Shift+arrows; Backspace", "Tug or nudge the objects"),
+    ("Ctrl+L", "Colour the muscles by effort, or by contraction"),
     ("Ctrl+F", "Search the list"),
     ("Ctrl+R", "Start or stop recording"),
     ("Ctrl+E", "Edit mode: drag the selected muscle's points"),
@@ -123,6 +125,7 @@ fn command(key: Key, symbol: Option<char>, modifiers: Modifiers) -> Option<Comma
             'Z' if modifiers.contains(Modifiers::Shift) => Command::Redo,
             'Z' => Command::Undo,
             'Y' => Command::Redo,
+            'L' => Command::Effort,
             '4' => Command::FourViews,
             'S' => Command::Snapshot,
             'G' => Command::Export,

@@ -15,4 +15,4 @@ mod window;
 pub(crate) use camera::Viewpoint;
 pub(crate) use film::Film;
 pub(crate) use studio::Origin;
-pub(crate) use window::open;
+pub(crate) use window::{Opening, open};

@@ -10,13 +10,14 @@ use kiss3d::post_processing::Tonemap;
 use kiss3d::window::{CanvasSetup, NumSamples, Window};
 
 use super::keyboard::Keyboard;
-use super::paint::{BACKDROP, Painter, Photographer, Quality, Shot, find_adapter, grid_for, save_png};
-use super::studio::{Origin, Studio};
+use super::paint::{BACKDROP, Legend, Painter, Photographer, Quality, Shot, find_adapter, grid_for, save_png};
+use super::studio::{Effort, Origin, Studio};
 use super::ui::{Interface, Snapshot};
 use super::visibility::Visibility;
 use super::watch::Watch;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::files::output::{Existing, unused_path};
+use crate::loads::LoadOptions;
 use crate::project::Project;
 use crate::scene::{Figure, Scene};
 
@@ -29,18 +30,26 @@ const FRAMES_AFTER_INPUT: u32 = 3;
 /// Seconds. After a longer stall the motion carries on from where it was.
 const LONGEST_FRAME: f64 = 0.5;
 
+/// How the studio starts.
+pub(crate) struct Opening {
+    pub is_paused: bool,
+    pub shows_effort: bool,
+    pub options: LoadOptions,
+}
+
 /// Runs until the window is closed. `report` hears the errors or the warnings of each reload.
 pub(crate) fn open(
     project: Project,
     origin: Origin,
-    is_paused: bool,
+    opening: Opening,
     report: &dyn Fn(&[Diagnostic]),
 ) -> Result<(), Error> {
     let mut watch = Watch::new(&origin.watched);
     let title = format!("Sinew: {}", project.model.source().name);
     let (mut window, quality) = create_window(&title)?;
     let mut studio = Studio::new(project, origin);
-    studio.playhead.is_playing = !is_paused;
+    studio.playhead.is_playing = !opening.is_paused;
+    studio.effort = Effort::new(opening.options, opening.shows_effort);
     let visibility = Visibility::new();
     let mut interface = Interface::new(window.egui_context());
     let mut figure = Figure::new(studio.model(), quality.detail);
@@ -97,14 +106,16 @@ pub(crate) fn open(
         if std::mem::take(&mut interface.has_stale_prints) {
             painter.set_prints(studio.model());
         }
-        let (scene, steady_position) = (
-            Scene::new(studio.pose(), Some(&studio.live.particles), interface.options),
-            studio.playhead.steady_position(),
-        );
+        let mut scene = Scene::new(studio.pose(), Some(&studio.live.particles), interface.options);
+        if let Some(loads) = studio.effort.loads() {
+            scene.show_loads(studio.pose(), loads);
+        }
+        let steady_position = studio.playhead.steady_position();
         window.draw_ui(|context| interface.show(context, &mut studio, &figure, &scene));
         let views = interface.views_in_pixels(window.scale_factor() as f32, window.size().into());
         let shot = Shot {
             scene: &scene,
+            legend: studio.effort.loads().map(Legend::of),
             selected: studio.selected,
             stage: &studio.stage,
             steady_position,

@@ -18,6 +18,7 @@ mod laws;
 mod layering;
 mod library;
 mod limits;
+mod loads;
 mod lost_work;
 mod motions;
 mod one_joint;

@@ -9,7 +9,7 @@ import sinew_command as sinew
 from myo_sim.build.compose import write_spec_xml
 
 
-def myosuite(folder, names=("myohand_r", "myoarm_r", "myolegs", "myofullbody")):
+def myosuite(folder, names):
     """Writes out the models that MyoSuite composes."""
     for name in names:
         write_spec_xml(myo_sim.load_spec(name), folder / f"{name}.xml")
@@ -21,24 +21,27 @@ def myosuite_legacy():
     return [legacy / "elbow" / "myoelbow_2dof6muscles.xml", legacy / "finger" / "myofinger_v0.xml"]
 
 
+def joint_ties(model):
+    return np.flatnonzero((model.eq_type == int(mujoco.mjtEq.mjEQ_JOINT)) & model.eq_active0.astype(bool)).tolist()
+
+
+def settle_followers(model, poses):
+    """`mj_kinematics` ignores equalities. A second round settles the followers of followers."""
+    for tie in joint_ties(model) * 2:
+        own, leader = model.jnt_qposadr[[model.eq_obj1id[tie], model.eq_obj2id[tie]]]
+        offset = poses[:, leader] - model.qpos0[leader] if model.eq_obj2id[tie] >= 0 else 0
+        poses[:, own] = model.qpos0[own] + np.polynomial.polynomial.polyval(offset, model.eq_data[tie, :5])
+
+
 def random_poses(model):
     """The hinges and slides that follow no other, and a `qpos` for each pose."""
-    ties = [
-        index
-        for index in range(model.neq)
-        if model.eq_type[index] == mujoco.mjtEq.mjEQ_JOINT and model.eq_active0[index]
-    ]
     is_lone = np.isin(model.jnt_type, [int(mujoco.mjtJoint.mjJNT_HINGE), int(mujoco.mjtJoint.mjJNT_SLIDE)])
-    free = [joint for joint in np.flatnonzero(is_lone) if joint not in model.eq_obj1id[ties]]
+    free = [joint for joint in np.flatnonzero(is_lone) if joint not in model.eq_obj1id[joint_ties(model)]]
     poses, random = np.tile(model.qpos0, (sinew.POSES, 1)), np.random.default_rng(1)
     for joint in free:
         limits = model.jnt_range[joint] if model.jnt_limited[joint] else (-0.5, 0.5)
         poses[:, model.jnt_qposadr[joint]] = random.uniform(*limits, sinew.POSES)
-    # `mj_kinematics` ignores equalities. A second round settles the followers of followers.
-    for tie in ties * 2:
-        own, leader = model.jnt_qposadr[[model.eq_obj1id[tie], model.eq_obj2id[tie]]]
-        offset = poses[:, leader] - model.qpos0[leader] if model.eq_obj2id[tie] >= 0 else 0
-        poses[:, own] = model.qpos0[own] + np.polynomial.polynomial.polyval(offset, model.eq_data[tie, :5])
+    settle_followers(model, poses)
     return free, poses
 
 

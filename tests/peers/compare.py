@@ -1,6 +1,7 @@
-"""Compares Sinew with OpenSim and MuJoCo at seeded random poses, and prints a Markdown table.
+"""Compares Sinew with OpenSim and MuJoCo, and prints a Markdown table.
 
-SINEW names the command to test, and SINEW_MODELS a folder of published .osim files to add.
+SINEW names the command to test, SINEW_MODELS a folder of published .osim files to add, and SINEW_TRIAL the folder
+of the walking trial that docs/loads.md names.
 """
 
 import os
@@ -10,6 +11,8 @@ from pathlib import Path
 
 import against_mujoco
 import against_opensim
+import mujoco_loads
+import opensim_loads
 import opensim_models
 import opensim_wraps
 import shortest_path
@@ -24,13 +27,19 @@ with tempfile.TemporaryDirectory() as name:
     opensim_wraps.compare(folder, results)
     for path in [*published, *curved]:
         shortest_path.compare(path, folder, results)
-    against_mujoco.compare(Path(__file__).parents[1] / "models" / "features.xml", folder, results)
-    for path in [*against_mujoco.myosuite_legacy(), *against_mujoco.myosuite(folder)]:
+    fixed = [Path(__file__).parents[1] / "models" / "features.xml", *against_mujoco.myosuite_legacy()]
+    fixed += against_mujoco.myosuite(folder, ["myohand_r", "myoarm_r"])
+    for path in [*fixed, *against_mujoco.myosuite(folder, ["myolegs", "myofullbody"])]:
         against_mujoco.compare(path, folder, results)
-    results.require([*against_opensim.BOUNDS, "body positions", "moment arms", "tendon lengths"])
+    for path in fixed:
+        mujoco_loads.compare(path, folder, results)
+    of_loads = [*mujoco_loads.KINDS, *opensim_loads.compare_all(folder, results)]
+    results.require([*against_opensim.BOUNDS, "body positions", "moment arms", "tendon lengths", *of_loads])
     print()
     for path in published:
         against_opensim.show_jumps(path, folder)
 if not published:
     print("No published OpenSim models were compared: set SINEW_MODELS to their folder.")
+if not os.environ.get("SINEW_TRIAL"):
+    print("No trial with force plates was compared: set SINEW_TRIAL to its folder.")
 sys.exit(bool(results.failures))

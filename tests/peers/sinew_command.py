@@ -34,37 +34,44 @@ def pose(skeleton, values):
     return json.loads(run("pose", skeleton, "--json", *flags))
 
 
-def write_motion(skeleton, names, rows):
-    """One row a second, in radians or metres."""
+def write_motion(skeleton, names, rows, rate=1):
+    """`rate` rows a second, in radians or metres."""
     motion = skeleton.with_suffix(".sto")
-    lines = ["\t".join(map(repr, [time, *map(float, row)])) for time, row in enumerate(rows)]
+    lines = ["\t".join(map(repr, [index / rate, *map(float, row)])) for index, row in enumerate(rows)]
     motion.write_text("\n".join(["inDegrees=no", "endheader", "\t".join(["time", *names]), *lines]))
     return motion
+
+
+def read_table(path):
+    """The columns of a .sto, a .mot or a .csv file, by name."""
+    lines = Path(path).read_text().split("endheader")[-1].strip().splitlines()
+    header, *rows = csv.reader(lines) if path.suffix == ".csv" else map(str.split, lines)
+    return dict(zip(header, np.array(rows, float).T, strict=True))
 
 
 def lengths(skeleton, names, rows):
     """Each muscle's length at each row of coordinates."""
     motion, table = write_motion(skeleton, names, rows), skeleton.with_suffix(".csv")
     run("export", skeleton, motion, "--fps", 1, "-o", table)
-    header, *cells = csv.reader(table.open())
-    columns = zip(header, np.array(cells, float).T, strict=True)
+    columns = read_table(table).items()
     return {name.removesuffix(".length"): column for name, column in columns if name.endswith(".length")}
 
 
 @dataclass(frozen=True)
 class Bound:
-    """In metres: `part` of the gaps must be within `limit`, and all of them within `worst`, or else `limit`."""
+    """`part` of the gaps must be within `limit`, and all of them within `worst`, or else `limit`."""
 
     limit: float
     part: float = 1.0
     worst: float | None = None
+    unit: str = "m"
 
 
 class Results:
     def __init__(self):
         self.failures = 0
         self.compared = set()
-        print("| Model | What | Samples | Within | Worst (m) | |\n| --- | --- | --- | --- | --- | --- |")
+        print("| Model | What | Samples | Within | Worst | |\n| --- | --- | --- | --- | --- | --- |")
 
     def add(self, model, what, gaps, bound):
         gaps = np.abs(np.ravel(gaps))
@@ -73,7 +80,7 @@ class Results:
             passes = within >= bound.part and gaps.max() <= (bound.worst or bound.limit)
             self.failures += not passes
             self.compared.add(what)
-            figures = f"{gaps.size} | {within:.2%} in {bound.limit:g} m | {gaps.max():.1e}"
+            figures = f"{gaps.size} | {within:.2%} in {bound.limit:g} {bound.unit} | {gaps.max():.1e}"
             print(f"| {model} | {what} | {figures} | {'ok' if passes else 'FAILED'} |", flush=True)
 
     def require(self, kinds):

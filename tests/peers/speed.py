@@ -1,6 +1,7 @@
 """Times Sinew and its peers side by side, on the same models and poses, and prints a Markdown table.
 
-SINEW names a release build, and SINEW_MODELS the folder that holds gait2392.osim. It needs a C compiler.
+SINEW names a release build, SINEW_MODELS the folder that holds gait2392.osim, and SINEW_TRIAL that of the walking
+trial. It needs a C compiler.
 """
 
 import ctypes
@@ -14,6 +15,7 @@ from pathlib import Path
 import against_mujoco
 import mujoco
 import numpy as np
+import opensim_loads
 import sinew_command as sinew
 from against_opensim import Peer
 
@@ -92,6 +94,16 @@ def against_gait(path, folder):
     report(path.stem, "load_ms", [path], "OpenSim, in ms", lambda: microseconds(lambda: Peer(path), 1000), 1)
 
 
+def against_static_optimisation(folder):
+    """OpenSim's tool runs wholly in C++. Sinew also estimates the ground's forces, where OpenSim is given them."""
+    trial = opensim_loads.walking_trial()
+
+    def timed():
+        return 1e6 * opensim_loads.their_activations(trial, folder)[1]
+
+    report("gait2354", "loads_us", [trial.model, trial.motion], "OpenSim's static optimisation", timed, 1000)
+
+
 with tempfile.TemporaryDirectory() as name:
     folder = Path(name)
     timer, models = mujoco_timer(folder), against_mujoco.myosuite(folder, ["myolegs", "myohand_r", "myofullbody"])
@@ -100,3 +112,5 @@ with tempfile.TemporaryDirectory() as name:
         against_myosuite(path, folder, timer)
     if os.environ.get("SINEW_MODELS"):
         against_gait(Path(os.environ["SINEW_MODELS"]) / "gait2392.osim", folder)
+    if os.environ.get("SINEW_TRIAL"):
+        against_static_optimisation(folder)

@@ -10,6 +10,9 @@ use crate::model::{Model, Pose};
 use crate::scene::{self, Finish};
 use crate::spec::Color;
 
+/// The names of a belly's morph targets. The second is there only if it is asked for.
+const TARGETS: [&str; 2] = ["contraction", "activation"];
+
 /// Each joint relative to its parent, and then each belly relative to its origin's joint.
 pub(super) fn placements(pose: Pose<'_>, with_bellies: bool) -> Vec<Placement> {
     let (bones, posed) = (&pose.model.skeleton.bones, pose.posed());
@@ -24,8 +27,8 @@ pub(super) fn placements(pose: Pose<'_>, with_bellies: bool) -> Vec<Placement> {
     placements
 }
 
-/// `rest` has the [`placements`] of the rest pose.
-pub(super) fn add(rigging: &mut Rigging, model: &Model, rest: &[Placement]) {
+/// `rest` has the [`placements`] of the rest pose, and `weights` each belly's morph weights there.
+pub(super) fn add(rigging: &mut Rigging, model: &Model, rest: &[Placement], weights: &[Vec<f32>]) {
     let bones = &model.skeleton.bones;
     let depth = longest_chain(&model.skeleton) + 1;
     for ((bone, rest), reach) in bones.iter().zip(rest).zip(reaches(model)) {
@@ -39,24 +42,25 @@ pub(super) fn add(rigging: &mut Rigging, model: &Model, rest: &[Placement]) {
     for ((id, name), rest) in model.muscles().zip(&rest[bones.len()..]) {
         let color = scene::belly_color(model, id, 0.0);
         let known = meshes_by_color.iter().find(|(own, _)| *own == color).map(|&(_, mesh)| mesh);
-        let mesh =
-            known.unwrap_or_else(|| meshes_by_color.push_mut((color, belly_mesh(&mut rigging.document, color))).1);
+        let targets = &TARGETS[..weights[id.0].len()];
+        let mesh = known
+            .unwrap_or_else(|| meshes_by_color.push_mut((color, belly_mesh(&mut rigging.document, color, targets))).1);
         let reach = 0.5 * model.muscles.paths[id.0].rest_length;
         let node = rigging.add_moving(name, Some(model.muscles.origin(id).bone.0), rest, reach, 3);
         rigging.document.node(node)["mesh"] = mesh.into();
-        rigging.add_weights(node, 1, 5e-4);
+        rigging.add_weights(node, weights[id.0].clone(), 5e-4);
     }
 }
 
-fn belly_mesh(document: &mut Document, color: Color) -> usize {
+fn belly_mesh(document: &mut Document, color: Color, targets: &[&str]) -> usize {
     let sphere = Mesh::sphere(20);
     let material = document.material("muscle", color, Finish::Flesh, None);
     let mut primitive = document.primitive(&sphere, material);
-    // The target moves nothing. Its weight is there for a shader to read.
+    // The targets move nothing. Their weights are there for a shader to read.
     let no_change = document.floats(&vec![0.0; 3 * sphere.vertices.len()], 3, Use::Vertices, true);
-    primitive["targets"] = json!([{ "POSITION": no_change }]);
-    let extras = json!({ "targetNames": ["contraction"] });
-    document.add("meshes", json!({ "name": "belly", "primitives": [primitive], "weights": [0], "extras": extras }))
+    primitive["targets"] = json!(vec![json!({ "POSITION": no_change }); targets.len()]);
+    let (weights, extras) = (vec![0; targets.len()], json!({ "targetNames": targets }));
+    document.add("meshes", json!({ "name": "belly", "primitives": [primitive], "weights": weights, "extras": extras }))
 }
 
 /// In bones.

@@ -12,6 +12,8 @@ use serde_json::json;
 
 use super::Clip;
 use crate::diagnostic::Error;
+use crate::kinematics::MuscleId;
+use crate::loads::{LoadAnalysis, LoadOptions, Loads};
 use crate::model::Model;
 use crate::secondary::{Particles, World};
 use crate::sequence::Sequence;
@@ -23,7 +25,12 @@ const TOLERANCE: f64 = 8e-5;
 /// A clip is held in memory while its keys are thinned.
 const MAX_NUMBERS: usize = 60_000_000;
 
-pub(super) fn build(model: &Model, clips: &[Clip<'_>], bones_only: bool) -> Result<Document, Error> {
+pub(super) fn build(
+    model: &Model,
+    clips: &[Clip<'_>],
+    bones_only: bool,
+    loading: Option<&LoadOptions>,
+) -> Result<Document, Error> {
     check_size(model, clips, bones_only)?;
     let has_bones = !model.skeleton.bones.is_empty();
     if bones_only && !has_bones {
@@ -33,7 +40,7 @@ pub(super) fn build(model: &Model, clips: &[Clip<'_>], bones_only: bool) -> Resu
     let (mut rigging, mut state) = (Rigging::default(), model.state());
     let rest = model.pose(&mut state);
     if has_bones {
-        anatomy::add(&mut rigging, model, &anatomy::placements(rest, !bones_only));
+        anatomy::add(&mut rigging, model, &anatomy::placements(rest, !bones_only), &rest_weights(model, loading)?);
         rigging.roots.extend(skin::add(&mut rigging.document, model, !bones_only));
     }
     // For each clip, the objects at each frame; and for each soft body, its weights at each frame of all the clips.
@@ -47,14 +54,23 @@ pub(super) fn build(model: &Model, clips: &[Clip<'_>], bones_only: bool) -> Resu
 
     let belly_count = if bones_only { 0 } else { model.muscles().len() };
     let mut frames_done = 0;
-    for (clip, particles) in clips.iter().zip(&particles) {
+    for (index, (clip, particles)) in clips.iter().zip(&particles).enumerate() {
         let mut particles = particles.iter();
-        clip.each_pose(|_, pose| {
+        let analyse = |options: &LoadOptions| {
+            LoadAnalysis::new(
+                model,
+                clip.sequence,
+                &LoadOptions { is_for_showing: true, ..options.for_sequence(index) },
+            )
+        };
+        let mut analysis = loading.map(analyse).transpose()?;
+        clip.each_pose(|time, pose| {
+            let loads = analysis.as_mut().map(|own| own.at(own.time_range()[0] + time)).transpose()?;
             let objects = particles.next().map(|own| secondary::placements(model, own)).unwrap_or_default();
             rigging.add_frame(anatomy::placements(pose, !bones_only).iter().chain(&objects));
             let (of_bellies, of_soft_bodies) = rigging.weights.split_at_mut(belly_count);
-            for (channel, &contraction) in of_bellies.iter_mut().zip(&pose.state.inputs.contractions) {
-                channel.push(&[contraction as f32]);
+            for (channel, (id, _)) in of_bellies.iter_mut().zip(model.muscles()) {
+                channel.push(&belly_weights(pose.state.inputs.contractions[id.0], id, loads));
             }
             for (channel, frames) in of_soft_bodies.iter_mut().zip(&morph_weights) {
                 channel.push(&frames[frames_done]);
@@ -67,6 +83,20 @@ pub(super) fn build(model: &Model, clips: &[Clip<'_>], bones_only: bool) -> Resu
     }
     rigging.document.add("scenes", json!({ "nodes": rigging.roots }));
     Ok(rigging.document)
+}
+
+/// Its contraction, and with loads its activation. One with no record gets 0.
+fn belly_weights(contraction: f64, id: MuscleId, loads: Option<&Loads>) -> Vec<f32> {
+    let activation = loads.map(|loads| loads.activation(id).max(0.0));
+    [contraction].into_iter().chain(activation).map(|weight| weight as f32).collect()
+}
+
+/// Each belly's, in the rest pose.
+fn rest_weights(model: &Model, loading: Option<&LoadOptions>) -> Result<Vec<Vec<f32>>, Error> {
+    let without_forces = loading.map(|options| LoadOptions { forces: None, ..options.clone() });
+    let mut analysis = without_forces.map(|options| LoadAnalysis::new(model, None, &options)).transpose()?;
+    let loads = analysis.as_mut().map(|own| own.at(0.0)).transpose()?;
+    Ok(model.muscles().map(|(id, _)| belly_weights(0.0, id, loads)).collect())
 }
 
 fn check_size(model: &Model, clips: &[Clip<'_>], bones_only: bool) -> Result<(), Error> {

@@ -78,7 +78,10 @@ impl Rigging {
         }
     }
 
-    pub fn add_weights(&mut self, node: usize, count: usize, tolerance: f32) {
-        self.weights.push(Channel { node, path: "weights", rest: vec![0.0; count], tolerance, values: Vec::new() });
+    pub fn add_weights(&mut self, node: usize, rest: Vec<f32>, tolerance: f32) {
+        if rest.iter().any(|&weight| weight != 0.0) {
+            self.document.node(node)["weights"] = json!(rest);
+        }
+        self.weights.push(Channel { node, path: "weights", rest, tolerance, values: Vec::new() });
     }
 }

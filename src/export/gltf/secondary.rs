@@ -56,7 +56,7 @@ pub(super) fn add(rigging: &mut Rigging, model: &Model, rest: &Particles, frames
         let mesh = soft_body_mesh(&mut rigging.document, model, index, shape, &targets);
         let node = add_node(rigging, &body.label.name, mesh, 1.0);
         if !targets.is_empty() {
-            rigging.add_weights(node, targets.len(), 1e-5);
+            rigging.add_weights(node, vec![0.0; targets.len()], 1e-5);
             all_weights.push(weights);
         }
     }

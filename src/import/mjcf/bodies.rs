@@ -1,18 +1,13 @@
 //! The tree of bodies, with their joints, sites and geoms.
 
-use nalgebra::Matrix3;
-
 use super::settings::{MAIN, Styled};
 use super::{Reader, find, held};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::{Frame, Point, Vec3};
-use crate::import::anatomy::{Body, Coordinate, Drive, GROUND, Joint, Kind, Mesh, Origin, Shape, Step};
+use crate::import::anatomy::{Body, Coordinate, Drive, GROUND, Joint, Kind, Origin, Shape, Step};
 use crate::kinematics::Unit;
 use crate::mechanics::Resistance;
 use crate::spec::xml::Element;
-
-/// MuJoCo shows the groups up to this one. Authors hide collision shapes in the others.
-const LAST_SHOWN_GROUP: f64 = 2.0;
 
 /// Where an element stands in the tree.
 #[derive(Clone, Copy)]
@@ -60,6 +55,7 @@ impl<'a> Reader<'a> {
                 }
                 "geom" => {
                     self.geoms.insert(element.name(), (styled, within.body, frame));
+                    self.reach_towards(within.body, frame.translation.vector);
                     self.add_look(styled, within.body, frame)?;
                     self.add_geom_mass(styled, within.body, frame)?;
                 }
@@ -156,50 +152,6 @@ impl<'a> Reader<'a> {
             resistance,
             follows: None,
         });
-        Ok(())
-    }
-
-    fn add_look(&mut self, geom: Styled<'a>, body: usize, frame: Frame) -> Result<(), Diagnostic> {
-        self.reach_towards(body, frame.translation.vector);
-        let is_shown = geom.item("group", 0)?.unwrap_or(0.0) <= LAST_SHOWN_GROUP && geom.item("rgba", 3)? != Some(0.0);
-        let Some(naming) = geom.layers().find(|layer| layer.attribute("mesh").is_some()) else {
-            return Ok(());
-        };
-        let mesh = self.settings.styled(find(&self.meshes, "mesh", naming, "mesh")?, MAIN)?;
-        let Some(mut file) = mesh.word("file").filter(|_| is_shown && body != GROUND) else {
-            self.anatomy.leave_out(
-                "mesh that is hidden, has no file, or is scenery",
-                naming.attribute("mesh").unwrap_or_default(),
-            );
-            return Ok(());
-        };
-        if self.settings.strips_paths {
-            file = file.rsplit(['/', '\\']).next().unwrap_or(file);
-        }
-        let scale = mesh.values("scale")?.map_or(Vec3::repeat(1.0), Vec3::from);
-        let turn = mesh.quaternion("refquat")?.inverse();
-        let shift = -(turn * mesh.values("refpos")?.map_or(Vec3::zeros(), Vec3::from)).component_mul(&scale);
-        // MuJoCo turns a mesh and then scales it. Scaling first is the same only if the turn keeps the axes on axes.
-        let axes = turn.to_rotation_matrix().into_inner();
-        let scaling = axes.transpose() * Matrix3::from_diagonal(&scale) * axes;
-        if (scaling - Matrix3::from_diagonal(&scaling.diagonal())).norm() > 1e-3 * scale.norm() {
-            let message = format!("`{file}` is drawn a little askew: its `refquat` turns it across an uneven `scale`");
-            self.anatomy.warn(&Origin::of(mesh.element), message, "apply the turn to the mesh itself");
-        }
-        let scale = scaling.diagonal();
-        let beside = [&self.anatomy.bodies[GROUND].origin.source, &mesh.element.source];
-        let named = beside
-            .into_iter()
-            .flat_map(|source| [self.settings.mesh_folder, ""].map(|folder| self.files.beside(source, folder)));
-        let mesh = Mesh {
-            origin: Origin::of(mesh.element),
-            file: file.to_owned(),
-            folders: self.folders.iter().cloned().chain(named).collect(),
-            frame: frame * Frame::from_parts(shift.into(), turn),
-            scale,
-            is_hidden: false,
-        };
-        self.anatomy.bodies[body].meshes.push(mesh);
         Ok(())
     }
 

@@ -1,5 +1,7 @@
 //! Each body's mass: its `<inertial>`, or else the sum of its geoms.
 
+use std::collections::HashMap;
+
 use nalgebra::Matrix3;
 
 use super::Reader;
@@ -15,11 +17,10 @@ const USUAL_DENSITY: f64 = 1000.0;
 
 /// What has been read of one body's mass, in its own frame.
 #[derive(Default)]
-pub(super) struct BodyMass {
+pub(super) struct BodyMass<'a> {
     inertial: Option<MassProperties>,
-    of_geoms: MassProperties,
-    /// Whether a geom's mass depends on the volume of a mesh.
-    has_a_mesh: bool,
+    /// Those that count, with their frames. They are weighed only if they are needed, since that may read a mesh.
+    geoms: Vec<(Styled<'a>, Frame)>,
 }
 
 impl<'a> Reader<'a> {
@@ -44,15 +45,34 @@ impl<'a> Reader<'a> {
         if !counts || mass.unwrap_or(density) == 0.0 {
             return Ok(());
         }
-        let own = self.masses.entry(body).or_default();
-        match solid(geom, density)? {
-            Some(solid) => {
-                let solid = mass.map_or(solid, |mass| solid.with_mass(mass));
-                own.of_geoms = own.of_geoms.joined(&solid.moved(&frame));
-            }
-            None => own.has_a_mesh = true,
-        }
+        self.masses.entry(body).or_default().geoms.push((geom, frame));
         Ok(())
+    }
+
+    /// `None` if one of them cannot be weighed. `solids` keeps those of the meshes that were read before, by name.
+    fn weigh(
+        &mut self,
+        geoms: &[(Styled<'a>, Frame)],
+        solids: &mut HashMap<&'a str, Option<MassProperties>>,
+    ) -> Result<Option<MassProperties>, Diagnostic> {
+        let mut sum = MassProperties::default();
+        for &(geom, frame) in geoms {
+            let density = geom.item("density", 0)?.unwrap_or(USUAL_DENSITY);
+            let own = match geom.word("mesh").zip(self.mesh_asset(geom)?) {
+                // MuJoCo fits any other shape to the mesh.
+                Some(_) if geom.word("type") != Some("mesh") => None,
+                Some((name, asset)) => {
+                    if !solids.contains_key(name) {
+                        solids.insert(name, self.mesh_solid(asset)?);
+                    }
+                    solids[name].map(|own| own.with_mass(own.mass * density))
+                }
+                None => solid(geom, density)?,
+            };
+            let Some(own) = own else { return Ok(None) };
+            sum = sum.joined(&geom.item("mass", 0)?.map_or(own, |mass| own.with_mass(mass)).moved(&frame));
+        }
+        Ok(Some(sum))
     }
 
     /// Gives each body its mass, by the compiler's settings.
@@ -63,22 +83,23 @@ impl<'a> Reader<'a> {
             (number("boundmass")?, number("boundinertia")?, number("settotalmass")?);
         let from_geoms = setting("inertiafromgeom").map_or("auto", |(_, word)| word);
 
+        let mut solids = HashMap::new();
         for body in 1..self.anatomy.bodies.len() {
-            let BodyMass { inertial, of_geoms, has_a_mesh } = self.masses.remove(&body).unwrap_or_default();
-            let has_geoms = has_a_mesh || of_geoms.mass > 0.0;
-            let uses_geoms = has_geoms && (from_geoms == "true" || (from_geoms == "auto" && inertial.is_none()));
-            if uses_geoms && has_a_mesh {
+            let BodyMass { inertial, geoms } = self.masses.remove(&body).unwrap_or_default();
+            let uses_geoms =
+                !geoms.is_empty() && (from_geoms == "true" || (from_geoms == "auto" && inertial.is_none()));
+            let own = if uses_geoms { self.weigh(&geoms, &mut solids)? } else { Some(inertial.unwrap_or_default()) };
+            let Some(own) = own else {
                 let origin = self.anatomy.bodies[body].origin.clone();
                 let message =
-                    format!("the mass of `{}` depends on a mesh, and is estimated from its size", origin.name);
+                    format!("a geom of `{}` cannot be weighed, so its mass is estimated from its size", origin.name);
                 self.anatomy.doubt(
                     &origin,
                     message,
                     "save the model from MuJoCo with `saveinertial`, or add an <inertial>",
                 );
                 continue;
-            }
-            let own = if uses_geoms { of_geoms } else { inertial.unwrap_or_default() };
+            };
             let mut principal = own.inertia.symmetric_eigen();
             principal.eigenvalues.apply(|moment| *moment = moment.max(least_inertia));
             if !MassProperties::is_possible(&principal.recompose()) {
@@ -99,9 +120,9 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// In its own frame, with its axis along Z. `None` for a mesh, or another shape with no closed form.
+/// In its own frame, with its axis along Z. `None` for a shape with no closed form.
 fn solid(geom: Styled<'_>, density: f64) -> Result<Option<MassProperties>, Diagnostic> {
-    if geom.word("mesh").is_some() || geom.word("shellinertia") == Some("true") {
+    if geom.word("shellinertia") == Some("true") {
         return Ok(None);
     }
     let size = |index: usize| Ok::<_, Diagnostic>(geom.item("size", index)?.unwrap_or(0.0));

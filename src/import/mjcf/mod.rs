@@ -4,6 +4,7 @@ mod actuators;
 mod bodies;
 mod includes;
 mod masses;
+mod meshes;
 mod settings;
 mod tendons;
 
@@ -39,14 +40,14 @@ struct Reader<'a> {
     settings: &'a Settings<'a>,
     /// Where meshes may be, before the folders that the model names.
     folders: &'a [PathBuf],
-    files: &'a Files,
+    files: &'a mut Files,
     meshes: HashMap<&'a str, &'a Element>,
     /// Each on its body.
     sites: HashMap<&'a str, (usize, Point)>,
     geoms: HashMap<&'a str, (Styled<'a>, usize, Frame)>,
     coordinates: HashMap<&'a str, usize>,
     /// By body.
-    masses: HashMap<usize, masses::BodyMass>,
+    masses: HashMap<usize, masses::BodyMass<'a>>,
     /// The geoms that tendons have wrapped so far.
     surfaces: HashMap<&'a str, usize>,
 }

@@ -31,7 +31,7 @@ pub(crate) fn compile(Parsed { spec, mut report }: Parsed<spec::Sequence>, model
         ground::add_root_tracks(ground, &mut animation, model, &mut report);
     }
     let source = report.source().clone();
-    Ok(Sequence::new(&source, animation, report.finish()?))
+    Ok(Sequence { is_grounded: spec.ground.is_some(), ..Sequence::new(&source, animation, report.finish()?) })
 }
 
 fn clock(spec: &spec::Sequence, report: &mut Report) -> Clock {

@@ -4,6 +4,8 @@
 //! body. This one is made for bone and flesh, and can draw several views into one frame.
 
 mod buffers;
+mod legend;
+mod lettering;
 mod picture;
 mod pipelines;
 mod prints;
@@ -19,6 +21,7 @@ use crate::scene::{Figure, Finish, Part, Scene, Shape, Stage};
 use crate::secondary::ObjectId;
 use buffers::{GpuInstance, GpuMeshes, upload};
 
+pub(super) use legend::Legend;
 pub(super) use picture::{Photographer, find_adapter, save_png};
 use pipelines::Pipelines;
 
@@ -44,6 +47,8 @@ impl Quality {
 /// All that one frame shows.
 pub(super) struct Shot<'a> {
     pub scene: &'a Scene,
+    /// For a picture. In the window, egui draws it.
+    pub legend: Option<Legend>,
     pub selected: Option<Part>,
     pub stage: &'a Stage,
     /// How far the stage and the cameras have followed the rig.
@@ -69,13 +74,20 @@ pub(super) struct Painter {
     prints: Vec<(ObjectId, wgpu::BindGroup)>,
 }
 
-/// Which pipeline draws a shape. Clear ones come last, over what is behind them.
+/// Which pipeline draws a shape. Clear ones come after the solid ones, over what is behind them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Coat {
     Plain,
     /// With an index into the painter's prints.
     Printed(usize),
     Clear,
+    Overlay,
+}
+
+impl Coat {
+    fn is_solid(self) -> bool {
+        matches!(self, Coat::Plain | Coat::Printed(_))
+    }
 }
 
 /// A shot whose data and shadows are on the GPU.
@@ -123,6 +135,7 @@ impl Painter {
     fn batch_of(&self, shape: &Shape) -> (Coat, usize) {
         let coat = match shape.finish {
             Finish::Clear { .. } => Coat::Clear,
+            Finish::Overlay => Coat::Overlay,
             Finish::Printed => self
                 .prints
                 .iter()
@@ -158,7 +171,7 @@ impl Painter {
             let mut pass = pipelines::begin_pass(&mut encoder, &[], &self.pipelines.shadow_map);
             pass.set_bind_group(0, view, &[]);
             pass.set_pipeline(&self.pipelines.shadow);
-            prepared.draw_shapes(&mut pass, |_, coat| coat != Coat::Clear);
+            prepared.draw_shapes(&mut pass, |_, coat| coat.is_solid());
             drop(pass);
             self.queue.submit([encoder.finish()]);
         }
@@ -206,12 +219,16 @@ impl Prepared<'_> {
                     pass.set_pipeline(&pipelines.printed);
                     pass.set_bind_group(2, &self.painter.prints[print].1, &[]);
                 }
-                coat != Coat::Clear
+                coat.is_solid()
             });
             pass.set_pipeline(&pipelines.ground);
             pass.draw(0..4, 0..1);
             pass.set_pipeline(&pipelines.clear);
             self.draw_shapes(pass, |_, coat| coat == Coat::Clear);
+            // Squeezed into the nearest depths, signs hide each other rightly and nothing else hides them.
+            pass.set_viewport(*left, *top, *width, *height, 0.0, 0.01);
+            pass.set_pipeline(&pipelines.surface);
+            self.draw_shapes(pass, |_, coat| coat == Coat::Overlay);
         }
     }
 

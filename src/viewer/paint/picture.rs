@@ -81,7 +81,10 @@ impl Photographer {
         device.poll(wgpu::PollType::wait_indefinitely()).map_err(driver_failure)?;
         let padded = buffer.get_mapped_range(..).map_err(driver_failure)?;
         let pixels = padded.chunks(row_bytes as usize).flat_map(|row| &row[..4 * size[0] as usize]).copied().collect();
-        RgbaImage::from_raw(size[0], size[1], pixels).ok_or_else(|| driver_failure("it returned too few pixels"))
+        let mut picture = RgbaImage::from_raw(size[0], size[1], pixels)
+            .ok_or_else(|| driver_failure("it returned too few pixels"))?;
+        shot.legend.iter().for_each(|legend| legend.stamp(&mut picture));
+        Ok(picture)
     }
 }
 

@@ -1,9 +1,9 @@
 //! The pictures on props and soft bodies: a card's text, and a soft body's texture.
 
-use ab_glyph::{Font, FontRef, ScaleFont};
 use image::{Rgba, RgbaImage, imageops};
 use wgpu::util::DeviceExt;
 
+use super::lettering::Lettering;
 use crate::model::Model;
 use crate::scene::Print;
 use crate::secondary::{ObjectId, Prop};
@@ -44,44 +44,19 @@ fn card(prop: &Prop, lines: &[String], ink_color: Color, paper: Color) -> RgbaIm
         let portrait = inside(0.0, 1.0) * (0.14 + 0.6 * inside(-0.2, 0.36).max(inside(0.95, 0.7)));
         image::Luma([(255.0 * band.max(portrait)) as u8])
     });
-    let fonts = kiss3d::egui::FontDefinitions::default();
-    if let Some(font) = fonts.font_data.get("Ubuntu-Light").and_then(|data| FontRef::try_from_slice(&data.font).ok()) {
-        for (line, (size, baseline, weight)) in lines.iter().zip([(0.15, 0.75, 0.045), (0.085, 0.875, 0.02)]) {
-            write(&mut ink, &font, line, size * height, baseline * height, weight);
-        }
+    for (line, (size, baseline, weight)) in lines.iter().zip([(0.15, 0.75, 0.045), (0.085, 0.875, 0.02)]) {
+        // Centred, and smaller if it would not fit.
+        let mut lettering = Lettering { size: size * height, weight };
+        lettering.size *= (0.86 * width / lettering.width(line).max(1.0)).min(1.0);
+        lettering.write(&mut ink, line, [0.5 * (width - lettering.width(line)), baseline * height]);
     }
-    let blend = |Color(paper): Color, Color(pen): Color, amount: f32| {
-        [0, 1, 2].map(|channel| (255.0 * (paper[channel] + (pen[channel] - paper[channel]) * amount)) as u8)
-    };
     RgbaImage::from_fn(ink.width(), ink.height(), |x, y| {
-        let [red, green, blue] = blend(paper, ink_color, f32::from(ink.get_pixel(x, y).0[0]) / 255.0);
-        Rgba([red, green, blue, 255])
+        opaque(paper.towards(ink_color, f32::from(ink.get_pixel(x, y).0[0]) / 255.0))
     })
 }
 
-/// Centred, and smaller if it would not fit. `weight` thickens the strokes by that part of the size.
-fn write(ink: &mut image::GrayImage, font: &FontRef<'_>, line: &str, size: f32, baseline: f32, weight: f32) {
-    let advance = |size: f32, letter: char| font.as_scaled(size).h_advance(font.glyph_id(letter)) + weight * size;
-    let width = |size: f32| line.chars().map(|letter| advance(size, letter)).sum::<f32>();
-    let size = size.min(size * 0.86 * ink.width() as f32 / width(size).max(1.0));
-    let mut left = 0.5 * (ink.width() as f32 - width(size));
-    for letter in line.chars() {
-        for (across, down) in [(0.0, 0.0), (1.0, 0.0), (0.0, 0.6), (1.0, 0.6)] {
-            let glyph = font
-                .glyph_id(letter)
-                .with_scale_and_position(size, (left + across * weight * size, baseline + down * weight * size));
-            let Some(outline) = font.outline_glyph(glyph) else { continue };
-            let corner = outline.px_bounds().min;
-            outline.draw(|x, y, coverage| {
-                if let Some(pixel) =
-                    ink.get_pixel_mut_checked((corner.x + x as f32) as u32, (corner.y + y as f32) as u32)
-                {
-                    pixel.0[0] = pixel.0[0].max((255.0 * coverage) as u8);
-                }
-            });
-        }
-        left += advance(size, letter);
-    }
+pub(super) fn opaque(Color([red, green, blue]): Color) -> Rgba<u8> {
+    Rgba([red, green, blue, 1.0].map(|channel| (255.0 * channel) as u8))
 }
 
 /// With smaller copies, so that it does not shimmer from afar.

@@ -30,7 +30,7 @@ struct Instance {
     @location(2) x: vec4<f32>,
     @location(3) y: vec4<f32>,
     @location(4) z: vec4<f32>,
-    // The rows of its map for normals, then: gloss, whether it is flesh, whether it is selected.
+    // The rows of its map for normals, then: gloss (−1 for a sign), whether it is flesh, whether it is selected.
     @location(5) normal_x: vec4<f32>,
     @location(6) normal_y: vec4<f32>,
     @location(7) normal_z: vec4<f32>,
@@ -93,9 +93,19 @@ fn surroundings(direction: vec3<f32>) -> vec3<f32> {
     return mix(vec3(0.1, 0.09, 0.09), vec3(0.62, 0.66, 0.74), band) + 1.3 * smoothstep(0.6, 0.92, dot(direction, view.light.xyz));
 }
 
+// A sign lies over the body, so it is lit from the eye and takes no shadow.
+fn shade_sign(surface: Surface) -> vec4<f32> {
+    let normal = normalize(surface.normal_and_openness.xyz);
+    let to_eye = normalize(view.eye.xyz - surface.position);
+    let glint = pow(saturate(dot(normal, normalize(view.light.xyz + to_eye))), 30.0);
+    let light = 0.15 + 0.55 * saturate(dot(normal, to_eye)) + 0.35 * saturate(dot(normal, view.light.xyz));
+    return vec4(surface.color.rgb * light + 0.2 * glint, 1.0);
+}
+
 @fragment
 fn shade_plain(surface: Surface) -> @location(0) vec4<f32> {
-    return shade(surface, surface.color.rgb);
+    let shaded = shade(surface, surface.color.rgb);
+    return select(shaded, shade_sign(surface), surface.finish.x < 0.0);
 }
 
 @fragment

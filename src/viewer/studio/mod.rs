@@ -16,7 +16,7 @@ use crate::project::Project;
 use crate::scene::{Part, Stage};
 use crate::state::State;
 use parts::{Drivers, Editing, KeyPoses, Live, Playhead, TICK, UserInput};
-pub(super) use parts::{History, Moment, Recording, SPEEDS, take_path};
+pub(super) use parts::{Effort, History, Moment, Recording, SPEEDS, take_path};
 pub(crate) use reload::Origin;
 
 /// A line for the user about what just happened.
@@ -44,6 +44,7 @@ pub(super) struct Studio {
     pub key_poses: KeyPoses,
     pub editing: Editing,
     pub history: History,
+    pub effort: Effort,
     state: State,
 }
 
@@ -68,6 +69,7 @@ impl Studio {
             key_poses: KeyPoses::default(),
             editing: Editing::default(),
             history: History::default(),
+            effort: Effort::default(),
         };
         studio.advance(0.0);
         studio
@@ -90,7 +92,13 @@ impl Studio {
         self.playhead.apply_at(self.playhead.time(), &mut self.state);
         self.input.apply(model, &self.playhead, &mut self.state);
         self.live.place_particles(self.playhead.time(), model.pose(&mut self.state));
-        self.history.add(seconds, is_moving, &self.state.kinematics);
+        let shown = model.last_pose(&self.state);
+        if let Err(error) =
+            self.effort.update(shown, &self.playhead, self.sequence_revision, self.input.posing.is_posed())
+        {
+            self.tell(Err(error));
+        }
+        self.history.add(seconds, is_moving, &self.state.kinematics, self.effort.loads());
         is_moving
     }
 

@@ -64,12 +64,14 @@ impl Studio {
     pub fn drag_to(&mut self, position: Vec3) {
         if let Some(model) = self.editing.preview(position) {
             self.project.model = model;
+            self.effort.forget();
         }
     }
 
     pub fn cancel_drag(&mut self) {
         if let Some(original) = self.editing.end_drag() {
             self.project.model = original;
+            self.effort.forget();
         }
     }
 

@@ -7,6 +7,7 @@ use super::Studio;
 use super::parts::{History, Live, Renames};
 use crate::diagnostic::Error;
 use crate::files::Files;
+use crate::loads::{LoadOptions, Request};
 use crate::model::Model;
 use crate::project::Project;
 use crate::scene::{Part, Stage};
@@ -17,6 +18,8 @@ pub(crate) struct Origin {
     /// As given on the command line; none for the built-in demo.
     pub paths: Vec<PathBuf>,
     pub in_place: bool,
+    /// The flags for loads. Its weights are only the first ones: from then on, the studio keeps them.
+    pub request: Request,
     /// Every file that the last load read or looked for.
     pub watched: BTreeSet<PathBuf>,
 }
@@ -24,7 +27,12 @@ pub(crate) struct Origin {
 impl Origin {
     /// `files` has just loaded `paths`.
     pub fn new(paths: Vec<PathBuf>, in_place: bool, files: &Files) -> Origin {
-        Origin { paths, in_place, watched: files.paths_read().map(Path::to_owned).collect() }
+        Origin {
+            paths,
+            in_place,
+            request: Request::default(),
+            watched: files.paths_read().map(Path::to_owned).collect(),
+        }
     }
 
     /// Where new sequences are offered a name.
@@ -32,17 +40,20 @@ impl Origin {
         self.paths.last().and_then(|path| path.parent()).unwrap_or(Path::new(""))
     }
 
-    fn load(&mut self) -> Result<Project, Error> {
+    fn load(&mut self) -> Result<(Project, LoadOptions), Error> {
         let mut files = Files::on_disk();
-        let outcome = Project::load(&self.paths, &mut files);
+        let request = Request { weights: Vec::new(), ..self.request.clone() };
+        let outcome = Project::load(&self.paths, &mut files).and_then(|mut project| {
+            request.read_for_showing(&mut project, &mut files).map(|options| (project, options))
+        });
         // A broken sequence no longer names its skeleton, which must stay watched all the same.
         if outcome.is_ok() {
             self.watched.clear();
         }
         self.watched.extend(files.paths_read().map(Path::to_owned));
-        let mut project = outcome?;
+        let (mut project, options) = outcome?;
         project.set_in_place(self.in_place);
-        Ok(project)
+        Ok((project, options))
     }
 }
 
@@ -50,12 +61,12 @@ impl Studio {
     /// Reads the files again. If they are broken, the last good rig stays.
     pub fn reload(&mut self) {
         match self.origin.load() {
-            Ok(project) => self.adopt(project),
+            Ok((project, options)) => self.adopt(project, options),
             Err(error) => self.load_error = Some(error),
         }
     }
 
-    fn adopt(&mut self, project: Project) {
+    fn adopt(&mut self, project: Project, options: LoadOptions) {
         let old = std::mem::replace(&mut self.project, project).model;
         let renames = Renames::between(&old, &self.project.model);
         self.key_poses.rename(&renames);
@@ -71,6 +82,7 @@ impl Studio {
         self.selected = self.selected.and_then(|part| same_part(part, &old, model, &renames));
         self.input.posing = self.input.posing.reloaded(&old, model, &renames);
         self.input.spin = None;
+        self.effort = self.effort.reloaded(options, &old, model);
         self.live = Live::new(model, &self.playhead, Some((&self.live, &old)));
         self.stage = Stage::for_viewer(model, sequences, &self.live.particles, self.playhead.steady_position());
         self.state = model.state();

@@ -122,7 +122,9 @@ impl Studio {
         let Project { model, sequences, .. } = &self.project;
         let stem = Path::new(&model.source().name).file_stem().unwrap_or_default().to_string_lossy();
         let path = unused_path(Path::new(""), &stem, "glb");
-        Export::new(model, sequences).save_unless(&path, Existing::Keep)?;
+        let export = Export::new(model, sequences);
+        let export = if self.effort.is_shown { export.activations(self.effort.options()) } else { export };
+        export.save_unless(&path, Existing::Keep)?;
         Ok(format!("Exported {}", path.display()))
     }
 }

@@ -1,19 +1,25 @@
 //! The facts about the selected muscle or bone, and live plots.
 
-use egui_plot::{Line, Plot};
-use kiss3d::egui::{Color32, Grid, RichText, ScrollArea, Ui};
+use kiss3d::egui::{RichText, ScrollArea, Ui};
 
+use super::effort;
 use super::list::coordinate_row;
-use super::theme::{JOINT, MUSCLE, SELECTED, faint, heading};
+use super::plots::{plot, plot_coordinate};
+use super::theme::{MUSCLE, SELECTED, facts, faint, heading};
 use crate::diagnostic::Label;
 use crate::kinematics::{BoneId, CoordinateId, MuscleId, Unit};
 use crate::scene::Part;
-use crate::viewer::studio::{History, Moment, Studio};
+use crate::spec::text::number;
+use crate::viewer::studio::Studio;
 
 pub(super) fn show(ui: &mut Ui, studio: &mut Studio, part: Part) {
     let clicked = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match part {
         Part::Muscle(id) => muscle(ui, studio, id),
-        Part::Bone(id) => bone(ui, studio, id),
+        Part::Bone(id) => {
+            title(ui, studio, &studio.model().skeleton.bones[id.0].label);
+            effort::of_bone(ui, studio, id);
+            bone(ui, studio, id)
+        }
         Part::Object(_) | Part::Scenery => None,
     });
     studio.selected = clicked.inner.or(studio.selected);
@@ -35,16 +41,6 @@ fn title(ui: &mut Ui, studio: &Studio, label: &Label) {
     ui.add_space(4.0);
 }
 
-fn facts(ui: &mut Ui, id: &str, rows: impl IntoIterator<Item = [String; 2]>) {
-    Grid::new(id).min_col_width(100.0).min_row_height(14.0).show(ui, |ui| {
-        for [name, value] in rows {
-            ui.label(faint(name));
-            ui.label(value);
-            ui.end_row();
-        }
-    });
-}
-
 fn millimetres(metres: f64) -> String {
     format!("{:.1} mm", (metres * 1e4).round() / 10.0 + 0.0)
 }
@@ -54,12 +50,14 @@ fn muscle(ui: &mut Ui, studio: &Studio, id: MuscleId) -> Option<Part> {
     let (model, pose) = (studio.model(), studio.pose());
     let (muscle, now) = (&model.contraction.travels[id.0], pose.muscle(id));
     title(ui, studio, model.controls.muscle_label(id));
+    effort::of_muscle(ui, studio, id);
     let rows = [
         ("Contraction", format!("{:.2}", now.contraction)),
         ("Length", millimetres(now.length)),
         ("At rest", millimetres(muscle.rest_length)),
         ("Can shorten by", format!("{:.1}%", 100.0 * muscle.max_contraction)),
         ("Strength", muscle.strength.to_string()),
+        ("Maximum force", format!("{:.0} N", model.mechanics.muscles[id.0].max_force)),
     ];
     facts(ui, "facts", rows.map(|(name, value)| [name.to_owned(), value]));
 
@@ -88,7 +86,7 @@ fn muscle(ui: &mut Ui, studio: &Studio, id: MuscleId) -> Option<Part> {
     });
     facts(ui, "arms", arms);
 
-    plot(ui, studio, "Length, mm", MUSCLE, |moment| 1e3 * moment.lengths[id.0]);
+    plot(ui, studio, "Length, mm", MUSCLE, 1, |moment| Some(1e3 * moment.lengths[id.0]));
     let strongest = alone.iter().max_by(|a, b| a.0.leverage.total_cmp(&b.0.leverage));
     if let Some((action, _)) = strongest {
         plot_coordinate(ui, studio, action.coordinate);
@@ -100,9 +98,9 @@ fn bone(ui: &mut Ui, studio: &Studio, id: BoneId) -> Option<Part> {
     let (model, pose) = (studio.model(), studio.pose());
     let bone = &model.skeleton.bones[id.0];
     let joint = bone.joint.map(|joint| &model.skeleton.joints[joint.0]);
-    title(ui, studio, &bone.label);
     let rows = [
         ("Length", millimetres((bone.end - bone.start).norm())),
+        ("Mass", format!("{} kg", number(model.mechanics.masses[id.0].mass, 3))),
         ("Parent", bone.parent.map_or("none", |parent| &model.skeleton.bones[parent.0].label.name).to_owned()),
         (
             "Joint",
@@ -134,29 +132,4 @@ fn bone(ui: &mut Ui, studio: &Studio, id: BoneId) -> Option<Part> {
         }
     }
     clicked
-}
-
-fn plot_coordinate(ui: &mut Ui, studio: &Studio, id: CoordinateId) {
-    let coordinate = &studio.model().skeleton.coordinates[id.0];
-    let title = format!("{}, {}", coordinate.name, if coordinate.unit == Unit::Angle { "degrees" } else { "metres" });
-    plot(ui, studio, &title, JOINT, |moment| coordinate.unit.to_file(moment.coordinates[id.0]));
-}
-
-fn plot(ui: &mut Ui, studio: &Studio, title: &str, color: Color32, value: impl Fn(&Moment) -> f64) {
-    let now = studio.history.moments.back().map_or(0.0, |moment| moment.clock);
-    let points: Vec<[f64; 2]> =
-        studio.history.moments.iter().map(|moment| [moment.clock - now, value(moment)]).collect();
-    let [least, most] =
-        [f64::min, f64::max].map(|pick| points.iter().map(|point| point[1]).reduce(pick).unwrap_or(0.0));
-    heading(ui, &format!("{title}: {least:.1} to {most:.1}"));
-    // Some height even when nothing moves, or rounding would fill the plot.
-    let latest = points.last().map_or(0.0, |point| point[1]);
-    super::timeline::fixed(Plot::new(title))
-        .height(84.0)
-        .include_x(-History::SECONDS)
-        .include_y(latest - 0.5)
-        .include_y(latest + 0.5)
-        .show_axes(false)
-        .grid_spacing(8.0..=60.0)
-        .show(ui, |plot| plot.line(Line::new("", points).color(color).width(1.8)));
 }

@@ -2,14 +2,14 @@
 
 use kiss3d::egui::{self, Align2, Rect, Response, ScrollArea, Sense, Stroke, TextEdit, Ui, vec2};
 
-use super::Interface;
 use super::theme::{self, FAINT, JOINT, MUSCLE, RAISED, SELECTED, TEXT, WELL};
+use super::{Interface, effort};
 use crate::contraction::ControlId;
 use crate::kinematics::Coordinate;
 use crate::scene::Part;
 use crate::viewer::studio::Studio;
 
-const ROW_HEIGHT: f32 = 19.0;
+pub(super) const ROW_HEIGHT: f32 = 19.0;
 const BAR_WIDTH: f32 = 70.0;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -60,7 +60,12 @@ impl Interface {
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             match self.list.tab {
-                Tab::Muscles => controls(ui, studio, is_found),
+                Tab::Muscles => {
+                    if search.is_empty() {
+                        effort::ranking(ui, studio);
+                    }
+                    controls(ui, studio, is_found);
+                }
                 _ => coordinates(ui, studio, is_found),
             }
         });
@@ -89,7 +94,7 @@ fn controls(ui: &mut Ui, studio: &mut Studio, is_found: impl Fn(&str) -> bool) {
 }
 
 /// A row that senses clicks, split into the part for its name and the part for its bar.
-fn row(ui: &mut Ui, height: f32) -> Option<(Response, Rect, Rect)> {
+pub(super) fn row(ui: &mut Ui, height: f32) -> Option<(Response, Rect, Rect)> {
     let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click());
     let (name, bar) = area.split_left_right_at_x(area.right() - BAR_WIDTH - 12.0);
     if response.hovered() {

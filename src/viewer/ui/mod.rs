@@ -1,10 +1,12 @@
 //! The panels around the view, in egui.
 
+mod effort;
 mod inspector;
 mod list;
 mod markings;
 mod overlays;
 mod physics;
+mod plots;
 mod quitting;
 mod theme;
 mod timeline;
@@ -48,6 +50,7 @@ pub(super) struct Interface {
     hides_panels: bool,
     viewport: viewport::Viewport,
     list: list::List,
+    legend: effort::LegendCard,
     timeline: timeline::Timeline,
     take_dialog: overlays::TakeDialog,
     quit_guard: quitting::QuitGuard,
@@ -89,6 +92,7 @@ impl Interface {
             Command::Edit => studio.toggle_editing(),
             Command::Undo => studio.undo(),
             Command::Redo => studio.redo(),
+            Command::Effort => studio.effort.is_shown ^= true,
             Command::FourViews => self.viewport.toggle_four_views(),
             Command::Snapshot => self.wanted_snapshot = Some(Snapshot::Doubled),
             Command::Export => studio.tell(studio.export()),
@@ -134,6 +138,7 @@ impl Interface {
         }
         self.notice.take_if(|(_, until)| *until <= Instant::now());
         overlays::status(context, area, studio, self.notice.as_ref().map(|(notice, _)| notice));
+        self.legend.show(ui, area, studio);
         overlays::diagnostics(context, area, studio);
         overlays::help(context, &mut self.shows_help);
         self.take_dialog.show(context, studio);

@@ -47,6 +47,7 @@ impl Interface {
         }
         if has_changed {
             studio.live.forget_timeline();
+            studio.effort.forget();
         }
         if let Some(outcome) = saved.map(|index| studio.live.save_soft_body(studio.model(), index, Path::new(""))) {
             studio.tell(outcome);

@@ -59,3 +59,14 @@ pub fn text_in(ui: &Ui, area: Rect, anchor: Align2, text: &str, color: Color32) 
     let painter = ui.painter().with_clip_rect(area.intersect(ui.clip_rect()));
     painter.text(anchor.pos_in_rect(&area), anchor, text, FontId::proportional(12.5), color);
 }
+
+/// Names and their values.
+pub fn facts(ui: &mut Ui, id: &str, rows: impl IntoIterator<Item = [String; 2]>) {
+    egui::Grid::new(id).min_col_width(100.0).min_row_height(14.0).show(ui, |ui| {
+        for [name, value] in rows {
+            ui.label(faint(name));
+            ui.label(value);
+            ui.end_row();
+        }
+    });
+}

@@ -25,6 +25,8 @@ impl Interface {
             ui.toggle_value(&mut self.options.tendons, "Tendons");
             ui.toggle_value(&mut self.options.axes, "Joint axes");
             ui.toggle_value(&mut self.shows_names, "Names");
+            let effort = Button::new("Effort").selected(studio.effort.is_shown);
+            button(ui, effort, true, "Ctrl+L: how hard each muscle works, and the forces on the body", Command::Effort);
             ui.separator();
             button(
                 ui,

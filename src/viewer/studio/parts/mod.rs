@@ -2,6 +2,7 @@
 
 mod editing;
 mod editor;
+mod effort;
 mod history;
 mod key_poses;
 mod live;
@@ -17,6 +18,7 @@ mod user_input;
 
 pub use editing::Editing;
 pub use editor::Editor;
+pub use effort::Effort;
 pub use history::{History, Moment};
 pub use key_poses::KeyPoses;
 pub use live::{Drivers, Live};

@@ -1,0 +1,41 @@
+//! Live plots of the last few seconds.
+
+use egui_plot::{Line, Plot};
+use kiss3d::egui::{Color32, Ui};
+
+use super::theme::{JOINT, heading};
+use crate::kinematics::{CoordinateId, Unit};
+use crate::viewer::studio::{History, Moment, Studio};
+
+pub(super) fn plot_coordinate(ui: &mut Ui, studio: &Studio, id: CoordinateId) {
+    let coordinate = &studio.model().skeleton.coordinates[id.0];
+    let title = format!("{}, {}", coordinate.name, if coordinate.unit == Unit::Angle { "degrees" } else { "metres" });
+    plot(ui, studio, &title, JOINT, 1, |moment| Some(coordinate.unit.to_file(moment.coordinates[id.0])));
+}
+
+/// Its heading gives the range, with so many `decimals`.
+pub(super) fn plot(
+    ui: &mut Ui,
+    studio: &Studio,
+    title: &str,
+    color: Color32,
+    decimals: usize,
+    value: impl Fn(&Moment) -> Option<f64>,
+) {
+    let now = studio.history.moments.back().map_or(0.0, |moment| moment.clock);
+    let point = |moment: &Moment| Some([moment.clock - now, value(moment).filter(|value| value.is_finite())?]);
+    let points: Vec<[f64; 2]> = studio.history.moments.iter().filter_map(point).collect();
+    let [least, most] =
+        [f64::min, f64::max].map(|pick| points.iter().map(|point| point[1]).reduce(pick).unwrap_or(0.0));
+    heading(ui, &format!("{title}: {least:.decimals$} to {most:.decimals$}"));
+    // Some height even when nothing moves, or rounding would fill the plot.
+    let (latest, least_height) = (points.last().map_or(0.0, |point| point[1]), 10.0 / 10f64.powi(decimals as i32));
+    super::timeline::fixed(Plot::new(title))
+        .height(72.0)
+        .include_x(-History::SECONDS)
+        .include_y(latest - 0.5 * least_height)
+        .include_y(latest + 0.5 * least_height)
+        .show_axes(false)
+        .grid_spacing(8.0..=60.0)
+        .show(ui, |plot| plot.line(Line::new("", points).color(color).width(1.8)));
+}
