@@ -24,8 +24,7 @@ pub(super) fn run(arguments::Import { model: path, output, geometry }: &argument
 
     let faults = imported.model().path_faults().into_iter();
     let slack = faults.filter(|fault| matches!(fault.kind, Fault::SlackInOpenSim(_))).map(|fault| fault.warning);
-    let of_model = imported.model().warnings().iter().chain(&imported.model().mechanics.warnings);
-    let warnings: Vec<_> = of_model.cloned().chain(slack).collect();
+    let warnings: Vec<_> = imported.model().warnings().iter().cloned().chain(slack).collect();
     terminal::report(&warnings);
     terminal::print(&format!("Wrote {}\n{}", output.display(), summary(&imported, warnings.len())))
 }
@@ -49,6 +48,14 @@ fn summary(imported: &Import, warning_count: usize) -> String {
         let shown = if shown.is_empty() { String::new() } else { format!(": {}{more}", shown.join(", ")) };
         summary += &format!("  {} × {kind}{shown}", names.len()).replace(char::is_control, " ");
         summary += "\n";
+    }
+    // These bear only on loads, where they are warnings.
+    let doubts = &model.mechanics.warnings;
+    for doubt in doubts.iter().take(MAX_NAMED) {
+        summary += &format!("  {}\n", doubt.message().replace(char::is_control, " "));
+    }
+    if doubts.len() > MAX_NAMED {
+        summary += &format!("  and {} more of that kind\n", doubts.len() - MAX_NAMED);
     }
     if warning_count > 0 {
         summary += &format!("  and see the {} above\n", count(warning_count, "warning"));

@@ -141,8 +141,7 @@ impl Summary {
             .zip(self.reserves.iter().zip(&self.leaning))
             .filter(|(_, (_, frames))| **frames > 0);
         let rows = leaning.map(|(&id, (peak, frames))| {
-            let is_crossed = model.muscles.paths.iter().any(|path| path.crossed.binary_search(&id).is_ok());
-            let cause = match (model.skeleton.is_of_free_root(id), is_crossed) {
+            let cause = match (model.skeleton.is_of_free_root(id), model.muscles.any_crosses(id)) {
                 (true, _) => "the ground does not balance the body",
                 (false, true) => "its muscles cannot bear the load",
                 (false, false) => "no muscle crosses it",

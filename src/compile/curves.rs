@@ -74,7 +74,7 @@ fn millard(
 
 fn refuse_foreign_keys(spec: &Curves, report: &mut Report) {
     use CurveFamily::{DeGroote, Millard, MuJoCo, Thelen};
-    let keys: [(&str, _, &[CurveFamily]); 10] = [
+    let keys: [(&str, _, &[CurveFamily]); 11] = [
         ("width", span(&spec.width), &[Thelen, DeGroote]),
         ("curvature", span(&spec.curvature), &[Thelen]),
         ("eccentric_force", span(&spec.eccentric_force), &[Thelen, Millard, MuJoCo]),
@@ -85,6 +85,7 @@ fn refuse_foreign_keys(spec: &Curves, report: &mut Report) {
         ("least_force", span(&spec.least_force), &[Millard]),
         ("slopes", span(&spec.slopes), &[Millard]),
         ("curviness", span(&spec.curviness), &[Millard]),
+        ("pennation_cosine", span(&spec.pennation_cosine), &[Millard, DeGroote]),
     ];
     for (key, span, families) in keys {
         if let Some(span) = span.filter(|_| !families.contains(&spec.kind)) {

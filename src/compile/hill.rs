@@ -36,6 +36,11 @@ pub(super) fn add_muscles(specs: &[(&Muscle, Side)], parts: &mut Parts, report: 
             fiber_length,
             slack_length,
             width: fiber_length * pennation.sin(),
+            heeds_cosine: spec
+                .curves
+                .as_ref()
+                .and_then(|own| own.pennation_cosine.as_ref())
+                .is_none_or(|own| own.value),
             max_velocity: limits::positive("max_velocity", spec.max_velocity.as_ref(), report).unwrap_or(MAX_VELOCITY),
             min_activation: limits::fraction("min_activation", spec.min_activation.as_ref(), report).unwrap_or(0.0),
             curves,

@@ -130,6 +130,10 @@ impl PathPoint {
 }
 
 impl Muscles {
+    pub fn any_crosses(&self, coordinate: CoordinateId) -> bool {
+        self.paths.iter().any(|path| path.crossed.binary_search(&coordinate).is_ok())
+    }
+
     pub fn origin(&self, muscle: MuscleId) -> &PathPoint {
         &self.points[self.paths[muscle.0].points.start]
     }

@@ -95,9 +95,9 @@ impl Loads {
 
 #[cfg(feature = "viewer")]
 impl Loads {
-    /// A warning, if the colours of the muscles leave a part of a joint's load out.
+    /// A warning, if the colours of the muscles leave out a part of the load on a joint that they cross.
     pub(crate) fn doubt_about_reserves(&self, model: &crate::model::Model) -> Option<crate::diagnostic::Diagnostic> {
-        let leans = |id: &&CoordinateId| self.leans_on_reserve(**id) && !model.skeleton.is_of_free_root(**id);
+        let leans = |id: &&CoordinateId| self.leans_on_reserve(**id) && model.muscles.any_crosses(**id);
         let mut leaning = self.coordinates().iter().filter(leans).filter(|_| !self.are_activations_recorded);
         let first = &model.skeleton.coordinates[leaning.next()?.0].name;
         let message = match leaning.count() {

@@ -124,7 +124,10 @@ impl Sharing {
             solver.solve(demands);
             demands.iter().zip(&*coordinates).for_each(|(reserve, id)| loads.reserves[id.0] = *reserve);
             let mut values = solver.values();
-            muscles.iter().zip(&mut values).for_each(|(&muscle, activation)| loads.activations[muscle] = activation);
+            muscles
+                .iter()
+                .zip(&mut values)
+                .for_each(|(&muscle, activation)| loads.activations[muscle] = activation.abs());
             for contact in &*contacts {
                 let force: Vec3 =
                     EDGES.iter().zip(&mut values).map(|(edge, amount)| edge * (amount * contact.scale)).sum();

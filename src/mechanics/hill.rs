@@ -16,6 +16,8 @@ pub(crate) struct HillMuscle {
     pub slack_length: f64,
     /// Across the tendon. It stays the same, so fibres turn steeper as they shorten.
     pub width: f64,
+    /// Whether only the part of the fibres' force that lies along the tendon counts.
+    pub heeds_cosine: bool,
     /// Optimal lengths a second.
     pub max_velocity: f64,
     pub min_activation: f64,
@@ -36,6 +38,6 @@ impl HillMuscle {
         let cosine = along_tendon / fiber;
         let by_length = self.curves.force_length(fiber / self.fiber_length);
         let by_speed = self.curves.force_velocity(speed * cosine / (self.max_velocity * self.fiber_length));
-        self.max_force * by_length.max(0.0) * by_speed.max(0.0) * cosine
+        self.max_force * by_length.max(0.0) * by_speed.max(0.0) * if self.heeds_cosine { cosine } else { 1.0 }
     }
 }

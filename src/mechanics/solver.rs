@@ -185,7 +185,7 @@ mod tests {
         }
         let cones = [SupportedConeT::ZeroConeT(sizes.len()), SupportedConeT::NonnegativeConeT(2 * rows.len())];
         let settings =
-            DefaultSettings { verbose: false, tol_gap_abs: 1e-12, tol_gap_rel: 1e-13, ..DefaultSettings::default() };
+            DefaultSettings { verbose: false, tol_gap_abs: 1e-12, tol_gap_rel: 1e-16, ..DefaultSettings::default() };
         let (cost, constraints) = (CscMatrix::identity(count), CscMatrix::from(&constraints));
         let mut peer = DefaultSolver::new(&cost, &vec![0.0; count], &constraints, &limits, &cones, settings).unwrap();
         peer.solve();

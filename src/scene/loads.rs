@@ -111,6 +111,12 @@ fn add_arrow(tail: Vec3, along: Vec3, figure_size: f64, color: Color, scene: &mu
 /// The usual symbol: a ball whose quarters are black and white.
 fn add_center_of_mass(center: Vec3, radius: f64, scene: &mut Scene) {
     let sphere = Mesh::sphere(24);
+    // Only the far half of a larger ball that is inside out shows: a rim, which parts the black from a dark room.
+    let mut rim = Mesh::default();
+    rim.add_placed(&sphere, &Placement::scaled(center, Vec3::repeat(1.15 * radius)));
+    rim.triangles.iter_mut().for_each(|triangle| triangle.reverse());
+    rim.vertices.iter_mut().for_each(|vertex| vertex.normal.neg_mut());
+    scene.add_mesh(rim, CENTER_OF_MASS[0], Finish::Overlay, Part::Scenery);
     for (color, sign) in CENTER_OF_MASS.into_iter().zip([1.0, -1.0]) {
         let is_of_this_color = |triangle: &[u32; 3]| {
             let middle: Vec3 = triangle.iter().map(|&index| sphere.vertices[index as usize].position).sum();

@@ -56,8 +56,9 @@ impl Stage {
         Stage::around(balls).with_ground(model.secondary.ground.or(stands.then_some(0.0)))
     }
 
-    /// Makes room for a scene's arrows and weights, and leaves the ground where it is.
+    /// Makes room for a scene's arrows and weights. Only a ground that no figure stands on gives way.
     pub fn hold_signs(&mut self, scene: &Scene, steady_position: Vec3) {
+        let (stands, known) = (self.stands(), self.balls.len());
         for shape in scene.shapes.iter().filter(|shape| shape.finish == Finish::Overlay) {
             let own_mesh = shape.mesh.checked_sub(scene.first_mesh).map(|index| &scene.meshes[index]);
             // Signs that share a mesh are balls, or cords that end in one.
@@ -65,6 +66,10 @@ impl Stage {
                 bounds(&mesh.vertices.iter().map(|vertex| vertex.position).collect::<Vec<_>>()).to_vec()
             });
             self.balls.extend(extremes.iter().map(|point| (shape.placement.point(point) - steady_position, 0.0)));
+        }
+        if !stands && self.ground < self.low.y {
+            let lowest = self.balls[known..].iter().map(|(point, _)| point.y).fold(f64::MAX, f64::min);
+            self.ground = self.ground.min(lowest - 0.03 * self.radius());
         }
     }
 

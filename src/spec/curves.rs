@@ -30,6 +30,9 @@ pub(crate) struct Curves {
     pub slopes: Option<Located<[f64; 5]>>,
     /// Millard's: from 0 to 1, in shortening and in lengthening.
     pub curviness: Option<Located<[f64; 2]>>,
+    /// Millard's or De Groote's: with false, loads take the fibres' whole force to reach the tendon, as
+    /// OpenSim's static optimisation does.
+    pub pennation_cosine: Option<Located<bool>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]

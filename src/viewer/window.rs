@@ -25,8 +25,8 @@ const SIZE: [u32; 2] = [1280, 720];
 const IDLE_NAP: Duration = Duration::from_millis(8);
 /// kiss3d does not say when the window is uncovered, so an idle one is redrawn now and then.
 const IDLE_REDRAW: Duration = Duration::from_secs(10);
-/// egui gets input a frame late, and needs one more to settle its layout.
-const FRAMES_AFTER_INPUT: u32 = 3;
+/// egui gets input a frame late, shows what that opens in the next, and needs one more to settle its layout.
+const FRAMES_AFTER_INPUT: u32 = 4;
 /// Seconds. After a longer stall the motion carries on from where it was.
 const LONGEST_FRAME: f64 = 0.5;
 

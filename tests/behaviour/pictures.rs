@@ -27,7 +27,7 @@ fn a_picture_has_its_size_and_a_contracted_muscle_is_a_deeper_red() {
 fn a_heavy_weight_turns_a_muscle_from_blue_to_yellow_and_effort_has_a_legend() {
     let sandbox = Sandbox::new();
     sandbox.write("arm.toml", format!("{ARM}max_force = 1e5"));
-    // Blue and yellow pixels, above the legend and then beside it.
+    // Blue and yellow pixels, outside the legend and then inside it.
     let count = |flags: &str| {
         sandbox
             .run(&format!("render arm.toml --coordinate elbow=80 --view side --size 640x480 {flags} -o arm.png"))
@@ -35,7 +35,7 @@ fn a_heavy_weight_turns_a_muscle_from_blue_to_yellow_and_effort_has_a_legend() {
         let picture = image::open(sandbox.path("arm.png")).unwrap().into_rgb8();
         let mut counts = [[0; 2]; 2];
         for (x, y, pixel) in picture.enumerate_pixels() {
-            let ([red, green, blue], place) = (pixel.0.map(i32::from), usize::from(x > 450 && y > 360));
+            let ([red, green, blue], place) = (pixel.0.map(i32::from), usize::from(x > 450 && y < 120));
             counts[place][0] += i32::from(blue > 100 && blue > green + 35 && green >= red);
             counts[place][1] += i32::from(green > 150 && red >= green && green > blue + 80);
         }

@@ -295,3 +295,26 @@ fn a_window_too_wide_to_draw_says_so_and_carries_on_when_it_is_made_smaller() {
     desktop.xdotool("keydown q");
     desktop.wait_until("a contraction", Screen::has_contracted_muscle);
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, ImageMagick and a graphics driver"]
+fn a_weight_that_is_hung_on_a_bone_makes_the_muscle_strain_once_the_arm_bends() {
+    let sandbox = Sandbox::new();
+    let marked = edited(ARM, "range = [0, 145] }", "range = [0, 145] }\ncolor = '#00ff00'");
+    let desktop = Desktop::open(sandbox.write("arm.toml", format!("{marked}max_force = 20")));
+    // The legend, in the upper right, has every colour.
+    let has = |screen: &Screen, passes: fn([i32; 3]) -> bool| {
+        Screen(screen.0.iter().copied().filter(|&(x, y, _)| x < 780 || y > 200).collect()).find(passes).is_some()
+    };
+    let (x, y) = desktop.wait_for("the forearm", Screen::green);
+    desktop.xdotool(&format!("mousemove {x} {y} sleep 0.5 click 1 sleep 1 mousemove 1090 95 sleep 0.5 click 1"));
+    desktop.wait_until("the weight's arrow", |screen| {
+        has(screen, |[red, green, blue]| red < 100 && green > 150 && blue > 200)
+    });
+    desktop.xdotool("keydown q");
+    desktop.wait_until("the biceps strain", |screen| {
+        has(screen, |[red, green, blue]| red > 200 && green > 190 && blue < 90)
+    });
+    desktop.xdotool("key ctrl+l");
+    desktop.wait_until("the contraction again", Screen::has_contracted_muscle);
+}

@@ -116,22 +116,30 @@ def our_loads(trial, folder):
 
 
 def gaps(ours, theirs, ending):
-    """For each column that both have, at OpenSim's frames."""
-    rows = np.abs(ours["time"][:, None] - theirs["time"]).argmin(axis=0)
-    is_shared = np.abs(ours["time"][rows] - theirs["time"]) < 1e-4
-    assert is_shared.sum() >= len(ours["time"]) - 2
-    return [(ours[name + ending][rows] - own)[is_shared] for name, own in theirs.items() if name + ending in ours]
+    """For each column that both have."""
+    assert np.allclose(ours["time"], theirs["time"], rtol=0, atol=1e-4)
+    return [ours[name + ending] - own for name, own in theirs.items() if name + ending in ours]
 
 
 def rms(values):
     return np.sqrt(np.mean(np.square(values)))
 
 
+def cost(table, of_muscles, of_reserves):
+    """At each frame, the sum of squares that static optimisation makes least. The root's part is the same for both."""
+    columns = {name: own for name, own in table.items() if not name.startswith(("time", "pelvis"))}
+    return sum(own**2 for name, own in columns.items() if name.endswith((of_muscles, of_reserves)))
+
+
 def compare(trial, folder, results):
     ours = our_loads(trial, folder)
     results.add(trial.name, "joint moments", gaps(ours, their_moments(trial, folder), ".moment"), MOMENTS)
     activations, _ = their_activations(trial, folder)
-    results.add(trial.name, "activations", rms(gaps(ours, activations, ".activation")), ACTIVATIONS)
+    # OpenSim's optimiser now and then gives up on a frame. Its own cost then shows that it is far from the optimum.
+    has_converged = cost(activations, "", "_reserve") < 1.1 * cost(ours, ".activation", ".reserve") + 0.1
+    assert np.sum(~has_converged) <= 1
+    errors = np.array(gaps(ours, activations, ".activation"))[:, has_converged]
+    results.add(trial.name, "activations", rms(errors), ACTIVATIONS)
 
 
 def compare_ground(trial, folder, results):
@@ -175,6 +183,9 @@ def with_de_grootes_muscles(model, folder):
     peer, path = osim.Model(str(model)), folder / f"{model.stem}_de_groote.osim"
     peer.finalizeConnections()
     osim.DeGrooteFregly2016Muscle.replaceMuscles(peer)
+    for muscle in peer.updMuscles():
+        # With an elastic tendon, OpenSim's tool fails before it starts.
+        muscle.set_ignore_tendon_compliance(True)
     peer.printToXML(str(path))
     return path
 

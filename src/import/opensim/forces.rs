@@ -86,6 +86,9 @@ fn read_hill(muscle: &Element) -> Result<Hill, Diagnostic> {
         }),
         _ => None,
     };
+    // OpenSim's static optimisation takes the whole force of these two families' fibres to reach the tendon.
+    let curves = curves
+        .map(|own| Curves { pennation_cosine: (own.kind != CurveFamily::Thelen).then(|| placeless(false)), ..own });
     let has_a_floor = curves.as_ref().is_some_and(|curves| curves.kind != CurveFamily::DeGroote);
     let floor = if has_a_floor { muscle.value("minimum_activation")?.unwrap_or(USUAL_MIN_ACTIVATION) } else { 0.0 };
     let pennation = muscle.value("pennation_angle_at_optimal")?.or(muscle.value("pennation_angle")?);

@@ -49,14 +49,13 @@ impl Legend {
         }
     }
 
-    /// Draws it in the lower right corner, at a size that suits the picture.
+    /// Draws it in the upper right corner, at a size that suits the picture.
     pub(super) fn stamp(self, picture: &mut RgbaImage) {
         let (width, height) = (picture.width() as f32, picture.height() as f32);
         let scale = (height / 620.0).max(0.85).min(0.45 * width / WIDTH).min(height / 300.0);
         let legend = self.picture(scale);
         let left = width - legend.width() as f32 - MARGIN * scale;
-        let top = height - legend.height() as f32 - MARGIN * scale;
-        imageops::overlay(picture, &legend, left as i64, top as i64);
+        imageops::overlay(picture, &legend, left as i64, (MARGIN * scale) as i64);
     }
 
     /// With `scale` pixels to a point.

@@ -33,12 +33,12 @@ impl LegendCard {
                 ui.ctx().load_texture("legend", ColorImage::from_rgba_unmultiplied(size, &picture), Default::default()),
             )
         });
-        let place = Align2::RIGHT_BOTTOM.align_size_within_rect(texture.size_vec2() / scale, area.shrink(10.0));
+        let place = Align2::RIGHT_TOP.align_size_within_rect(texture.size_vec2() / scale, area.shrink(10.0));
         let painter = ui.painter_at(area);
         painter.image(texture.id(), place, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
         if let Some(doubt) = loads.doubt_about_reserves(studio.model()) {
-            let (corner, font) = (place.right_top() - vec2(2.0, 5.0), egui::FontId::proportional(12.5));
-            painter.text(corner, Align2::RIGHT_BOTTOM, doubt.message().replace('`', ""), font, SELECTED);
+            let (corner, font) = (place.right_bottom() + vec2(-2.0, 5.0), egui::FontId::proportional(12.5));
+            painter.text(corner, Align2::RIGHT_TOP, doubt.message().replace('`', ""), font, SELECTED);
         }
     }
 }
