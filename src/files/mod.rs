@@ -99,12 +99,12 @@ impl Files {
 
     /// For other programs' files, in whichever encoding they are.
     pub(crate) fn read_text(&mut self, path: &Path) -> Result<Arc<Source>, Diagnostic> {
-        Ok(decode(path, &self.read_up_to(path, MAX_FILE_BYTES)?))
+        Ok(decode(path, self.read_up_to(path, MAX_FILE_BYTES)?))
     }
 
     /// As [`Files::read_text`], for a recording, which may be larger.
     pub(crate) fn read_table(&mut self, path: &Path) -> Result<Arc<Source>, Diagnostic> {
-        Ok(decode(path, &self.read_up_to(path, MAX_TABLE_BYTES)?))
+        Ok(decode(path, self.read_up_to(path, MAX_TABLE_BYTES)?))
     }
 
     pub(crate) fn contains(&self, path: &Path) -> bool {
@@ -159,13 +159,16 @@ impl fmt::Debug for Files {
     }
 }
 
-fn decode(path: &Path, bytes: &[u8]) -> Arc<Source> {
+fn decode(path: &Path, bytes: Vec<u8>) -> Arc<Source> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    let (text, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    detector.feed(&bytes, true);
+    let (text, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(&bytes);
     let is_unicode = encoding.output_encoding() == encoding_rs::UTF_8;
     let guessed_encoding = (!is_unicode).then(|| encoding.name());
-    Arc::new(Source { name: path.display().to_string(), text: text.into_owned(), guessed_encoding })
+    // Text that needs no change keeps its own bytes, since a recording can be large.
+    let is_unchanged = text.as_bytes() == bytes;
+    let text = if is_unchanged { String::from_utf8(bytes).unwrap_or_default() } else { text.into_owned() };
+    Arc::new(Source { name: path.display().to_string(), text, guessed_encoding })
 }
 
 /// In lower case, and empty where there is none.

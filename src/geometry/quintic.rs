@@ -30,9 +30,10 @@ impl QuinticSpline {
         let before = next.saturating_sub(1);
         let width = if last == 0 { 1.0 } else { self.knots[next] - self.knots[before] };
         let t = ((x - self.knots[before]) / width).clamp(0.0, 1.0);
+        let per_width = width.recip();
         self.tracks.iter().map(move |track| {
             let [value, slope, bend] = hermite(track[before], track[next], width, t);
-            [value, slope / width, bend / (width * width)]
+            [value, slope * per_width, bend * per_width * per_width]
         })
     }
 }

@@ -25,7 +25,7 @@ const MARGIN: f64 = 1.0;
 /// Periods of the cutoff, after which the filter's start has died away to 1e-11.
 const FILTER_MEMORY: f64 = 8.0;
 /// Seconds between the poses that the floor is estimated from.
-const FLOOR_STEP: f64 = 0.03;
+const FLOOR_STEP: f64 = 0.05;
 /// Seconds, for finite differences of smooth curves.
 const NUDGE: f64 = 1e-4;
 

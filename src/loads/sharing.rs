@@ -49,7 +49,10 @@ pub(super) struct Sharing {
     places: Vec<Option<(usize, usize)>>,
     /// For each muscle that crosses a free coordinate, its problem.
     problem_of_muscle: Vec<Option<usize>>,
-    problem_of_sole: Vec<Option<usize>>,
+    /// For each sole that a free coordinate carries.
+    soles: Vec<Option<Carriers>>,
+    /// Room for how one corner moves with each of its coordinates.
+    levers: Vec<(usize, Vec3)>,
 }
 
 #[derive(Clone, Debug)]
@@ -62,11 +65,17 @@ struct Problem {
     contacts: Vec<Contact>,
 }
 
+#[derive(Clone, Debug)]
+struct Carriers {
+    problem: usize,
+    /// The equation and the index of each twist that carries the sole, in the order of the equations.
+    twists: Vec<(usize, usize)>,
+}
+
 /// A corner of a sole that touches the ground.
 #[derive(Clone, Copy, Debug)]
 struct Contact {
-    bone: BoneId,
-    foot: BoneId,
+    sole: usize,
     point: Point,
     /// Upward newtons for each unit of an edge's unknown.
     scale: f64,
@@ -106,7 +115,14 @@ impl Sharing {
         }
         let mut problem_of_muscle: Vec<_> = links.iter().map(|link| Some(places[link.first()?.0]?.0)).collect();
         let problem_of_sole = problem_of_muscle.split_off(model.muscles.paths.len());
-        Ok(Sharing { problems, places, problem_of_muscle, problem_of_sole })
+        let carriers = |(sole, problem): (&Sole, Option<usize>)| {
+            let with_equation = |twist: usize| Some((places[skeleton.twist_coordinates[twist].0]?.1, twist));
+            let mut twists: Vec<_> = skeleton.carrying_twists(sole.bone).filter_map(with_equation).collect();
+            twists.sort_unstable();
+            Some(Carriers { problem: problem?, twists })
+        };
+        let soles = soles.iter().zip(problem_of_sole).map(carriers).collect();
+        Ok(Sharing { problems, places, problem_of_muscle, soles, levers: Vec::new() })
     }
 
     /// `loads` comes with the moments and each muscle's force at full activation. It gets the activations, the reserves
@@ -131,11 +147,14 @@ impl Sharing {
             for contact in &*contacts {
                 let force: Vec3 =
                     EDGES.iter().zip(&mut values).map(|(edge, amount)| edge * (amount * contact.scale)).sum();
-                contact.moments(supplies, force).for_each(|(id, moment)| loads.moments[id.0] -= moment);
+                for &(equation, twist) in self.soles[contact.sole].iter().flat_map(|carriers| &carriers.twists) {
+                    loads.moments[coordinates[equation].0] -= supplies.arms.twists[twist].velocity(&contact.point.coords).dot(&force);
+                }
+                let foot = supplies.mechanics.soles[contact.sole].foot;
                 loads
                     .ground
                     .iter_mut()
-                    .filter(|own| own.bone == contact.foot)
+                    .filter(|own| own.bone == foot)
                     .for_each(|own| own.add(&force, &contact.point));
             }
         }
@@ -163,40 +182,25 @@ impl Sharing {
 
     fn add_contacts(&mut self, supplies: &Supplies<'_>, mass: f64) {
         let Some(floor) = supplies.floor else { return };
-        for (sole, problem) in supplies.mechanics.soles.iter().zip(&self.problem_of_sole) {
-            let Some(problem) = problem.map(|problem| &mut self.problems[problem]) else { continue };
+        for (index, (sole, carriers)) in supplies.mechanics.soles.iter().zip(&self.soles).enumerate() {
+            let Some(Carriers { problem, twists }) = carriers else { continue };
+            let problem = &mut self.problems[*problem];
             for point in sole.corners.map(|corner| supplies.pose.frames[sole.bone.0] * corner) {
                 let grip = floor.grip(sole, &point, &supplies.velocities[sole.bone.0].velocity(&point.coords));
                 if grip == 0.0 {
                     continue;
                 }
-                let contact = Contact {
-                    bone: sole.bone,
-                    foot: sole.foot,
-                    point,
-                    scale: grip * EDGE_FORCE * mass * EARTH_GRAVITY,
-                };
+                let scale = grip * EDGE_FORCE * mass * EARTH_GRAVITY;
+                let lever = |&(equation, twist): &(usize, usize)| (equation, supplies.arms.twists[twist].velocity(&point.coords) * scale);
+                self.levers.clear();
+                self.levers.extend(twists.iter().map(lever));
                 for edge in EDGES {
-                    let moments = contact.moments(supplies, edge * contact.scale);
-                    let moments = moments.filter_map(|(id, moment)| Some((self.places[id.0]?.1, moment)));
+                    let moments = self.levers.iter().map(|(equation, lever)| (*equation, lever.dot(&edge)));
                     problem.solver.add_unknown([0.0, f64::INFINITY], moments);
                 }
-                problem.contacts.push(contact);
+                problem.contacts.push(Contact { sole: index, point, scale });
             }
         }
-    }
-}
-
-impl Contact {
-    /// What a force here supplies to each coordinate that carries it.
-    fn moments(
-        self,
-        Supplies { model, arms, .. }: &Supplies<'_>,
-        force: Vec3,
-    ) -> impl Iterator<Item = (CoordinateId, f64)> {
-        model.skeleton.carrying_twists(self.bone).map(move |twist| {
-            (model.skeleton.twist_coordinates[twist], arms.twists[twist].velocity(&self.point.coords).dot(&force))
-        })
     }
 }
 
@@ -241,6 +245,7 @@ fn joined_groups(coordinates: &[CoordinateId], links: &[Vec<CoordinateId>], coun
                 waiting.append(&mut neighbours[id.0]);
             }
         }
+        group.sort_unstable();
         groups.extend((!group.is_empty()).then_some(group));
     }
     groups

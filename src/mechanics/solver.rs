@@ -21,11 +21,13 @@ pub(crate) struct Solver {
     /// Each `w²`.
     softness: DVector<f64>,
     unknowns: Vec<Unknown>,
-    /// Those of every row of `A`, end to end: an equation's index and a value.
+    /// Those of every row of `A`, end to end: an equation's index, rising within each row, and a value.
     entries: Vec<(usize, f64)>,
     multipliers: DVector<f64>,
     residual: DVector<f64>,
     step: DVector<f64>,
+    /// The lower triangle of `AᵀA`, over the unknowns that are counted in it.
+    products: DMatrix<f64>,
     hessian: DMatrix<f64>,
 }
 
@@ -36,6 +38,7 @@ struct Unknown {
     /// Its element of `A y`, and what a whole step adds to that.
     unclipped: f64,
     change: f64,
+    is_counted: bool,
 }
 
 impl Unknown {
@@ -61,7 +64,8 @@ impl Solver {
             multipliers: DVector::zeros(count),
             residual: DVector::zeros(count),
             step: DVector::zeros(count),
-            hessian: DMatrix::zeros(count, count),
+products: DMatrix::zeros(count, count),
+ hessian: DMatrix::zeros(count, count),
         }
     }
 
@@ -69,13 +73,20 @@ impl Solver {
     pub fn clear(&mut self) {
         self.unknowns.clear();
         self.entries.clear();
+        self.products.fill(0.0);
     }
 
-    /// `supplies` is what it adds to each equation at a value of 1.
+    /// `supplies` is what it adds to each equation at a value of 1, in the order of the equations.
     pub fn add_unknown(&mut self, bounds: [f64; 2], supplies: impl Iterator<Item = (usize, f64)>) {
         let first = self.entries.len();
-        self.entries.extend(supplies);
-        self.unknowns.push(Unknown { entries: first..self.entries.len(), bounds, unclipped: 0.0, change: 0.0 });
+        for (index, supply) in supplies {
+            match self.entries[first..].last_mut() {
+                Some((last, sum)) if *last == index => *sum += supply,
+                _ => self.entries.push((index, supply)),
+            }
+        }
+        debug_assert!(self.entries[first..].is_sorted_by_key(|&(index, _)| index));
+        self.unknowns.push(Unknown { entries: first..self.entries.len(), bounds, unclipped: 0.0, change: 0.0, is_counted: false });
     }
 
     /// The unknowns after [`Solver::solve`], in the order in which they were added.
@@ -107,7 +118,7 @@ impl Solver {
     }
 
     fn subtract_supplies(&self, demands: &mut [f64]) {
-        for (unknown, value) in self.unknowns.iter().zip(self.values()) {
+        for (unknown, value) in self.unknowns.iter().zip(self.values()).filter(|&(_, value)| value != 0.0) {
             self.entries[unknown.entries.clone()].iter().for_each(|&(index, supply)| demands[index] -= supply * value);
         }
     }
@@ -120,24 +131,32 @@ impl Solver {
         self.step.copy_from(&residual);
         self.residual = residual;
 
-        let count = demands.len();
-        self.hessian.fill(0.0);
-        let cells = self.hessian.as_mut_slice();
-        for unknown in self.unknowns.iter().filter(|unknown| unknown.side_after(0.0) == [false; 2]) {
-            let entries = &self.entries[unknown.entries.clone()];
-            for &(column, factor) in entries {
-                entries.iter().for_each(|&(row, supply)| cells[column * count + row] += factor * supply);
-            }
-        }
-        for (cell, softness) in cells.iter_mut().step_by(count + 1).zip(&self.softness) {
-            *cell += softness + REGULARISATION * *cell;
-        }
+        self.update_products();
+        self.hessian.as_mut_slice().copy_from_slice(self.products.as_slice());
+        let diagonal = self.hessian.as_mut_slice().iter_mut().step_by(demands.len() + 1);
+        diagonal.zip(&self.softness).for_each(|(cell, softness)| *cell += softness + REGULARISATION * *cell);
         // The matrix is positive definite by its form. It is handed over and back, so that nothing is allocated.
         let factored = Cholesky::new_unchecked(std::mem::take(&mut self.hessian));
         factored.solve_mut(&mut self.step);
         self.hessian = factored.unpack_dirty();
         for unknown in &mut self.unknowns {
             unknown.change = dot(&self.entries[unknown.entries.clone()], &self.step);
+        }
+    }
+
+    /// Only the unknowns within their bounds count, and few of them change sides from one step to the next.
+    fn update_products(&mut self) {
+        let count = self.products.nrows();
+        for unknown in &mut self.unknowns {
+            let is_within = unknown.side_after(0.0) == [false; 2];
+            if std::mem::replace(&mut unknown.is_counted, is_within) == is_within {
+                continue;
+            }
+            let (entries, sign) = (&self.entries[unknown.entries.clone()], if is_within { 1.0 } else { -1.0 });
+            for (place, &(column, supply)) in entries.iter().enumerate() {
+                let (cells, factor) = (&mut self.products.as_mut_slice()[column * count..][..count], sign * supply);
+                entries[place..].iter().for_each(|&(row, other)| cells[row] += factor * other);
+            }
         }
     }
 
@@ -154,7 +173,7 @@ impl Solver {
         if at_end >= 0.0 || at_start <= 0.0 {
             return 1.0;
         }
-        find_root(along_step, (0.0, at_start), (1.0, at_end), at_start / (at_start - at_end), 1e-6 * at_start)
+        find_root(along_step, (0.0, at_start), (1.0, at_end), at_start / (at_start - at_end), 1e-2 * at_start)
     }
 }
 
