@@ -72,7 +72,7 @@ struct Carriers {
     twists: Vec<(usize, usize)>,
 }
 
-/// A corner of a sole that touches the ground.
+/// A corner of a sole.
 #[derive(Clone, Copy, Debug)]
 struct Contact {
     sole: usize,
@@ -147,15 +147,15 @@ impl Sharing {
             for contact in &*contacts {
                 let force: Vec3 =
                     EDGES.iter().zip(&mut values).map(|(edge, amount)| edge * (amount * contact.scale)).sum();
+                if force == Vec3::zeros() {
+                    continue;
+                }
                 for &(equation, twist) in self.soles[contact.sole].iter().flat_map(|carriers| &carriers.twists) {
-                    loads.moments[coordinates[equation].0] -= supplies.arms.twists[twist].velocity(&contact.point.coords).dot(&force);
+                    loads.moments[coordinates[equation].0] -=
+                        supplies.arms.twists[twist].velocity(&contact.point.coords).dot(&force);
                 }
                 let foot = supplies.mechanics.soles[contact.sole].foot;
-                loads
-                    .ground
-                    .iter_mut()
-                    .filter(|own| own.bone == foot)
-                    .for_each(|own| own.add(&force, &contact.point));
+                loads.ground.iter_mut().filter(|own| own.bone == foot).for_each(|own| own.add(&force, &contact.point));
             }
         }
         // A lock bears its own load.
@@ -187,13 +187,13 @@ impl Sharing {
             let problem = &mut self.problems[*problem];
             for point in sole.corners.map(|corner| supplies.pose.frames[sole.bone.0] * corner) {
                 let grip = floor.grip(sole, &point, &supplies.velocities[sole.bone.0].velocity(&point.coords));
-                if grip == 0.0 {
-                    continue;
-                }
                 let scale = grip * EDGE_FORCE * mass * EARTH_GRAVITY;
-                let lever = |&(equation, twist): &(usize, usize)| (equation, supplies.arms.twists[twist].velocity(&point.coords) * scale);
+                let lever = |&(equation, twist): &(usize, usize)| {
+                    (equation, supplies.arms.twists[twist].velocity(&point.coords) * scale)
+                };
                 self.levers.clear();
-                self.levers.extend(twists.iter().map(lever));
+                // A lifted corner supplies nothing, and keeps its place among the unknowns.
+                self.levers.extend(twists.iter().take_while(|_| grip > 0.0).map(lever));
                 for edge in EDGES {
                     let moments = self.levers.iter().map(|(equation, lever)| (*equation, lever.dot(&edge)));
                     problem.solver.add_unknown([0.0, f64::INFINITY], moments);

@@ -3,7 +3,8 @@
 //! It minimises `Σ x² + Σ (r / w)²`, where `Aᵀx + r = b` and each `x` is within its bounds. Each row of `A` is what one
 //! unknown supplies, `b` is the demand, and `r` the reserves. At the optimum `x = clip(A y)` and `r = w² y`, for some
 //! multipliers `y`. So only `w² y + Aᵀ clip(A y) = b` is left to solve, which has one equation for each demand, however
-//! many unknowns there are. Newton's method does that, from the last problem's `y`.
+//! many unknowns there are. Newton's method does that. Its first step takes the same unknowns to be at their
+//! bounds as in the last problem.
 
 use std::ops::Range;
 
@@ -11,7 +12,7 @@ use nalgebra::{Cholesky, DMatrix, DVector};
 
 use crate::geometry::find_root;
 
-/// It takes one or two from a nearby answer, and about ten from none.
+/// It takes about three from one frame of a walk to the next, and about ten from no answer.
 const MAX_STEPS: usize = 200;
 /// Of the diagonal. It keeps rounding from making the matrix singular where reserves are very costly.
 const REGULARISATION: f64 = 1e-13;
@@ -21,6 +22,10 @@ pub(crate) struct Solver {
     /// Each `w²`.
     softness: DVector<f64>,
     unknowns: Vec<Unknown>,
+    /// Those of the last problem's unknowns.
+    last_sides: Vec<Side>,
+    /// Room for the unknowns that meet or leave a bound within a step.
+    crossing: Vec<Unknown>,
     /// Those of every row of `A`, end to end: an equation's index, rising within each row, and a value.
     entries: Vec<(usize, f64)>,
     multipliers: DVector<f64>,
@@ -38,7 +43,17 @@ struct Unknown {
     /// Its element of `A y`, and what a whole step adds to that.
     unclipped: f64,
     change: f64,
+    /// What the next step takes it to be on.
+    side: Side,
     is_counted: bool,
+}
+
+/// Of an unknown's bounds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Side {
+    Below,
+    Within,
+    Above,
 }
 
 impl Unknown {
@@ -46,10 +61,20 @@ impl Unknown {
         (self.unclipped + part_of_step * self.change).max(self.bounds[0]).min(self.bounds[1])
     }
 
-    /// Whether it is below its bounds, and whether it is above them.
-    fn side_after(&self, part_of_step: f64) -> [bool; 2] {
-        let value = self.unclipped + part_of_step * self.change;
-        [value < self.bounds[0], value > self.bounds[1]]
+    fn side_after(&self, part_of_step: f64) -> Side {
+        match self.unclipped + part_of_step * self.change {
+            value if value < self.bounds[0] => Side::Below,
+            value if value > self.bounds[1] => Side::Above,
+            _ => Side::Within,
+        }
+    }
+
+    fn value_on_its_side(&self) -> f64 {
+        match self.side {
+            Side::Below => self.bounds[0],
+            Side::Within => self.unclipped,
+            Side::Above => self.bounds[1],
+        }
     }
 }
 
@@ -60,18 +85,21 @@ impl Solver {
         Solver {
             softness: DVector::from_iterator(count, reserve_sizes.iter().map(|size| size * size)),
             unknowns: Vec::new(),
+            last_sides: Vec::new(),
+            crossing: Vec::new(),
             entries: Vec::new(),
             multipliers: DVector::zeros(count),
             residual: DVector::zeros(count),
             step: DVector::zeros(count),
-products: DMatrix::zeros(count, count),
- hessian: DMatrix::zeros(count, count),
+            products: DMatrix::zeros(count, count),
+            hessian: DMatrix::zeros(count, count),
         }
     }
 
-    /// Takes away the unknowns, to start the next problem.
+    /// Takes away the unknowns, to start the next problem. That is quickest if it has the same ones in the same order.
     pub fn clear(&mut self) {
-        self.unknowns.clear();
+        self.last_sides.clear();
+        self.last_sides.extend(self.unknowns.drain(..).map(|unknown| unknown.side));
         self.entries.clear();
         self.products.fill(0.0);
     }
@@ -86,7 +114,15 @@ products: DMatrix::zeros(count, count),
             }
         }
         debug_assert!(self.entries[first..].is_sorted_by_key(|&(index, _)| index));
-        self.unknowns.push(Unknown { entries: first..self.entries.len(), bounds, unclipped: 0.0, change: 0.0, is_counted: false });
+        let side = self.last_sides.get(self.unknowns.len()).copied().unwrap_or(Side::Within);
+        self.unknowns.push(Unknown {
+            entries: first..self.entries.len(),
+            bounds,
+            unclipped: 0.0,
+            change: 0.0,
+            side,
+            is_counted: false,
+        });
     }
 
     /// The unknowns after [`Solver::solve`], in the order in which they were added.
@@ -97,28 +133,31 @@ products: DMatrix::zeros(count, count),
     /// Takes the demands, and leaves the reserves in their place. They are what the unknowns leave over, so the
     /// equations hold even if the optimum is missed.
     pub fn solve(&mut self, demands: &mut [f64]) {
-        if self.multipliers.iter().any(|multiplier| !multiplier.is_finite()) {
-            self.multipliers.fill(0.0);
-        }
-        for unknown in &mut self.unknowns {
-            unknown.unclipped = dot(&self.entries[unknown.entries.clone()], &self.multipliers);
-        }
-        for _ in 0..MAX_STEPS {
+        self.multipliers.fill(0.0);
+        // Once a problem has been solved, another of its size allocates nothing.
+        self.crossing.clear();
+        self.crossing.reserve(self.unknowns.len());
+        self.last_sides.clear();
+        self.last_sides.reserve(self.unknowns.len());
+        for steps_taken in 0..MAX_STEPS {
             self.find_step(demands);
             // While no unknown meets or leaves a bound the equations are linear, and one step solves them.
-            let is_exact = self.unknowns.iter().all(|unknown| unknown.side_after(0.0) == unknown.side_after(1.0));
-            let part = if is_exact { 1.0 } else { self.best_part_of_step() };
+            let is_exact = self.unknowns.iter().all(|unknown| unknown.side == unknown.side_after(1.0));
+            let part = if is_exact || steps_taken == 0 { 1.0 } else { self.best_part_of_step() };
             self.multipliers.axpy(part, &self.step, 1.0);
-            self.unknowns.iter_mut().for_each(|unknown| unknown.unclipped += part * unknown.change);
-            if is_exact || part * self.step.amax() <= 1e-14 * self.multipliers.amax() {
+            for unknown in &mut self.unknowns {
+                unknown.side = unknown.side_after(part);
+                unknown.unclipped += part * unknown.change;
+            }
+            if is_exact || (steps_taken > 0 && part * self.step.amax() <= 1e-14 * self.multipliers.amax()) {
                 break;
             }
         }
-        self.subtract_supplies(demands);
+        self.subtract_supplies(demands, |unknown| unknown.value_after(0.0));
     }
 
-    fn subtract_supplies(&self, demands: &mut [f64]) {
-        for (unknown, value) in self.unknowns.iter().zip(self.values()).filter(|&(_, value)| value != 0.0) {
+    fn subtract_supplies(&self, demands: &mut [f64], value: impl Fn(&Unknown) -> f64) {
+        for (unknown, value) in self.unknowns.iter().map(|own| (own, value(own))).filter(|&(_, value)| value != 0.0) {
             self.entries[unknown.entries.clone()].iter().for_each(|&(index, supply)| demands[index] -= supply * value);
         }
     }
@@ -126,7 +165,7 @@ products: DMatrix::zeros(count, count),
     fn find_step(&mut self, demands: &[f64]) {
         let mut residual = std::mem::take(&mut self.residual);
         residual.copy_from_slice(demands);
-        self.subtract_supplies(residual.as_mut_slice());
+        self.subtract_supplies(residual.as_mut_slice(), Unknown::value_on_its_side);
         residual.cmpy(-1.0, &self.softness, &self.multipliers, 1.0);
         self.step.copy_from(&residual);
         self.residual = residual;
@@ -148,7 +187,7 @@ products: DMatrix::zeros(count, count),
     fn update_products(&mut self) {
         let count = self.products.nrows();
         for unknown in &mut self.unknowns {
-            let is_within = unknown.side_after(0.0) == [false; 2];
+            let is_within = unknown.side == Side::Within;
             if std::mem::replace(&mut unknown.is_counted, is_within) == is_within {
                 continue;
             }
@@ -161,19 +200,27 @@ products: DMatrix::zeros(count, count),
     }
 
     /// An exact line search: where the residual is at right angles to the step, or else the whole step.
-    fn best_part_of_step(&self) -> f64 {
+    fn best_part_of_step(&mut self) -> f64 {
         let at_start = self.residual.dot(&self.step);
-        let of_reserves: f64 =
-            self.step.iter().zip(&self.softness).map(|(step, softness)| step * step * softness).sum();
+        // The reserves' part changes at a steady rate, and so does that of each unknown that stays within its bounds.
+        let mut steady: f64 = self.step.iter().zip(&self.softness).map(|(step, softness)| step * step * softness).sum();
+        self.crossing.clear();
+        for unknown in &self.unknowns {
+            if unknown.side != unknown.side_after(1.0) {
+                self.crossing.push(unknown.clone());
+            } else if unknown.side == Side::Within {
+                steady += unknown.change * unknown.change;
+            }
+        }
         let along_step = |part: f64| {
-            let supplied = self.unknowns.iter().map(|own| own.change * (own.value_after(part) - own.value_after(0.0)));
-            at_start - part * of_reserves - supplied.sum::<f64>()
+            let supplied = self.crossing.iter().map(|own| own.change * (own.value_after(part) - own.value_after(0.0)));
+            at_start - part * steady - supplied.sum::<f64>()
         };
         let at_end = along_step(1.0);
         if at_end >= 0.0 || at_start <= 0.0 {
             return 1.0;
         }
-        find_root(along_step, (0.0, at_start), (1.0, at_end), at_start / (at_start - at_end), 1e-2 * at_start)
+        find_root(along_step, (0.0, at_start), (1.0, at_end), at_start / (at_start - at_end), 1e-4 * at_start)
     }
 }
 
