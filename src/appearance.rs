@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::geometry::{Placement, Point, Surface, Vec3};
+use crate::kinematics::BoneId;
 use crate::spec::Color;
 use crate::spec::secondary::RopeStyle;
 use crate::spec::skeleton::BoneShape;
@@ -11,8 +12,7 @@ use crate::spec::skeleton::BoneShape;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Appearance {
     pub bones: Vec<BoneLook>,
-    /// At rest, where the file gives one.
-    pub muscle_colors: Vec<Option<Color>>,
+    pub muscles: Vec<MuscleLook>,
     pub ropes: Vec<RopeLook>,
     pub props: Vec<PropLook>,
     pub soft_bodies: Vec<SoftBodyLook>,
@@ -38,6 +38,34 @@ pub(crate) struct Dimensions {
     pub width: f64,
     pub depth: f64,
 }
+
+#[derive(Clone, Debug)]
+pub(crate) struct MuscleLook {
+    /// At rest, where the file gives one.
+    pub color: Option<Color>,
+    pub form: BellyForm,
+    /// From 0 at the belly's start to 1 at its end.
+    pub thickest: f64,
+    /// Bands of tendon across it.
+    pub intersections: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum BellyForm {
+    Ellipsoid,
+    Bent,
+    Sheet(Sheet),
+}
+
+/// Each line has two points or more, in the world at rest.
+#[derive(Clone, Debug)]
+pub(crate) struct Sheet {
+    pub origin: SheetLine,
+    pub via: Vec<SheetLine>,
+    pub insertion: Option<SheetLine>,
+}
+
+pub(crate) type SheetLine = Vec<(BoneId, Point)>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct RopeLook {

@@ -49,6 +49,19 @@ impl Muscle {
         self
     }
 
+    /// Draws its belly along its path, so that it goes round a joint and not through it.
+    pub fn bend(mut self) -> Muscle {
+        self.0.bend = true;
+        self
+    }
+
+    /// Draws its belly as a fan, from a line of two points or more to its tendon.
+    pub fn sheet(mut self, origin: impl IntoIterator<Item = Point>) -> Muscle {
+        let origin = located(origin.into_iter().map(|point| point.0).collect());
+        self.0.sheet = Some(located(path::Sheet { origin, ..Default::default() }));
+        self
+    }
+
     /// Adds the name of a [`Wrap`] for the path to slide over, after the points so far.
     pub fn via_wrap(mut self, wrap: &str) -> Muscle {
         self.0.via.push(located(TableOr::Table(Stop { wrap: Some(located(wrap.into())), ..Stop::default() })));

@@ -272,6 +272,9 @@ pub(super) struct Render {
     /// Where the camera stands
     #[arg(long, value_enum, default_value_t = View::Free)]
     pub view: View,
+    /// Mark each joint and its axes, and show the wrap surfaces
+    #[arg(long)]
+    pub joints: bool,
     /// Frames a second in a GIF, up to 50
     #[arg(long, value_name = "N", default_value_t = 25.0, value_parser = above_zero)]
     pub fps: f64,

@@ -6,7 +6,7 @@ use super::terminal::{self, count, table};
 use crate::compile::Fault;
 use crate::contraction::Control;
 use crate::diagnostic::Error;
-use crate::kinematics::{MuscleId, Unit};
+use crate::kinematics::{CoordinateId, MuscleId, Unit};
 use crate::model::Model;
 use crate::secondary::ObjectId;
 use crate::{Files, Project};
@@ -14,6 +14,8 @@ use crate::{Files, Project};
 /// Smaller movements, in radians and metres, would print as none.
 const LEAST_TURN: f64 = 1e-3;
 const LEAST_SLIDE: f64 = 5e-4;
+/// Metres. A moment arm is large from here on, or from half of its muscle's largest.
+const LARGE_ARM: f64 = 0.01;
 
 pub(super) fn run(files: &[PathBuf]) -> Result<(), Error> {
     for project in Project::load_all(files, &mut Files::on_disk())? {
@@ -43,7 +45,17 @@ pub(super) fn run(files: &[PathBuf]) -> Result<(), Error> {
         );
         let sequences = table(&["sequence", "duration", "at the end"], sequences);
         terminal::print(
-            &[muscles(model), groups(model), coordinates(model), objects(model), imported, sequences, summary].concat(),
+            &[
+                muscles(model),
+                hidden_arms(model),
+                groups(model),
+                coordinates(model),
+                objects(model),
+                imported,
+                sequences,
+                summary,
+            ]
+            .concat(),
         )?;
     }
     Ok(())
@@ -83,6 +95,29 @@ fn muscles(model: &Model) -> String {
         ]
     });
     table(&["muscle", "key", "length", "max_contraction", "alone, at full contraction"], rows)
+}
+
+/// Where `moves` keeps a muscle off a coordinate that it pulls on hard. Moving its tendon then changes nothing there.
+fn hidden_arms(model: &Model) -> String {
+    let mut state = model.state();
+    let mut arms = model.pose(&mut state).moment_arms();
+    let is_free_angle = |id: CoordinateId| {
+        let coordinate = &model.skeleton.coordinates[id.0];
+        coordinate.unit == Unit::Angle && !coordinate.is_locked() && !model.skeleton.is_of_free_root(id)
+    };
+    arms.retain(|&(muscle, coordinate, _)| {
+        model.contraction.travels[muscle.0].is_narrowed && is_free_angle(coordinate)
+    });
+    let rows = arms.chunk_by(|a, b| a.0 == b.0).filter_map(|own| {
+        let (muscle, largest) = (own[0].0, own.iter().map(|(.., arm)| arm.abs()).fold(0.0, f64::max));
+        let moves = |id| model.contraction.travels[muscle.0].actions.iter().any(|action| action.coordinate == id);
+        let is_large = |arm: f64| arm.abs() >= LARGE_ARM.min(0.5 * largest).max(1e-5);
+        let hidden = own.iter().filter(|&&(_, id, arm)| !moves(id) && is_large(arm));
+        let named = hidden.map(|(_, id, arm)| format!("{} {:.0} mm", model.skeleton.coordinates[id.0].name, 1e3 * arm));
+        let named = named.collect::<Vec<_>>().join(", ");
+        (!named.is_empty()).then(|| vec![model.controls.muscle_label(muscle).name.clone(), named])
+    });
+    table(&["muscle", "moment arms at rest that its `moves` hides"], rows)
 }
 
 fn groups(model: &Model) -> String {

@@ -11,6 +11,8 @@ use crate::spec::{Located, TableOr};
 const STRETCH: f64 = 0.15;
 /// Left to itself, the belly takes this part of the path's longest straight span.
 const DEFAULT_PART: [f64; 2] = [0.08, 0.8];
+/// And a bent belly or a sheet takes this part of the whole path.
+const DEFAULT_PART_OF_PATH: [f64; 2] = [0.04, 0.85];
 /// Of the belly's length. About that of a biceps.
 const DEFAULT_RADIUS: f64 = 0.1;
 
@@ -48,7 +50,7 @@ impl<'a> Options<'a> {
         limits::positive("flatten", spec.flatten.as_ref(), report);
         Options {
             tendon_length: limits::not_negative("length", length, report).and(length),
-            part,
+            part: part.or((spec.bend || spec.sheet.is_some()).then_some(DEFAULT_PART_OF_PATH)),
             stretch: limits::fraction("stretch", stretch, report).unwrap_or(STRETCH),
             radius: limits::positive("radius", spec.radius.as_ref(), report),
             flatten: spec.flatten.as_ref().map_or(1.0, |flatten| flatten.value.clamp(1e-3, 1e3)),

@@ -7,7 +7,7 @@ use super::limits;
 use super::mirror::Side;
 use crate::diagnostic::Report;
 use crate::geometry::{Curve, Ends, Function};
-use crate::kinematics::{CoordinateId, Driver, Skeleton, Unit};
+use crate::kinematics::{CoordinateId, Driver, JointKind, Skeleton, Unit};
 use crate::spec::joint::Drive;
 use crate::spec::{Located, Name};
 
@@ -15,20 +15,23 @@ use crate::spec::{Located, Name};
 const MAX_CHAIN: usize = 8;
 const MAX_COEFFICIENTS: usize = 12;
 
-/// A coordinate that stands alone. Those of a ball change their signs in a mirror, and a function would not.
-pub(super) fn lone_coordinate(
-    name: &Name,
-    side: Side,
-    skeleton: &Skeleton,
-    report: &mut Report,
-) -> Option<CoordinateId> {
+/// The value of a coordinate that something follows. A twin sees a ball's `.y` and `.z` with their signs turned back,
+/// so that one function serves both sides.
+pub(super) fn leader(name: &Name, side: Side, skeleton: &Skeleton, report: &mut Report) -> Option<Driver> {
     let id = report.look_up(name.span, || skeleton.find_coordinate(&side.name(name)))?;
-    if skeleton.coordinates[id.0].component.is_some() {
-        let message = format!("nothing can follow `{}`, which is part of a ball or a free joint", name.value);
-        report.error(name.span, message, "name a hinge, a slide, or an angle or a length of a custom joint");
+    let Some(component) = skeleton.coordinates[id.0].component else { return Some(skeleton.driver(id)) };
+    if skeleton.joint_of(id).kind == JointKind::Free {
+        let message = format!("nothing can follow `{}`, which is part of a free joint", name.value);
+        report.error(name.span, message, "name a coordinate of a hinge, a slide, a ball or a custom joint");
         return None;
     }
-    Some(id)
+    let sign = side.axis_sign(component);
+    Some(skeleton.driver(id).then((sign < 0.0).then(|| Function::Polynomial(vec![0.0, sign]))))
+}
+
+/// The unit of the coordinate that `name` stands for, once [`leader`] has found it.
+pub(super) fn leader_unit(name: &Name, side: Side, skeleton: &Skeleton) -> Unit {
+    skeleton.coordinates[skeleton.coordinate_ids[&*side.name(name)].0].unit
 }
 
 /// `unit` is that of the value that is driven.
@@ -39,8 +42,8 @@ pub(super) fn driver(
     skeleton: &Skeleton,
     report: &mut Report,
 ) -> Option<Driver> {
-    let leader = lone_coordinate(&drive.coordinate, side, skeleton, report)?;
-    let input = skeleton.coordinates[leader.0].unit;
+    let leader = leader(&drive.coordinate, side, skeleton, report)?;
+    let input = leader_unit(&drive.coordinate, side, skeleton);
     let written =
         [span(&drive.ratio), span(&drive.curve), span(&drive.spline), span(&drive.lines), span(&drive.polynomial)];
     if let Some(second) = written.into_iter().flatten().nth(1) {
@@ -76,7 +79,7 @@ pub(super) fn driver(
         report.error(reversed.span, "this range is reversed", "put the least value first");
     }
     let clamp = drive.within.as_ref().map(|within| Function::Clamp(within.map(|limit| input.to_model(limit))));
-    Some(skeleton.driver(leader).then(clamp).then(function))
+    Some(leader.then(clamp).then(function))
 }
 
 /// Makes each follower echo its leader, leaders first.

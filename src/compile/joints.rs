@@ -62,6 +62,13 @@ pub(super) fn add_joints(bones: &[SidedBone<'_>], skeleton: &mut Skeleton, repor
                 followers.push((CoordinateId(own_first), follows, side));
             }
         }
+        match (&spec.max_turn, limits::positive("max_turn", spec.max_turn.as_ref(), report)) {
+            (Some(written), _) if spec.kind != JointKind::Ball => {
+                report.error(written.span, "only a ball has a `max_turn`", "remove it; `range` limits this joint");
+            }
+            (_, Some(degrees)) => skeleton.coordinates[first].max_turn = degrees.to_radians(),
+            _ => {}
+        }
         let draggable = spec.draggable.as_ref().filter(|draggable| draggable.value);
         if let Some(draggable) = draggable.filter(|_| spec.kind != JointKind::Hinge || spec.follows.is_some()) {
             report.error(
@@ -259,6 +266,7 @@ impl Builder<'_> {
             rest,
             is_clamped: is_locked || self.declared.clamped.as_ref().is_none_or(|clamped| clamped.value),
             is_recorded_in_radians: self.declared.recorded_in_radians,
+            max_turn: 0.0,
             follows: None,
             ball: None,
             component: None,

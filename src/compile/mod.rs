@@ -15,6 +15,7 @@ mod links;
 mod masses;
 mod meshes;
 pub(crate) mod mirror;
+mod muscle_look;
 mod muscles;
 pub(crate) mod paths;
 mod secondary;
@@ -35,6 +36,7 @@ pub(crate) use contraction::{Fault, Finding, survey_paths};
 pub(crate) use curves::read as read_curves;
 pub(crate) use hill::{MAX_VELOCITY, STRESS};
 use mirror::{Side, with_twins};
+pub(crate) use shapes::usual_proportions;
 
 /// What a skeleton file compiles to.
 #[derive(Default)]
@@ -60,6 +62,7 @@ pub(crate) fn compile(spec: &spec::Skeleton, files: &mut Files, report: &mut Rep
         return parts;
     }
 
+    parts.contraction.isolates_goals = spec.isolate_goals;
     let errors_before = report.error_count();
     let bones = bones::add_bones(&spec.bones, &mut parts, report);
     parts.mechanics.resistances = joints::add_joints(&bones, &mut parts.skeleton, report);

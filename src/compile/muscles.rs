@@ -4,7 +4,8 @@ use super::budget::Budget;
 use super::contraction::{self, Probe, ProbeSpace, Shares};
 use super::mirror::Side;
 use super::surfaces::Surfaces;
-use super::{Parts, belly, limits, links, masses, paths};
+use super::{Parts, belly, limits, links, masses, muscle_look, paths};
+use crate::appearance::MuscleLook;
 use crate::diagnostic::Report;
 use crate::geometry::NO_LENGTH;
 use crate::kinematics::{BoneId, Path};
@@ -18,6 +19,7 @@ struct Unmeasured<'a> {
     /// The bones that can change its length.
     chain: Vec<BoneId>,
     belly: belly::Options<'a>,
+    look: MuscleLook,
     options: contraction::Options,
 }
 
@@ -33,7 +35,7 @@ pub(super) fn add_muscles(
     let Some(unmeasured) = lay_paths(specs, surfaces, skeleton_is_sound, parts, report) else { return Vec::new() };
     let mut carriers = Vec::new();
     let mut space = ProbeSpace::new(&parts.skeleton, &parts.muscles);
-    for Unmeasured { spec, side, path, chain, belly, options } in unmeasured {
+    for Unmeasured { spec, side, path, chain, belly, look, options } in unmeasured {
         let name = side.name(&spec.name);
         let is_on_one_bone = chain.is_empty();
         let mut probe = Probe::new(&parts.skeleton, &parts.muscles, &path, chain.clone(), &mut space);
@@ -62,7 +64,7 @@ pub(super) fn add_muscles(
         parts.muscles.paths.push(Path { rest_length, ..path });
         carriers.push(masses::carrier(&belly, origin, &chain, &parts.skeleton));
         parts.muscles.bellies.push(belly);
-        parts.appearance.muscle_colors.push(spec.color);
+        parts.appearance.muscles.push(look);
     }
     // A copy's lists are allocated one after another, in the order that posing reads them. That counts once a rig
     // outgrows the cache.
@@ -89,6 +91,7 @@ fn lay_paths<'a>(
         let strength = limits::positive("strength", spec.strength.as_ref(), report).unwrap_or(1.0);
         let max_contraction = limits::fraction("max_contraction", spec.max_contraction.as_ref(), report);
         let belly = belly::Options::check(spec, side, report);
+        let look = muscle_look::read(spec, side, &parts.skeleton, report);
         let Some(stops) = paths::read(&spec.path(), side, surfaces, parts, report) else { continue };
         let chain = links::chain(&stops.points, &stops.wraps, &parts.skeleton, &parts.muscles);
         let path = links::add_path(stops, &chain, &parts.skeleton, &mut parts.muscles);
@@ -97,13 +100,13 @@ fn lay_paths<'a>(
         }
 
         let moves = spec.moves.as_ref().filter(|_| skeleton_is_sound && !path.crossed.is_empty());
-        let shares = Shares::read(moves, side, &path.crossed, &parts.skeleton, report);
+        let shares = Shares::read(moves, side, &path.crossed, &chain, &parts.skeleton, report);
         let work_per_sweep = chain.len() + path.points.len() + path.crossings.len() / 3;
         if !sweeps.spend(shares.allowed_count() * work_per_sweep, spec.name.span, report) {
             return None;
         }
         let options = contraction::Options { strength, max_contraction, shares };
-        unmeasured.push(Unmeasured { spec, side, path, chain, belly, options });
+        unmeasured.push(Unmeasured { spec, side, path, chain, belly, look, options });
     }
     Some(unmeasured)
 }

@@ -169,14 +169,12 @@ fn check_keys(stop: &Located<Stop>, is_end: bool, is_tendon: bool, report: &mut 
 }
 
 fn condition(when: &When, side: Side, skeleton: &Skeleton, report: &mut Report) -> Option<Condition> {
-    let id = drives::lone_coordinate(&when.coordinate, side, skeleton, report)?;
+    let value = drives::leader(&when.coordinate, side, skeleton, report)?;
+    let unit = drives::leader_unit(&when.coordinate, side, skeleton);
     if when.range[0] > when.range[1] {
         report.error(when.range.span, "this range is reversed", "put the least value first");
     }
-    Some(Condition {
-        value: skeleton.driver(id),
-        range: when.range.map(|limit| skeleton.coordinates[id.0].unit.to_model(limit)),
-    })
+    Some(Condition { value, range: when.range.map(|limit| unit.to_model(limit)) })
 }
 
 /// `after` is the point before it, and `spans_left` counts those of its branch from there on.

@@ -12,6 +12,8 @@ use crate::spec::skeleton::{self as spec, BoneShape};
 
 /// How far a heel reaches back from the ankle, as a part of the foot's reach forwards.
 const HEEL: f64 = 0.3;
+/// The same, where that reach ends at the ball.
+const HEEL_OF_INSTEP: f64 = 0.42;
 /// How far the middle of a rib cage lies in front of the spine that is its bone, as a part of its depth.
 const RIBCAGE_SHIFT: f64 = 0.3;
 
@@ -43,10 +45,11 @@ pub(super) fn look(
 }
 
 /// A human's width and depth, as parts of the bone's length.
-fn usual_proportions(shape: BoneShape) -> [f64; 2] {
+pub(crate) fn usual_proportions(shape: BoneShape) -> [f64; 2] {
     match shape {
-        BoneShape::Long | BoneShape::None => [0.15, 0.15],
-        BoneShape::Paired => [0.19, 0.11],
+        BoneShape::Long | BoneShape::None | BoneShape::Femur | BoneShape::Humerus | BoneShape::Clavicle => [0.15, 0.15],
+        BoneShape::Ulna | BoneShape::Radius => [0.11, 0.11],
+        BoneShape::Paired | BoneShape::Tibia => [0.19, 0.11],
         BoneShape::Spine => [0.25, 0.25],
         BoneShape::Ribcage => [0.85, 0.6],
         BoneShape::Pelvis => [2.9, 1.6],
@@ -54,10 +57,15 @@ fn usual_proportions(shape: BoneShape) -> [f64; 2] {
         BoneShape::Muzzle => [0.48, 0.48],
         BoneShape::Panel => [2.0, 0.15],
         BoneShape::Blade => [0.6, 0.1],
-        BoneShape::Hand => [0.42, 0.12],
+        BoneShape::Hand | BoneShape::Palm => [0.42, 0.12],
         BoneShape::Foot => [0.42, 0.3],
         BoneShape::Cluster => [1.3, 0.5],
         BoneShape::Ellipsoid => [0.6, 0.6],
+        BoneShape::Instep => [0.62, 0.45],
+        BoneShape::Toes => [1.4, 0.3],
+        BoneShape::Scapula => [0.7, 0.1],
+        BoneShape::Patella => [0.84, 0.92],
+        BoneShape::Phalanx => [0.36, 0.36],
     }
 }
 
@@ -73,6 +81,7 @@ pub(super) fn sole([start, end]: [Point; 2], shape: BoneShape) -> [Point; 2] {
     let is_upright = (end - start).normalize().y < -0.5;
     let heel = match shape {
         BoneShape::Foot => start + (start - end) * HEEL,
+        BoneShape::Instep => start + (start - end) * HEEL_OF_INSTEP,
         // Such as a hoof's, which stands on its tip alone.
         _ if is_upright => end,
         _ => start,

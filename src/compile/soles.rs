@@ -38,7 +38,7 @@ fn soles_of(figure: Range<usize>, parts: &Parts) -> Vec<Sole> {
     let mut soles: Vec<Sole> = Vec::new();
     for index in figure.clone().filter(is_solid) {
         let (bone @ Bone { start, end, .. }, look) = (&bones[index], &looks[index]);
-        let is_foot = look.shape == BoneShape::Foot;
+        let is_foot = matches!(look.shape, BoneShape::Foot | BoneShape::Instep);
         let lies = is_low(start) && is_low(end) && (end.y - start.y).abs() < LYING * bone.length();
         let stands = is_low(end) && !(index + 1..bone.subtree_end).any(|other| is_solid(&other));
         if !(is_foot || lies || stands) {

@@ -53,15 +53,16 @@ pub(super) fn add_up_muscles(skeleton: &Skeleton, travels: &[Travel], contractio
     }
 }
 
-/// Scales each ball's rotation vector back to the largest turn that one muscle asks for. Otherwise a flexor and an
-/// abductor would add up to a turn that neither can make.
+/// Scales each ball's rotation vector back to the largest turn that one muscle asks for, or to its `max_turn`.
+/// Otherwise a flexor and an abductor would add up to a turn that neither can make.
 #[inline]
-pub(super) fn limit_ball_turns(balances: &[Balance], coordinates: &mut [f64]) {
+pub(super) fn limit_ball_turns(skeleton: &Skeleton, balances: &[Balance], coordinates: &mut [f64]) {
     for (first, balance) in balances.iter().enumerate().filter(|(_, balance)| balance.largest_turn_squared > 0.0) {
         let vector = &mut coordinates[first..first + 3];
         let turn_squared: f64 = vector.iter().map(|component| component * component).sum();
-        if turn_squared > balance.largest_turn_squared {
-            let scale = (balance.largest_turn_squared / turn_squared).sqrt();
+        let limit_squared = balance.largest_turn_squared.max(skeleton.coordinates[first].max_turn.powi(2));
+        if turn_squared > limit_squared {
+            let scale = (limit_squared / turn_squared).sqrt();
             vector.iter_mut().for_each(|component| *component *= scale);
         }
     }

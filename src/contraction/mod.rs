@@ -24,6 +24,8 @@ use crate::kinematics::Skeleton;
 pub(crate) struct ContractionTables {
     /// One for each muscle.
     pub travels: Vec<Travel>,
+    /// Whether a goal for a coordinate holds the others still.
+    pub isolates_goals: bool,
 }
 
 impl ContractionTables {
@@ -39,7 +41,7 @@ impl ContractionTables {
         for ((value, balance), coordinate) in coordinates.iter_mut().zip(&*balances).zip(&skeleton.coordinates) {
             *value = coordinate.rest + balance.offset();
         }
-        balance::limit_ball_turns(balances, coordinates);
+        balance::limit_ball_turns(skeleton, balances, coordinates);
         for ((value, set), coordinate) in coordinates.iter_mut().zip(&inputs.overrides).zip(&skeleton.coordinates) {
             *value = if coordinate.is_clamped {
                 coordinate.clamp(set.over(*value))

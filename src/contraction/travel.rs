@@ -21,6 +21,8 @@ pub(crate) struct Travel {
     pub max_contraction: f64,
     /// Its weight against an opponent.
     pub strength: f64,
+    /// Whether the file says what it `moves`.
+    pub is_narrowed: bool,
 }
 
 /// What a muscle does to one coordinate.

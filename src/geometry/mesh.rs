@@ -129,10 +129,20 @@ impl Mesh {
     /// A closed-around surface through `rings` rings of `sides` points. `point` gets the ring's index and
     /// the cosine and sine of an angle that runs from +Z towards +X as the rings rise along +Y.
     pub(crate) fn rings(rings: usize, sides: usize, point: impl Fn(usize, f64, f64) -> Vec3) -> Mesh {
-        let mut mesh = Mesh::default();
-        for (ring, side) in (0..rings).flat_map(|ring| (0..sides).map(move |side| (ring, side))) {
+        let mut mesh = Mesh::from_rings(rings, sides, |ring, side| {
             let (sine, cosine) = (TAU * side as f64 / sides as f64).sin_cos();
-            mesh.vertices.push(Vertex::at(point(ring, cosine, sine)));
+            Vertex::at(point(ring, cosine, sine))
+        });
+        mesh.smooth_normals();
+        mesh
+    }
+
+    /// As [`Mesh::rings`], with each whole `vertex` by its ring and its side.
+    pub(crate) fn from_rings(rings: usize, sides: usize, vertex: impl Fn(usize, usize) -> Vertex) -> Mesh {
+        let mut mesh =
+            Mesh { vertices: Vec::with_capacity(rings * sides), triangles: Vec::with_capacity(2 * rings * sides) };
+        for (ring, side) in (0..rings).flat_map(|ring| (0..sides).map(move |side| (ring, side))) {
+            mesh.vertices.push(vertex(ring, side));
             if ring > 0 {
                 let index = |ring: usize, side: usize| (ring * sides + side % sides) as u32;
                 let [a, b, c, d] =
@@ -140,7 +150,6 @@ impl Mesh {
                 mesh.triangles.extend([[a, b, c], [a, c, d]]);
             }
         }
-        mesh.smooth_normals();
         mesh
     }
 
@@ -215,6 +224,12 @@ impl Mesh {
         for vertex in &mut self.vertices {
             vertex.normal = vertex.normal.try_normalize(f64::MIN_POSITIVE).unwrap_or_else(Vec3::y);
         }
+    }
+
+    /// Of a closed mesh, by the divergence theorem. It is negative if the triangles face inwards.
+    pub(crate) fn volume(&self) -> f64 {
+        let corner = |index: u32| self.vertices[index as usize].position - self.vertices[0].position;
+        self.triangles.iter().map(|&[a, b, c]| corner(a).dot(&corner(b).cross(&corner(c))) / 6.0).sum()
     }
 
     pub(crate) fn shaded(mut self, openness: f64) -> Mesh {

@@ -9,6 +9,7 @@ mod mesh;
 mod quintic;
 mod root;
 mod rotation;
+mod space_curve;
 mod surface;
 mod wrap;
 
@@ -22,6 +23,7 @@ pub(crate) use mesh::{Placement, Vertex};
 pub(crate) use quintic::QuinticSpline;
 pub(crate) use root::find_root;
 pub(crate) use rotation::{angle_near, rotation_between, rotation_from_vector, rotation_vector_axes, vector_near};
+pub(crate) use space_curve::{catmull_rom, chord_knots};
 pub(crate) use surface::{Surface, Uv};
 pub(crate) use wrap::{Convention, Passage, Solid, Touch};
 

@@ -1,10 +1,9 @@
-//! Brings a model to life: what each muscle moves, how thick it is, and the groups and keys.
+//! Brings a model to life: what each muscle moves, and the groups and keys.
 
 use std::collections::{BTreeMap, HashMap};
-use std::f64::consts::PI;
 
 use super::anatomy::{Anatomy, Names};
-use crate::compile::{Parts, STRESS};
+use crate::compile::Parts;
 use crate::contraction::Action;
 use crate::diagnostic::Span;
 use crate::kinematics::CoordinateId;
@@ -12,8 +11,6 @@ use crate::spec::skeleton::{ByCoordinate, Group, Skeleton};
 use crate::spec::text::rounded;
 use crate::spec::{Located, TableOr};
 
-/// The least and the greatest radius, as parts of a belly's length.
-const RADII: [f64; 2] = [0.025, 0.15];
 /// A smaller share moves nothing that can be seen, and only resists.
 const LEAST_SHARE: f64 = 0.001;
 /// Radians. A muscle with no room to move still belongs in the group that resists.
@@ -43,18 +40,9 @@ pub(super) fn add_controls(spec: &mut Skeleton, anatomy: &Anatomy, survey: &Part
         let moves = if shares.is_empty() { TableOr::Short(Vec::new()) } else { TableOr::Table(shares) };
         muscle.moves = Some(Located { value: moves, span });
         muscle.proportional = survey.contraction.travels[index].is_proportional();
-        let radius = radius(anatomy.muscles[index].hill.max_force, survey.muscles.bellies[index].rest_chord);
-        muscle.radius = radius.map(|radius| Located { value: rounded(radius, 5), span });
         muscle.key = has_a_key_for_each.then(|| Located { value: MUSCLE_KEYS[index..=index].to_owned(), span });
     }
     spec.groups = groups(anatomy, survey, &sides);
-}
-
-/// That of a cross-section which gives this force.
-fn radius(force: Option<f64>, belly_length: f64) -> Option<f64> {
-    let force = force.filter(|&force| force > 1.0)?;
-    let [thinnest, thickest] = RADII.map(|part| (part * belly_length).max(1e-5));
-    Some((force / (STRESS * PI)).sqrt().max(thinnest).min(thickest))
 }
 
 /// Muscles do not move a free root, so each one's other shares are scaled up until the largest is 1.

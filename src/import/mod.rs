@@ -4,6 +4,7 @@
 //! and then again with their shares, groups and keys.
 
 mod anatomy;
+mod bellies;
 mod controls;
 mod convert;
 mod hill;
@@ -59,6 +60,7 @@ pub(crate) fn import(path: &Path, geometry: Option<&Path>, files: &mut Files) ->
     let survey = survey(&mut spec, &sources, files)?;
     controls::add_controls(&mut spec, &anatomy, &survey);
     hill::add_constants(&mut spec, &mut anatomy, &survey);
+    bellies::add_bellies(&mut spec, &anatomy, &survey);
     let mut report = Report::with_sources(sources.clone());
     let mut parts = compile(&spec, files, &mut report);
     // Raised shares can take a path over a jump that the survey did not meet.

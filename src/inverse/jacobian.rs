@@ -99,14 +99,16 @@ impl Jacobian<'_> {
     fn scale_back(&self, column: &mut Column, travel: &Travel, point: &TravelPoint<'_>, ball: usize) {
         let vector = Vec3::from_fn(|axis, _| self.state.balances[ball + axis].offset());
         let (size, largest) = (vector.norm(), self.state.balances[ball].largest_turn_squared.sqrt());
-        if size <= largest * (1.0 + 1e-9) {
+        let limit = largest.max(self.rule.skeleton.coordinates[ball].max_turn);
+        if size <= limit * (1.0 + 1e-9) {
             return;
         }
         let direction = vector / size;
         let own_rows = column.extract_if(.., |(row, _)| (ball..ball + 3).contains(row));
         let unscaled: Vec3 = own_rows.map(|(row, derivative)| Vec3::ith(row - ball, derivative)).sum();
-        let across = (unscaled - direction * direction.dot(&unscaled)) * (largest / size);
+        let across = (unscaled - direction * direction.dot(&unscaled)) * (limit / size);
         let (turn, turn_derivative) = ball_turn(travel, point, ball);
+        let turn_derivative = if limit > largest { 0.0 } else { turn_derivative };
         let growth = turn_derivative * self.max_weight(turn, largest) / self.ball_totals[ball].max(1.0);
         column.extend((ball..ball + 3).zip((across + direction * growth).iter().copied()));
     }

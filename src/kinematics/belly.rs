@@ -49,6 +49,12 @@ impl Belly {
         )
     }
 
+    /// Where it starts and ends at rest, as parts of the path.
+    pub fn rest_part(&self) -> [f64; 2] {
+        let tendons = self.tendon_length / line_length(&self.rest_line);
+        [self.origin_share * tendons, 1.0 - (1.0 - self.origin_share) * tendons]
+    }
+
     pub fn shape(&self, path: &[Point]) -> BellyShape {
         let length = line_length(path);
         let rest_length = line_length(&self.rest_line);

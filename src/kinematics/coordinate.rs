@@ -21,6 +21,8 @@ pub(crate) struct Coordinate {
     pub follows: Option<Driver>,
     /// The first of the three coordinates of the rotation vector that it is part of.
     pub ball: Option<CoordinateId>,
+    /// On the first of those: the turn that its muscles may always add up to, in radians.
+    pub max_turn: f64,
     /// Which of x, y, z, tx, ty and tz it is, in a ball or a free joint.
     pub component: Option<usize>,
 }

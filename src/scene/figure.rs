@@ -1,6 +1,6 @@
 //! The meshes of a model that no pose changes.
 
-use super::{bone_mesh, muscles, prop_meshes, secondary};
+use super::{bellies, bone_mesh, muscles, prop_meshes, secondary};
 use crate::geometry::{Detail, Mesh, Vec3};
 use crate::model::Model;
 
@@ -26,7 +26,7 @@ impl Figure {
     /// Builds them, which takes some tens of milliseconds for a whole body.
     pub fn new(model: &Model, detail: Detail) -> Figure {
         let mut meshes = vec![
-            Mesh::sphere(detail.steps(14)),
+            bellies::ellipsoid(detail.steps(14)),
             Mesh::sphere(detail.steps(6)),
             Mesh::lathe(&[[1.0, 0.0], [1.0, 1.0]], detail.steps(6)),
             Mesh::lathe(&muscles::TAPER, detail.steps(7)),

@@ -1,4 +1,4 @@
-//! A bone in its pose, with the marker and the axes of its joint.
+//! A bone in its pose, and on request the marker and the axes of its joint.
 
 use super::figure::{CONE, CYLINDER, FIRST_BONE, SPHERE};
 use super::{Finish, Part, SceneOptions, Shape, bone_color};
@@ -23,12 +23,10 @@ pub(super) fn add_bone(pose: Pose<'_>, id: BoneId, options: SceneOptions, shapes
     }
 
     // A joint is sized by the slimmer of the bones that meet there. A root's has nothing to meet.
-    let Some(parent) = bone.parent else { return };
+    let Some(parent) = bone.parent.filter(|_| options.axes) else { return };
     let [own, parents] = [id, parent].map(|id| looks[id.0].size).map(|size| size.width.min(3.5 * size.depth));
     let girth = parents.max(0.25 * own).min(own);
-    // A mesh shows its own joint.
-    let shows_joint = options.bones && looks[id.0].meshes.is_empty();
-    if shows_joint && !bone.axes.is_empty() {
+    if !bone.axes.is_empty() {
         let radius = 0.34 * girth.min(1.1 * looks[id.0].size.depth);
         add(SPHERE, Placement::scaled(pivot, Vec3::repeat(radius)), JOINT, Finish::Glossy);
     }
@@ -37,19 +35,14 @@ pub(super) fn add_bone(pose: Pose<'_>, id: BoneId, options: SceneOptions, shapes
             AxisKind::Turn { axis, .. } | AxisKind::Slide { axis, .. } => vec![(*axis, AXES[axis.iamax()])],
             AxisKind::Ball(_) => (0..3).map(|axis| (Vec3::ith(axis, 1.0), AXES[axis])).collect(),
         };
-        let has_a_pin = shows_joint && bone.axes.len() == 1 && directions.len() == 1;
         for (direction, color) in directions {
             // Its ends and its radius are in girths.
             let along = bone.parent_frame(frames) * direction * girth;
             let rod = |from: f64, to: f64, radius: f64| {
                 Placement::along(pivot + along * from, along * (to - from), Vec3::z(), [radius * girth; 2])
             };
-            if options.axes {
-                add(CYLINDER, rod(-1.5, 1.7, 0.045), color, Finish::Glossy);
-                add(CONE, rod(1.7, 2.15, 0.16), color, Finish::Glossy);
-            } else if has_a_pin {
-                add(SPHERE, rod(0.0, 0.58, 0.16), JOINT, Finish::Glossy);
-            }
+            add(CYLINDER, rod(-1.5, 1.7, 0.045), color, Finish::Glossy);
+            add(CONE, rod(1.7, 2.15, 0.16), color, Finish::Glossy);
         }
     }
 }

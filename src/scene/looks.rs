@@ -27,12 +27,17 @@ pub(crate) fn bone_color(model: &Model, id: BoneId) -> Color {
 
 /// A muscle's own colour deepens as the usual one does: its weaker channels fade.
 pub(crate) fn belly_color(model: &Model, id: MuscleId, contraction: f64) -> Color {
-    let (relaxed, contracted) = model.appearance.muscle_colors[id.0].map_or((RELAXED, CONTRACTED), |Color(own)| {
+    let (relaxed, contracted) = model.appearance.muscles[id.0].color.map_or((RELAXED, CONTRACTED), |Color(own)| {
         let peak = own.into_iter().fold(1e-3, f32::max);
         (Color(own), Color(own.map(|channel| 0.9 * peak * (channel / peak).powi(3))))
     });
     // Most work is done at light contractions, so those must show too.
     relaxed.towards(contracted, contraction.powf(0.7) as f32)
+}
+
+/// A sheet has its tendons in its own surface.
+pub(crate) fn is_sheet(model: &Model, id: MuscleId) -> bool {
+    matches!(model.appearance.muscles[id.0].form, crate::appearance::BellyForm::Sheet(_))
 }
 
 pub(crate) fn rope_material(model: &Model, rope: usize) -> (Color, Finish) {

@@ -2,6 +2,7 @@
 //!
 //! This is the only stage that reads a model's appearance.
 
+mod bellies;
 mod bones;
 mod figure;
 mod joints;
@@ -15,11 +16,12 @@ mod shape;
 mod stage;
 mod surfaces;
 
-use crate::geometry::{Mesh, Placement, Vec3};
+use crate::geometry::{Detail, Mesh, Placement, Vec3};
 use crate::loads::Loads;
 use crate::model::Pose;
 use crate::secondary::Particles;
 use crate::spec::Color;
+pub(crate) use bellies::belly_mesh;
 pub use figure::Figure;
 use figure::{FIRST_BONE, MESHES_PER_PROP};
 #[cfg(feature = "viewer")]
@@ -36,19 +38,21 @@ pub(crate) use stage::{Stage, samples};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SceneOptions {
-    /// The bones, with a marker at each joint.
+    /// The bones.
     pub bones: bool,
     /// The muscles' bellies.
     pub muscles: bool,
     /// Their tendons. With no bellies, these show each whole path.
     pub tendons: bool,
-    /// The joints' axes, and the wrap surfaces.
+    /// A marker at each joint with its axes, and the wrap surfaces.
     pub axes: bool,
+    /// Of the meshes that are made for each scene: bent bellies and sheets.
+    pub detail: Detail,
 }
 
 impl Default for SceneOptions {
     fn default() -> Self {
-        SceneOptions { bones: true, muscles: true, tendons: true, axes: false }
+        SceneOptions { bones: true, muscles: true, tendons: true, axes: false, detail: Detail::Coarse }
     }
 }
 
@@ -88,7 +92,7 @@ impl Scene {
             joints::add_bone(pose, id, options, &mut scene.shapes);
         }
         for (id, _) in model.muscles() {
-            muscles::add_muscle(pose, id, options, &mut scene.shapes);
+            muscles::add_muscle(pose, id, options, &mut scene);
         }
         if let Some(particles) = particles {
             secondary::add_objects(pose, particles, first_prop_mesh, &mut scene);
@@ -115,7 +119,7 @@ impl Scene {
         &self.shapes
     }
 
-    /// The mesh that [`Shape::mesh`] refers to. An index past the figure's meshes is one that bends, such as a rope's,
+    /// The mesh that [`Shape::mesh`] refers to. An index past the figure's meshes is one that bends, such as a rope's or a sheet's,
     /// and is good for this scene only.
     ///
     /// # Panics
@@ -151,7 +155,7 @@ impl Scene {
 mod tests {
     use super::figure::CYLINDER;
     use super::*;
-    use crate::{BoneId, Detail, Model, Project};
+    use crate::{BoneId, Model};
 
     #[test]
     fn every_bone_shape_is_finite_and_faces_outwards_on_both_sides() {
@@ -169,23 +173,29 @@ mod tests {
             "cluster",
             "ellipsoid",
             "panel",
+            "femur",
+            "tibia",
+            "instep",
+            "toes",
+            "clavicle",
+            "scapula",
+            "humerus",
+            "ulna",
+            "radius",
+            "palm",
+            "phalanx",
+            "patella",
         ] {
             let text = format!("[[bone]]\nname = 'b_l'\nmirror = true\nend = [0.1, 0.3, 0]\nshape = '{shape}'");
             let figure = Figure::new(&Model::from_toml(&text).unwrap(), Detail::Coarse);
-            // By the divergence theorem, a volume is positive only where the triangles face out.
-            let volume = |mesh: &Mesh| -> f64 {
-                let corners =
-                    mesh.triangles.iter().map(|triangle| triangle.map(|index| mesh.vertices[index as usize].position));
-                corners.map(|[a, b, c]| a.dot(&b.cross(&c)) / 6.0).sum()
-            };
-            let [left, right] = [0, 1].map(|bone| volume(&figure.meshes()[FIRST_BONE + bone]));
+            let [left, right] = [0, 1].map(|bone| figure.meshes()[FIRST_BONE + bone].volume());
             assert!(left > 0.0 && (left - right).abs() < 1e-9 * left, "{shape}: {left} and {right}");
         }
     }
 
     #[test]
     fn the_drawn_belly_is_the_reported_one_and_its_tendons_reach_both_bones() {
-        let model = Project::demo().unwrap().model;
+        let model = Model::from_toml(include_str!("../../skeletons/quadruped.toml")).unwrap();
         let mut state = model.state();
         model.muscles().for_each(|(id, _)| state.set_contraction(id, 0.1 * (id.0 % 11) as f64));
         let pose = model.pose(&mut state);

@@ -1,7 +1,7 @@
 //! A belly, and the tendons that run from it along the path to the bones.
 
 use super::figure::{BEAD, CONE, CYLINDER, SPHERE};
-use super::{Finish, Part, SceneOptions, Shape, belly_color};
+use super::{Finish, Part, Scene, SceneOptions, Shape, belly_color, belly_mesh, is_sheet};
 use crate::geometry::{NO_LENGTH, Placement, Point, Vec3, nearest_on_segment};
 use crate::kinematics::{Belly, BellyShape, MuscleId, point_along};
 use crate::model::Pose;
@@ -20,17 +20,20 @@ pub(crate) fn tendon_radius(belly: &Belly) -> f64 {
     TENDON_RADIUS * belly.rest_radius * belly.flatten.min(belly.flatten.recip()).powf(0.25)
 }
 
-pub(super) fn add_muscle(pose: Pose<'_>, id: MuscleId, options: SceneOptions, shapes: &mut Vec<Shape>) {
+pub(super) fn add_muscle(pose: Pose<'_>, id: MuscleId, options: SceneOptions, scene: &mut Scene) {
     let (muscles, posed) = (&pose.model.muscles, pose.posed());
     let (belly, path) = (&muscles.bellies[id.0], posed.line(id, 0));
     let shape = belly.shape(&path);
     let placement = belly.placement(&shape, &posed.state.frames[muscles.origin(id).bone.0]);
-    let mut add =
-        |mesh, placement, color, finish| shapes.push(Shape { mesh, placement, color, finish, part: Part::Muscle(id) });
-    if options.muscles {
-        add(SPHERE, placement, belly_color(pose.model, id, pose.muscle(id).contraction), Finish::Flesh);
+    let (part, color) = (Part::Muscle(id), belly_color(pose.model, id, pose.muscle(id).contraction));
+    let own_mesh = options.muscles.then(|| belly_mesh(pose, id, options.detail)).flatten();
+    let is_ellipsoid = options.muscles && own_mesh.is_none();
+    own_mesh.into_iter().for_each(|mesh| scene.add_mesh(mesh, color, Finish::Flesh, part));
+    let mut add = |mesh, placement, color, finish| scene.shapes.push(Shape { mesh, placement, color, finish, part });
+    if is_ellipsoid {
+        add(SPHERE, placement, color, Finish::Flesh);
     }
-    if !options.tendons {
+    if !options.tendons || (options.muscles && is_sheet(pose.model, id)) {
         return;
     }
 
@@ -42,11 +45,14 @@ pub(super) fn add_muscle(pose: Pose<'_>, id: MuscleId, options: SceneOptions, sh
     let ends = [-1.0, 1.0].into_iter().zip(shape.distances);
     for ((sign, distance), outward) in ends.zip(points_beyond_belly(&path, &shape)) {
         let tip = point_along(&path, distance).coords;
-        if options.muscles {
+        if is_ellipsoid {
             add(CONE, taper(&shape, &placement, sign, outward[0] - tip), TENDON, Finish::Glossy);
         }
         // With the bellies hidden, the two tendons meet in the middle and show the whole line of pull.
-        add_cord(shape.center.coords, [tip].into_iter().chain(outward).collect(), radius, &mut add);
+        match options.muscles && !is_ellipsoid {
+            true => add_cord(tip, outward, radius, &mut add),
+            false => add_cord(shape.center.coords, [tip].into_iter().chain(outward).collect(), radius, &mut add),
+        }
     }
 }
 

@@ -27,7 +27,8 @@ pub enum Finish {
     Matte,
     /// As tendon is.
     Glossy,
-    /// A muscle's belly. Its fibres run along the mesh's Y axis, and turn to tendon at both ends.
+    /// A muscle's belly. Its texture's `u` runs across the fibres, and its `v` from 0 in the flesh to 1 in the tendon.
+    /// On an ellipsoid, the fibres run along the mesh's Y axis.
     Flesh,
     /// As a chain is.
     Metal,

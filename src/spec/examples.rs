@@ -49,15 +49,16 @@ pub(super) fn example(key: &str) -> String {
         "tx" | "ty" | "tz" => "[-0.5, 0.5]",
         "follows" => r#"{ coordinate = "knee", ratio = 0.5 }"#,
         "coordinate" => r#""elbow""#,
+        "sheet" => r#"{ origin = [{ bone = "chest", along = 0.2 }, { bone = "chest", along = 0.8 }] }"#,
+        "insertion" => r#"[{ bone = "arm", along = 0.2 }, { bone = "arm", along = 0.3 }]"#,
         "origin" | "tendon" => r#"{ bone = "forearm", along = 0.2, offset = [0, 0, 0.02] }"#,
         "via" => r#"[{ bone = "forearm", along = 0.1, offset = [0, 0, 0.02] }]"#,
         "moves" => r#"["elbow"], or moves = { elbow = 1, shoulder = 0.2 }"#,
         "belly" => "[0.1, 0.7]",
         "color" | "ink" => r##""#b5332e", or color = [0.7, 0.2, 0.2]"##,
         "key" | "mirror_key" => r#""Q", or a digit in quotes: "1""#,
-        "mirror" | "loop" | "flat" | "clip" | "detachable" | "draggable" | "locked" | "inside" | "proportional" => {
-            "true"
-        }
+        "mirror" | "loop" | "flat" | "clip" | "detachable" | "draggable" | "locked" | "inside" | "proportional"
+        | "bend" | "isolate_goals" => "true",
         "muscles" | "contract" | "release" => r#"["biceps", "deltoid"]"#,
         "weights" => "[1, 0.5]",
         "skeleton" => r#""../skeletons/arm.toml""#,
@@ -65,7 +66,7 @@ pub(super) fn example(key: &str) -> String {
         "keys" | "curve" | "spline" | "lines" => "[[0, 0], [1, 0.5]]",
         "ground" => r#"{ feet = ["foot_l", "foot_r"] } in a sequence, or a height or false in [physics]"#,
         "feet" => r#"["foot_l", "foot_r"]"#,
-        "times" | "spans" | "pulley" | "links" | "substeps" | "resolution" => "3",
+        "times" | "intersections" | "spans" | "pulley" | "links" | "substeps" | "resolution" => "3",
         _ => "0.5",
     };
     format!("{key} = {value}")

@@ -31,6 +31,8 @@ pub(crate) struct Joint {
     pub damping: Option<Number>,
     /// Inertia besides that of the bones, such as a motor's: kg m², or kg.
     pub armature: Option<Number>,
+    /// Degrees by which muscles may together turn a ball; as far as the farthest one of them would, if that is more.
+    pub max_turn: Option<Number>,
     /// Lets the pointer spin a hinge in the viewer.
     pub draggable: Option<Located<bool>>,
     /// The coordinates that a custom joint adds to the skeleton.

@@ -48,6 +48,18 @@ pub(crate) struct Stop {
     pub _extras: Option<Extras>,
 }
 
+/// A broad muscle's surface, as lines of points across it. All of them run from the same edge to the other.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+pub(crate) struct Sheet {
+    /// Where its fibres start.
+    pub origin: Located<Vec<Point>>,
+    /// Lines that they run through. With none, they bend as the path does.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub via: Vec<Located<Vec<Point>>>,
+    /// Where they end. With none, they narrow to the tendon's attachment.
+    pub insertion: Option<Located<Vec<Point>>>,
+}
+
 /// The point is part of the path only while a coordinate is in this range.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 pub(crate) struct When {

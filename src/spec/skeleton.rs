@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::curves::Curves;
 use super::joint::Joint;
-use super::path::{Stop, Wrap};
+use super::path::{Sheet, Stop, Wrap};
 use super::secondary::{Physics, Prop, Rope, SoftBody};
 use super::value::{Color, Extras, Located, Name, OneOr, TableOr, every_element, is_default};
 
@@ -34,6 +34,9 @@ pub(crate) struct Skeleton {
     #[serde(rename = "soft_body", deserialize_with = "every_element", skip_serializing_if = "Vec::is_empty")]
     pub soft_bodies: Vec<SoftBody>,
     pub physics: Option<Physics>,
+    /// Makes a goal for a coordinate hold the other coordinates still, where muscles move several at once.
+    #[serde(skip_serializing_if = "is_default")]
+    pub isolate_goals: bool,
     pub format: Option<f64>,
     pub description: Option<String>,
     #[serde(rename = "extras", skip_serializing)]
@@ -83,7 +86,7 @@ pub(crate) struct Bone {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum BoneShape {
-    /// One shaft, as a femur has.
+    /// One plain shaft.
     #[default]
     Long,
     /// Two shafts side by side, as in a forearm.
@@ -112,6 +115,30 @@ pub enum BoneShape {
     Panel,
     /// Not drawn. Such a bone may have no length.
     None,
+    /// A human thigh bone, from the hip to the knee, with its neck and its condyles.
+    Femur,
+    /// A human tibia with its fibula, from the knee to the ankle.
+    Tibia,
+    /// A human foot without its toes, from the ankle to the ball. It stands on its heel too.
+    Instep,
+    /// Five toes side by side, from the ball of the foot to their tips.
+    Toes,
+    /// A human collarbone, from the breastbone to the shoulder.
+    Clavicle,
+    /// A human shoulder blade with its socket, from its top to its tip.
+    Scapula,
+    /// From the shoulder to the elbow.
+    Humerus,
+    /// From the elbow to the wrist.
+    Ulna,
+    /// From below the elbow to the wrist.
+    Radius,
+    /// A `hand` without its fingers and its thumb. The bone still runs to the fingertips.
+    Palm,
+    /// One small bone of a finger.
+    Phalanx,
+    /// A kneecap, at the end of a bone that starts in the middle of the knee.
+    Patella,
 }
 
 /// One file, one table, or a list of either.
@@ -168,6 +195,15 @@ pub(crate) struct Muscle {
     pub flatten: Option<Number>,
     /// Where a flattened belly's broad side points.
     pub facing: Option<Triple>,
+    /// Draws the belly along its path, with the same volume, so that it goes round a joint and not through it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bend: bool,
+    /// Draws the belly as a broad surface, with the same volume.
+    pub sheet: Option<Located<Sheet>>,
+    /// Where a bent belly or a sheet is thickest, from 0 at its start to 1 at its end; 0.5 if left out.
+    pub thickest: Option<Number>,
+    /// The bands of tendon across a bent belly or a sheet, as the rectus abdominis has three.
+    pub intersections: Option<Number>,
     pub color: Option<Color>,
     /// A letter or a digit to hold in the viewer.
     pub key: Option<Name>,

@@ -11,7 +11,7 @@ use super::camera::{Camera, Viewpoint};
 use super::paint::{Legend, Photographer, Shot, grid_for, save_png};
 use crate::diagnostic::Error;
 use crate::files::output::{Existing, write_file};
-use crate::geometry::Vec3;
+use crate::geometry::{Detail, Vec3};
 use crate::loads::Analysis;
 use crate::scene::{Scene, SceneOptions, Stage, samples};
 use crate::secondary::Particles;
@@ -33,6 +33,7 @@ pub(crate) struct Film<'a> {
     timeline: RefCell<Timeline>,
     /// With one, the muscles show their effort.
     analysis: Option<RefCell<Analysis>>,
+    pub options: SceneOptions,
     size: [u32; 2],
     stage: Stage,
     camera: Camera,
@@ -53,7 +54,10 @@ impl<'a> Film<'a> {
         let mut stage = Stage::for_film(&script, &mut timeline);
         if let Some(analysis) = &mut analysis {
             for (time, steady_position) in samples(*sequence) {
-                stage.hold_signs(&scene_at(&script, time, None, Some(analysis)), steady_position);
+                stage.hold_signs(
+                    &scene_at(&script, SceneOptions::default(), time, None, Some(analysis)),
+                    steady_position,
+                );
             }
         }
         let camera = Camera::framing(&stage, viewpoint, f64::from(size[0]) / f64::from(size[1]));
@@ -66,6 +70,7 @@ impl<'a> Film<'a> {
             script,
             timeline: RefCell::new(timeline),
             analysis: analysis.map(RefCell::new),
+            options: SceneOptions { detail: Detail::Fine, ..SceneOptions::default() },
             size,
             stage,
             camera,
@@ -80,7 +85,7 @@ impl<'a> Film<'a> {
         let particles = self.timeline.borrow_mut().particles(&self.script, time);
         let mut analysis = self.analysis.as_ref().map(RefCell::borrow_mut);
         let shot = Shot {
-            scene: &scene_at(&self.script, time, Some(&particles), analysis.as_deref_mut()),
+            scene: &scene_at(&self.script, self.options, time, Some(&particles), analysis.as_deref_mut()),
             legend: analysis.as_ref().map(|analysis| Legend::of(&analysis.loads)),
             selected: None,
             stage: &self.stage,
@@ -148,11 +153,17 @@ impl<'a> Film<'a> {
     }
 }
 
-fn scene_at(script: &Script<'_>, time: f64, particles: Option<&Particles>, analysis: Option<&mut Analysis>) -> Scene {
+fn scene_at(
+    script: &Script<'_>,
+    options: SceneOptions,
+    time: f64,
+    particles: Option<&Particles>,
+    analysis: Option<&mut Analysis>,
+) -> Scene {
     let mut state = script.model.state();
     (script.posing)(time, &mut state);
     let pose = script.model.pose(&mut state);
-    let mut scene = Scene::new(pose, particles, SceneOptions::default());
+    let mut scene = Scene::new(pose, particles, options);
     if let Some(analysis) = analysis {
         analysis.go_to(script, time);
         scene.show_loads(pose, analysis.solve(script.model));

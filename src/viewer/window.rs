@@ -19,7 +19,7 @@ use crate::diagnostic::{Diagnostic, Error};
 use crate::files::output::{Existing, unused_path};
 use crate::loads::LoadOptions;
 use crate::project::Project;
-use crate::scene::{Figure, Scene};
+use crate::scene::{Figure, SceneOptions};
 
 const SIZE: [u32; 2] = [1280, 720];
 const IDLE_NAP: Duration = Duration::from_millis(8);
@@ -52,6 +52,7 @@ pub(crate) fn open(
     studio.effort = Effort::new(opening.options, opening.shows_effort);
     let visibility = Visibility::new();
     let mut interface = Interface::new(window.egui_context());
+    interface.options.detail = quality.detail;
     let mut figure = Figure::new(studio.model(), quality.detail);
     let gpu = Context::get();
     let mut painter =
@@ -106,10 +107,7 @@ pub(crate) fn open(
         if std::mem::take(&mut interface.has_stale_prints) {
             painter.set_prints(studio.model());
         }
-        let mut scene = Scene::new(studio.pose(), Some(&studio.live.particles), interface.options);
-        if let Some(loads) = studio.effort.loads() {
-            scene.show_loads(studio.pose(), loads);
-        }
+        let scene = studio.scene(interface.options);
         let steady_position = studio.playhead.steady_position();
         window.draw_ui(|context| interface.show(context, &mut studio, &figure, &scene));
         let views = interface.views_in_pixels(window.scale_factor() as f32, window.size().into());
@@ -126,7 +124,7 @@ pub(crate) fn open(
             break;
         }
         if let Some(kind) = interface.wanted_snapshot.take() {
-            let outcome = snapshot(&studio, &shot, kind);
+            let outcome = snapshot(&studio, &shot, interface.options, kind);
             studio.tell(outcome);
             frames_owed = FRAMES_AFTER_INPUT;
         }
@@ -195,7 +193,7 @@ fn create_window(title: &str) -> Result<(Window, Quality), Error> {
 }
 
 /// The views without the panels, at the best quality.
-fn snapshot(studio: &Studio, shot: &Shot<'_>, kind: Snapshot) -> Result<String, Error> {
+fn snapshot(studio: &Studio, shot: &Shot<'_>, options: SceneOptions, kind: Snapshot) -> Result<String, Error> {
     let [left, top, ..] = shot.views.first().map_or([0.0; 4], |(_, area)| *area);
     let moved = |[x, y, width, height]: [f32; 4]| [x - left, y - top, width, height].map(|pixels| 2.0 * pixels);
     let views: Vec<_> = match kind {
@@ -207,7 +205,8 @@ fn snapshot(studio: &Studio, shot: &Shot<'_>, kind: Snapshot) -> Result<String, 
     let size = views
         .last()
         .map_or([1; 2], |(_, [x, y, width, height])| [x + width, y + height].map(|pixels| pixels.ceil() as u32));
-    let picture = Photographer::new(studio.model())?.take(&Shot { views: &views, ..*shot }, size)?;
+    let scene = studio.scene(SceneOptions { detail: Quality::FINE.detail, ..options });
+    let picture = Photographer::new(studio.model())?.take(&Shot { views: &views, scene: &scene, ..*shot }, size)?;
     let path = unused_path(Path::new(""), "sinew", "png");
     save_png(picture, &path, Existing::Keep)?;
     Ok(format!("Saved {}", path.display()))

@@ -23,10 +23,13 @@ fn playing_and_posing_allocate_nothing() {
 }
 
 #[test]
-fn a_humanoids_state_is_under_32_kilobytes() {
-    let state = Model::load(shipped("skeletons/humanoid.toml")).unwrap().state();
-    let on_heap = allocation_counter::measure(|| drop(std::hint::black_box(state.clone()))).bytes_total as usize;
-    assert!(on_heap > 0 && on_heap + size_of_val(&state) < 32_000, "{on_heap}");
+fn a_humanoids_state_is_small() {
+    // 32 kB for the 112 muscles of the first, and less for each of the 190 of the second.
+    for (file, most) in [("tests/format_1/skeletons/humanoid.toml", 32_000), ("skeletons/humanoid.toml", 48_000)] {
+        let state = Model::load(shipped(file)).unwrap().state();
+        let on_heap = allocation_counter::measure(|| drop(std::hint::black_box(state.clone()))).bytes_total as usize;
+        assert!(on_heap > 0 && on_heap + size_of_val(&state) < most, "{file}: {on_heap}");
+    }
 }
 
 #[test]

@@ -66,15 +66,18 @@ fn names_survive_in_gltf_and_are_made_safe_and_unique_elsewhere() {
 }
 
 #[test]
-fn the_walk_is_under_a_megabyte_and_bones_only_leaves_the_rest_out() {
+fn the_walk_is_small_and_bones_only_leaves_the_rest_out() {
     let sandbox = Sandbox::new();
-    for flags in [&["-o", "walk.glb"][..], &["-o", "bones.gltf", "--bones-only"]] {
-        Outcome::from(
-            sandbox.command().arg("export").arg(shipped("sequences/walk.toml")).args(flags).output().unwrap(),
-        )
-        .succeeded();
+    for (file, flags) in [
+        ("tests/format_1/sequences/walk.toml", &["-o", "ellipsoids.glb"][..]),
+        ("sequences/walk.toml", &["-o", "sheets.glb"]),
+        ("sequences/walk.toml", &["-o", "bones.gltf", "--bones-only"]),
+    ] {
+        Outcome::from(sandbox.command().arg("export").arg(shipped(file)).args(flags).output().unwrap()).succeeded();
     }
-    assert!(sandbox.path("walk.glb").metadata().unwrap().len() < 1_000_000);
+    let size = |file: &str| sandbox.path(file).metadata().unwrap().len();
+    // Each bent belly and each sheet has a mesh of its own.
+    assert!(size("ellipsoids.glb") < 1_000_000 && size("sheets.glb") < 3_000_000);
     assert!(!["biceps", "tendon", "bracelet"].iter().any(|part| sandbox.read("bones.gltf").contains(part)));
 }
 

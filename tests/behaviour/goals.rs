@@ -111,7 +111,8 @@ fn a_near_goal_bends_the_straight_elbow_instead_of_shrugging() {
         let angle = |name: &str| pose.coordinate(model.coordinate(name).unwrap());
         // The wrist and the girdle are free to help a little.
         let [elbow, shrug, wrist] = ["elbow_l", "girdle_l.z", "wrist_l.z"].map(angle);
-        assert!((elbow - by_arm_alone).abs() < 7.0 && shrug < 10.0 && wrist.abs() < 45.0, "{elbow} {shrug} {wrist}");
+        assert!((elbow - by_arm_alone).abs() < 7.0, "{elbow} and not {by_arm_alone}");
+        assert!(shrug < 10.0 && wrist.abs() < 45.0, "{shrug} {wrist}");
     }
 
     // With every other joint held, nothing else gets there.

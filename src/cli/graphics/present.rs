@@ -33,7 +33,7 @@ pub fn view_demo(project: Project) -> Result<(), Error> {
     )
 }
 
-pub fn render(Render { input, output, posing, size, view, fps, coloring }: &Render) -> Result<(), Error> {
+pub fn render(Render { input, output, posing, size, view, joints, fps, coloring }: &Render) -> Result<(), Error> {
     let (project, options, _) = load(input, &coloring.request(), Some(output))?;
     let (model, sequence) = (&project.model, first_sequence(&project));
     let fill = posing.prepare(model, sequence)?;
@@ -55,7 +55,8 @@ pub fn render(Render { input, output, posing, size, view, fps, coloring }: &Rend
         analysis.go_to(&script, posing.time);
         terminal::report(analysis.solve(model).doubt_about_reserves(model).as_slice());
     }
-    let film = Film::new(script, analysis, viewpoint, size)?;
+    let mut film = Film::new(script, analysis, viewpoint, size)?;
+    film.options.axes = *joints;
     if is_gif {
         film.save_gif(posing.time, *fps, output, terminal::progress())?;
     } else {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::compile::limits;
 use crate::compile::mirror::Side;
 use crate::diagnostic::{ErrorKind, Report, suggestion};
-use crate::kinematics::{CoordinateId, Skeleton};
+use crate::kinematics::{BoneId, CoordinateId, Skeleton};
 use crate::spec::skeleton::{self, Moves};
 use crate::spec::{Located, Name, TableOr};
 
@@ -18,15 +18,22 @@ pub(in crate::compile) struct Shares {
 }
 
 impl Shares {
+    /// `chain` has the bones that can change the path's length.
     pub fn read(
         moves: Option<&Located<Moves>>,
         side: Side,
         crossed: &[CoordinateId],
+        chain: &[BoneId],
         skeleton: &Skeleton,
         report: &mut Report,
     ) -> Shares {
         let Some(moves) = moves else {
-            return Shares { allowed: vec![true; crossed.len()], given: None, has_errors: false };
+            // A shrug must not lift the arm, just because the shoulder blade follows the arm's ball.
+            let bones: HashSet<BoneId> = chain.iter().copied().collect();
+            let may_turn = |&id: &CoordinateId| {
+                skeleton.coordinates[id.0].ball.is_none() || bones.contains(&skeleton.joint_of(id).bone)
+            };
+            return Shares { allowed: crossed.iter().map(may_turn).collect(), given: None, has_errors: false };
         };
         let errors_before = report.error_count();
         let slot_of_coordinate = |name: &str| crossed.binary_search(skeleton.coordinate_ids.get(name)?).ok();

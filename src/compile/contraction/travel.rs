@@ -76,6 +76,7 @@ pub(super) fn plan(
         full_shortening,
         max_contraction: options.max_contraction.unwrap_or(full_shortening / rest_length),
         strength: options.strength,
+        is_narrowed: spec.moves.is_some(),
     }
 }
 

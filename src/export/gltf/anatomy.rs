@@ -2,16 +2,12 @@
 
 use serde_json::json;
 
-use super::document::{Document, Use};
+use super::bellies::Bellies;
 use super::rigging::Rigging;
-use crate::geometry::{Frame, Mesh, Placement};
+use crate::geometry::{Frame, Placement};
 use crate::kinematics::{Bone, MuscleId, Skeleton};
+use crate::loads::Loads;
 use crate::model::{Model, Pose};
-use crate::scene::{self, Finish};
-use crate::spec::Color;
-
-/// The names of a belly's morph targets. The second is there only if it is asked for.
-const TARGETS: [&str; 2] = ["contraction", "activation"];
 
 /// Each joint relative to its parent, and then each belly relative to its origin's joint.
 pub(super) fn placements(pose: Pose<'_>, with_bellies: bool) -> Vec<Placement> {
@@ -27,8 +23,8 @@ pub(super) fn placements(pose: Pose<'_>, with_bellies: bool) -> Vec<Placement> {
     placements
 }
 
-/// `rest` has the [`placements`] of the rest pose, and `weights` each belly's morph weights there.
-pub(super) fn add(rigging: &mut Rigging, model: &Model, rest: &[Placement], weights: &[Vec<f32>]) {
+/// `rest` has the [`placements`] of the rest pose.
+pub(super) fn add_bones(rigging: &mut Rigging, model: &Model, rest: &[Placement]) {
     let bones = &model.skeleton.bones;
     let depth = longest_chain(&model.skeleton) + 1;
     for ((bone, rest), reach) in bones.iter().zip(rest).zip(reaches(model)) {
@@ -37,30 +33,18 @@ pub(super) fn add(rigging: &mut Rigging, model: &Model, rest: &[Placement], weig
     // A skin's joints must have one root.
     let armature = rigging.document.add("nodes", json!({ "name": "Armature", "children": rigging.roots }));
     rigging.roots = vec![armature];
-
-    let mut meshes_by_color: Vec<(Color, usize)> = Vec::new();
-    for ((id, name), rest) in model.muscles().zip(&rest[bones.len()..]) {
-        let color = scene::belly_color(model, id, 0.0);
-        let known = meshes_by_color.iter().find(|(own, _)| *own == color).map(|&(_, mesh)| mesh);
-        let targets = &TARGETS[..weights[id.0].len()];
-        let mesh = known
-            .unwrap_or_else(|| meshes_by_color.push_mut((color, belly_mesh(&mut rigging.document, color, targets))).1);
-        let reach = 0.5 * model.muscles.paths[id.0].rest_length;
-        let node = rigging.add_moving(name, Some(model.muscles.origin(id).bone.0), rest, reach, 3);
-        rigging.document.node(node)["mesh"] = mesh.into();
-        rigging.add_weights(node, weights[id.0].clone(), 5e-4);
-    }
 }
 
-fn belly_mesh(document: &mut Document, color: Color, targets: &[&str]) -> usize {
-    let sphere = Mesh::sphere(20);
-    let material = document.material("muscle", color, Finish::Flesh, None);
-    let mut primitive = document.primitive(&sphere, material);
-    // The targets move nothing. Their weights are there for a shader to read.
-    let no_change = document.floats(&vec![0.0; 3 * sphere.vertices.len()], 3, Use::Vertices, true);
-    primitive["targets"] = json!(vec![json!({ "POSITION": no_change }); targets.len()]);
-    let (weights, extras) = (vec![0; targets.len()], json!({ "targetNames": targets }));
-    document.add("meshes", json!({ "name": "belly", "primitives": [primitive], "weights": weights, "extras": extras }))
+/// After the bones. `loads` are those of the `rest` pose, if the bellies carry activations.
+pub(super) fn add_bellies(rigging: &mut Rigging, rest: Pose<'_>, bellies: &mut Bellies, loads: Option<&Loads>) {
+    let (model, placements) = (rest.model, placements(rest, true));
+    for ((id, name), placement) in model.muscles().zip(&placements[model.bones().len()..]) {
+        let mesh = bellies.mesh(&mut rigging.document, model, id);
+        let reach = 0.5 * model.muscles.paths[id.0].rest_length;
+        let node = rigging.add_moving(name, Some(model.muscles.origin(id).bone.0), placement, reach, 3);
+        rigging.document.node(node)["mesh"] = mesh.into();
+        rigging.add_weights(node, bellies.weights(rest, id, loads), 5e-4);
+    }
 }
 
 /// In bones.

@@ -33,6 +33,8 @@ pub(crate) struct Document {
     shared: Option<(usize, Vec<u8>)>,
     /// Accessors of key times, by their bits.
     times: HashMap<Vec<u32>, usize>,
+    /// By their JSON, so that each is written once.
+    materials: HashMap<String, usize>,
 }
 
 impl Document {
@@ -130,7 +132,11 @@ impl Document {
         if let Some(texture) = texture {
             surface["baseColorTexture"] = json!({ "index": texture });
         }
-        self.add("materials", json!({ "name": name, "pbrMetallicRoughness": surface, "alphaMode": if alpha < 1.0 { "BLEND" } else { "OPAQUE" } }))
+        let mode = if alpha < 1.0 { "BLEND" } else { "OPAQUE" };
+        let material = json!({ "name": name, "pbrMetallicRoughness": surface, "alphaMode": mode });
+        let known = self.materials.get(&material.to_string()).copied();
+        let index = known.unwrap_or_else(|| self.add("materials", material.clone()));
+        *self.materials.entry(material.to_string()).or_insert(index)
     }
 
     pub(super) fn primitive(&mut self, mesh: &Mesh, material: usize) -> Value {

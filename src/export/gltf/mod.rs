@@ -1,6 +1,7 @@
 //! glTF 2.0: a skin of the bones, a node for each belly and object, and a clip for each sequence.
 
 mod anatomy;
+mod bellies;
 mod document;
 mod keys;
 mod morph;
@@ -12,11 +13,11 @@ use serde_json::json;
 
 use super::Clip;
 use crate::diagnostic::Error;
-use crate::kinematics::MuscleId;
 use crate::loads::{LoadAnalysis, LoadOptions, Loads};
 use crate::model::Model;
 use crate::secondary::{Particles, World};
 use crate::sequence::Sequence;
+use bellies::Bellies;
 use document::Document;
 use rigging::Rigging;
 
@@ -39,8 +40,13 @@ pub(super) fn build(
 
     let (mut rigging, mut state) = (Rigging::default(), model.state());
     let rest = model.pose(&mut state);
+    let mut bellies = Bellies::new(rest, if bones_only { &[] } else { clips }, loading.is_some());
     if has_bones {
-        anatomy::add(&mut rigging, model, &anatomy::placements(rest, !bones_only), &rest_weights(model, loading)?);
+        anatomy::add_bones(&mut rigging, model, &anatomy::placements(rest, false));
+        if !bones_only {
+            let loads = loading.map(|options| loads_at_rest(model, options)).transpose()?;
+            anatomy::add_bellies(&mut rigging, rest, &mut bellies, loads.as_ref());
+        }
         rigging.roots.extend(skin::add(&mut rigging.document, model, !bones_only));
     }
     // For each clip, the objects at each frame; and for each soft body, its weights at each frame of all the clips.
@@ -70,7 +76,7 @@ pub(super) fn build(
             rigging.add_frame(anatomy::placements(pose, !bones_only).iter().chain(&objects));
             let (of_bellies, of_soft_bodies) = rigging.weights.split_at_mut(belly_count);
             for (channel, (id, _)) in of_bellies.iter_mut().zip(model.muscles()) {
-                channel.push(&belly_weights(pose.state.inputs.contractions[id.0], id, loads));
+                channel.push(&bellies.weights(pose, id, loads));
             }
             for (channel, frames) in of_soft_bodies.iter_mut().zip(&morph_weights) {
                 channel.push(&frames[frames_done]);
@@ -85,18 +91,9 @@ pub(super) fn build(
     Ok(rigging.document)
 }
 
-/// Its contraction, and with loads its activation. One with no record gets 0.
-fn belly_weights(contraction: f64, id: MuscleId, loads: Option<&Loads>) -> Vec<f32> {
-    let activation = loads.map(|loads| loads.activation(id).max(0.0));
-    [contraction].into_iter().chain(activation).map(|weight| weight as f32).collect()
-}
-
-/// Each belly's, in the rest pose.
-fn rest_weights(model: &Model, loading: Option<&LoadOptions>) -> Result<Vec<Vec<f32>>, Error> {
-    let without_forces = loading.map(|options| LoadOptions { forces: None, ..options.clone() });
-    let mut analysis = without_forces.map(|options| LoadAnalysis::new(model, None, &options)).transpose()?;
-    let loads = analysis.as_mut().map(|own| own.at(0.0)).transpose()?;
-    Ok(model.muscles().map(|(id, _)| belly_weights(0.0, id, loads)).collect())
+/// With no measured forces, which belong to a motion.
+fn loads_at_rest(model: &Model, options: &LoadOptions) -> Result<Loads, Error> {
+    LoadAnalysis::new(model, None, &LoadOptions { forces: None, ..options.clone() })?.at(0.0).cloned()
 }
 
 fn check_size(model: &Model, clips: &[Clip<'_>], bones_only: bool) -> Result<(), Error> {

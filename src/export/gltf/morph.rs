@@ -1,4 +1,4 @@
-//! A soft body's motion as a few morph targets, which blend into every frame.
+//! A mesh's changes of shape as a few morph targets, which blend into every frame.
 
 use nalgebra::DVector;
 
@@ -41,7 +41,7 @@ pub(super) fn reduce(
     let mut candidates: Vec<usize> = (0..count).step_by(count.div_ceil(held)).collect();
     loop {
         let missed = candidates.iter().map(|&frame| project(difference(frame), &targets).1).collect();
-        add_targets(missed, tolerance, &mut targets);
+        add_targets(missed, tolerance, MAX_TARGETS, &mut targets);
         let measure = |frame: usize| {
             let (weights, missed) = project(difference(frame), &targets);
             (weights, missed.amax())
@@ -56,8 +56,9 @@ pub(super) fn reduce(
     }
 }
 
-fn add_targets(mut missed: Vec<DVector<f32>>, tolerance: f32, targets: &mut Vec<DVector<f32>>) {
-    while targets.len() < MAX_TARGETS {
+/// `missed` is what the targets so far leave of each frame.
+pub(super) fn add_targets(mut missed: Vec<DVector<f32>>, tolerance: f32, most: usize, targets: &mut Vec<DVector<f32>>) {
+    while targets.len() < most {
         let worst = missed.iter().map(|frame| (frame.amax(), frame)).max_by(|a, b| a.0.total_cmp(&b.0));
         let Some(target) = worst.filter(|(miss, _)| *miss > tolerance).map(|(_, frame)| frame.clone()) else { break };
         let size = target.norm_squared();
@@ -67,7 +68,7 @@ fn add_targets(mut missed: Vec<DVector<f32>>, tolerance: f32, targets: &mut Vec<
 }
 
 /// A frame's weights, and what they leave of it.
-fn project(frame: Vec<f32>, targets: &[DVector<f32>]) -> (Vec<f32>, DVector<f32>) {
+pub(super) fn project(frame: Vec<f32>, targets: &[DVector<f32>]) -> (Vec<f32>, DVector<f32>) {
     let mut missed = DVector::from_vec(frame);
     (targets.iter().map(|target| take_out(target, target.norm_squared(), &mut missed)).collect(), missed)
 }

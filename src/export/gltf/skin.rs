@@ -73,7 +73,9 @@ fn tendons(model: &Model) -> Piece {
     let tube = Mesh::lathe(&[[1.0, 0.0], [1.0, 1.0]], SIDES);
     let mut state = model.state();
     let pose = model.pose(&mut state);
-    for (index, path) in model.muscles.paths.iter().enumerate() {
+    for (index, path) in
+        model.muscles.paths.iter().enumerate().filter(|&(index, _)| !scene::is_sheet(model, MuscleId(index)))
+    {
         let lines: Vec<_> = (0..path.branches.len())
             .map(|branch| pose.posed().line_on_bones(MuscleId(index), branch, ARC_TURN))
             .collect();

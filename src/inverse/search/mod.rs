@@ -1,5 +1,6 @@
 //! The search for each muscle's progress: its errors, their Jacobian, and the descent along that.
 
+mod holding;
 mod strategy;
 mod weights;
 
@@ -26,6 +27,8 @@ pub(crate) struct Search<'a> {
     rule: ForwardRule<'a>,
     pub state: State,
     pub targets: Vec<Target>,
+    /// Coordinates that should stay where they are, as far as the targets allow.
+    holds: Vec<Target>,
     /// Those that can move a target; the others stay as they are. The lists down to `home` have an entry for each.
     pub muscles: Vec<MuscleId>,
     curves: Vec<TravelCurve<'a>>,
@@ -53,7 +56,8 @@ impl<'a> Search<'a> {
     /// Starts from the state's contractions. None may go below its entry in `least_contractions`.
     pub fn new(rule: ForwardRule<'a>, state: State, targets: Vec<Target>, least_contractions: Option<&[f64]>) -> Self {
         let ForwardRule { skeleton, tables } = rule;
-        let muscles = helpful_muscles(rule, &state, &targets);
+        let holds = holding::holds(rule, &state, &targets);
+        let muscles = helpful_muscles(rule, &state, &[&targets[..], &holds].concat());
         let curves: Vec<TravelCurve<'a>> = muscles.iter().map(|id| TravelCurve::new(&tables.travels[id.0])).collect();
         let floor = |(id, curve): (&MuscleId, &TravelCurve<'_>)| {
             least_contractions.map_or(0.0, |least| curve.progress(least[id.0]))
@@ -75,6 +79,7 @@ impl<'a> Search<'a> {
             rule,
             state,
             targets,
+            holds,
             muscles,
             curves,
             floors,

@@ -45,6 +45,10 @@ impl SearchLimits {
 impl Search<'_> {
     /// Leaves the answer in its state, with the coordinates up to date. Returns the worst error, in radians.
     pub fn run(&mut self, limits: SearchLimits) -> f64 {
+        // The quick searches follow a motion, and are given all their coordinates.
+        if !self.holds.is_empty() && limits.restarts > 1 {
+            self.approach_while_holding(limits);
+        }
         let mut cost = self.descend(self.progress.clone());
         for _ in 0..limits.restarts {
             if self.is_met() {
@@ -109,9 +113,10 @@ impl Search<'_> {
     pub fn prefer<'c>(&mut self, choices: impl Iterator<Item = &'c [f64]>) {
         let found = self.progress.clone();
         let good_enough = (self.worst_error() + MET / 10.0).max(MET);
+        let keeps_holds = self.keeps_holds();
         for contractions in choices {
             self.evaluate(self.progress_of(contractions));
-            if self.worst_error() <= good_enough {
+            if self.worst_error() <= good_enough && (!keeps_holds || self.keeps_holds()) {
                 return;
             }
         }

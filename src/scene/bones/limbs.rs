@@ -109,13 +109,46 @@ fn add_ray(mesh: &mut Mesh, joints: &[[f64; 3]], thickness: f64, size: Dimension
     }
 }
 
-/// A relaxed hand with its palm to the front, and its thumb towards −X.
-pub(super) fn hand(size: Dimensions, detail: Detail) -> Mesh {
+/// A lens across the bone's end.
+pub(super) fn patella(size: Dimensions, detail: Detail) -> Mesh {
+    let (mut mesh, radii) = (Mesh::default(), Vec3::new(0.5 * size.width, 0.22 * size.length, 0.5 * size.depth));
+    mesh.add_placed(&Mesh::sphere(detail.steps(10)), &Placement::scaled(Vec3::y() * (size.length - radii.y), radii));
+    mesh
+}
+
+pub(super) fn phalanx(size: Dimensions, detail: Detail) -> Mesh {
+    shaft(size, detail.steps(5))
+}
+
+/// The wrist's bones, and so many `bones` of each of the four fingers, counting the one in the palm.
+fn wrist_and_fingers(size: Dimensions, bones: usize, detail: Detail) -> Mesh {
     let mut mesh = cluster(Dimensions { length: 0.17 * size.length, width: 0.66 * size.width, ..size }, detail);
     for (x, reach) in [(-0.33, 0.95), (-0.09, 1.0), (0.15, 0.95), (0.37, 0.8)] {
         let joints = [(0.6, 0.15, 0.0), (1.0, 0.52, 0.0), (1.2, 0.75, 0.3), (1.3, 0.9, 0.75), (1.33, 1.0, 1.25)];
-        add_ray(&mut mesh, &joints.map(|(spread, y, z)| [x * spread, y * reach, z]), 0.19, size, detail);
+        add_ray(&mut mesh, &joints.map(|(spread, y, z)| [x * spread, y * reach, z])[..=bones], 0.19, size, detail);
     }
+    mesh
+}
+
+pub(super) fn palm(size: Dimensions, detail: Detail) -> Mesh {
+    wrist_and_fingers(size, 1, detail)
+}
+
+/// With their tops to the front, and the big one towards +X.
+pub(super) fn toes(size: Dimensions, detail: Detail) -> Mesh {
+    let mut mesh = Mesh::default();
+    add_ray(&mut mesh, &[[0.38, 0.04, 0.0], [0.38, 0.56, -0.05], [0.37, 1.0, -0.1]], 0.21, size, detail);
+    for (x, start, reach) in [(0.14, 0.05, 1.0), (-0.05, 0.0, 0.88), (-0.23, -0.1, 0.72), (-0.39, -0.24, 0.48)] {
+        let joints = [(0.0, -0.1), (0.55, 0.0), (1.0, -0.2)];
+        let joints = joints.map(|(along, z)| [x - 0.02 * along, start + (reach - start) * along, z + start]);
+        add_ray(&mut mesh, &joints, 0.135, size, detail);
+    }
+    mesh
+}
+
+/// A relaxed hand with its palm to the front, and its thumb towards −X.
+pub(super) fn hand(size: Dimensions, detail: Detail) -> Mesh {
+    let mut mesh = wrist_and_fingers(size, 4, detail);
     add_ray(
         &mut mesh,
         &[[-0.28, 0.12, 0.2], [-0.62, 0.32, 0.7], [-0.8, 0.48, 1.05], [-0.86, 0.61, 1.35]],

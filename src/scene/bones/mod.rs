@@ -4,6 +4,7 @@
 //! towards +Z.
 
 mod clay;
+mod human;
 mod limbs;
 mod sculpted;
 mod trunk;
@@ -36,6 +37,18 @@ pub(super) fn mesh(look: &BoneLook, start: &Point, detail: Detail) -> Mesh {
         BoneShape::Ribcage => trunk::ribcage(size, detail),
         BoneShape::Pelvis => sculpted::pelvis(size, detail),
         BoneShape::Skull => sculpted::skull(size, detail),
+        BoneShape::Femur => human::FEMUR.mesh(look.shape, size, detail),
+        BoneShape::Tibia => human::TIBIA.mesh(look.shape, size, detail),
+        BoneShape::Instep => human::INSTEP.mesh(look.shape, size, detail),
+        BoneShape::Clavicle => human::CLAVICLE.mesh(look.shape, size, detail),
+        BoneShape::Scapula => human::SCAPULA.mesh(look.shape, size, detail),
+        BoneShape::Humerus => human::HUMERUS.mesh(look.shape, size, detail),
+        BoneShape::Ulna => human::ULNA.mesh(look.shape, size, detail),
+        BoneShape::Radius => human::RADIUS.mesh(look.shape, size, detail),
+        BoneShape::Toes => limbs::toes(size, detail),
+        BoneShape::Palm => limbs::palm(size, detail),
+        BoneShape::Patella => limbs::patella(size, detail),
+        BoneShape::Phalanx => limbs::phalanx(size, detail),
         BoneShape::Muzzle => sculpted::muzzle(size, detail),
     };
     placed.add_placed(&own, &look.shape_axes);

@@ -42,7 +42,6 @@ struct Surface {
     @builtin(position) clip: vec4<f32>,
     @location(0) position: vec3<f32>,
     @location(1) normal_and_openness: vec4<f32>,
-    @location(2) local: vec3<f32>,
     @location(3) @interpolate(flat) color: vec4<f32>,
     @location(4) @interpolate(flat) finish: vec3<f32>,
     @location(5) uv: vec2<f32>,
@@ -79,7 +78,7 @@ fn place_surface(vertex: Vertex, instance: Instance) -> Surface {
     let normal = vec3(dot(instance.normal_x.xyz, own), dot(instance.normal_y.xyz, own), dot(instance.normal_z.xyz, own));
     let finish = vec3(instance.normal_x.w, instance.normal_y.w, instance.normal_z.w);
     let normal_and_openness = vec4(normalize(normal), vertex.normal_and_openness.w);
-    return Surface(view.to_clip * position, position.xyz, normal_and_openness, vertex.position, instance.color, finish, vertex.uv);
+    return Surface(view.to_clip * position, position.xyz, normal_and_openness, instance.color, finish, vertex.uv);
 }
 
 // From −1 to 1 and back, `count` times around the belly. It fades out where pixels are too coarse.
@@ -132,13 +131,12 @@ fn shade(surface: Surface, base: vec3<f32>) -> vec4<f32> {
     let facing = saturate(dot(normal, to_eye));
     let gloss = surface.finish.x;
 
-    // A longitude from 0 to 1 that needs no arctangent.
-    let across = surface.local.xz / (abs(surface.local.x) + abs(surface.local.z) + 1e-6);
-    let around = 0.5 + (0.25 - 0.25 * across.x) * sign(across.y);
-    let per_pixel = 0.25 * fwidth(across.x);
-    let grain = surface.finish.y * (0.5 * fibres(around, 11.0, per_pixel) + 0.5 * fibres(around, 29.0, per_pixel) + 0.4 * fibres(around, 67.0, per_pixel));
-    let sinew = surface.finish.y * smoothstep(0.72, 0.93, abs(surface.local.y) + 0.06 * grain);
-    let color = mix(base * (1.0 + 0.2 * grain), vec3(0.79, 0.71, 0.66), sinew * sinew);
+    // On flesh, u runs across the fibres, and v towards the tendon.
+    let across = surface.uv.x;
+    let per_pixel = fwidth(across);
+    let grain = surface.finish.y * (0.5 * fibres(across, 11.0, per_pixel) + 0.5 * fibres(across, 29.0, per_pixel) + 0.4 * fibres(across, 67.0, per_pixel));
+    let sinew = surface.finish.y * smoothstep(0.72, 0.97, surface.uv.y + 0.07 * grain);
+    let color = mix(base * (1.0 + 0.24 * grain), vec3(0.79, 0.71, 0.66) * (1.0 + 0.08 * grain), sinew * sinew);
 
     let sun = lit(surface.position + normal * 0.009, 0.004);
     let key = saturate((dot(normal, view.light.xyz) + 0.15) / 1.15) * mix(0.25, 1.0, sun);

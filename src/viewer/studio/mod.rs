@@ -13,7 +13,7 @@ use crate::diagnostic::Error;
 use crate::geometry::Vec3;
 use crate::model::{Model, Pose};
 use crate::project::Project;
-use crate::scene::{Part, Stage};
+use crate::scene::{Part, Scene, SceneOptions, Stage};
 use crate::state::State;
 use parts::{Drivers, Editing, KeyPoses, Live, Playhead, TICK, UserInput};
 pub(super) use parts::{Effort, History, Moment, Recording, SPEEDS, take_path};
@@ -82,6 +82,13 @@ impl Studio {
     /// As of the last [`Studio::advance`].
     pub fn pose(&self) -> Pose<'_> {
         self.model().last_pose(&self.state)
+    }
+
+    /// Of that pose, with its loads if they are shown.
+    pub fn scene(&self, options: SceneOptions) -> Scene {
+        let mut scene = Scene::new(self.pose(), Some(&self.live.particles), options);
+        self.effort.loads().into_iter().for_each(|loads| scene.show_loads(self.pose(), loads));
+        scene
     }
 
     /// Lets time pass and poses the rig. Returns whether anything is still on the move.
