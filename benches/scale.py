@@ -26,8 +26,9 @@ NAMING = {
     "via",
     "from",
     "weights",
+    "insertion",
 }
-PLACING = {"start", "end", "at"}
+PLACING = {"start", "end", "at", "pivot", "center_of_mass"}
 SPACING = 2.0
 
 

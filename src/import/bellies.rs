@@ -14,7 +14,7 @@ use crate::spec::text::{rounded, significant};
 /// they are.
 const SLENDERNESS: f64 = 10.0;
 /// Parts of the path: the longest belly, and the fibres of a muscle whose model gives none that could fit.
-const LONGEST_BELLY: f64 = 0.92;
+const LONGEST_BELLY: f64 = 0.86;
 const FIBERS: [f64; 2] = [0.08, 0.9];
 const USUAL_FIBERS: f64 = 0.35;
 /// Of all the tendon, the part that lies at the origin. Most muscles are fleshy there.

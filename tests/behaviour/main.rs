@@ -2,6 +2,7 @@
 
 mod anatomy;
 mod bad_input;
+mod bellies;
 mod builder;
 mod commands;
 mod determinism;

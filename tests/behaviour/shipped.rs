@@ -115,3 +115,26 @@ fn the_tutorial_is_sound_after_every_step_and_ends_in_a_wave() {
     });
     assert!(inwards.y > 1.2 && outwards.y > 1.2 && outwards.x - inwards.x > 0.2, "{inwards:?} {outwards:?}");
 }
+
+#[test]
+fn no_foot_of_the_humanoid_goes_under_the_ground() {
+    for name in ["walk", "walk_circle", "squat", "kick", "flex", "reach", "wave"] {
+        for foot in ["foot_l", "foot_r", "toes_l", "toes_r"] {
+            // Toes have no heel.
+            let points = soles(name, foot)
+                .into_iter()
+                .flat_map(|ends| ends.into_iter().skip(usize::from(foot.starts_with("toes"))));
+            let lowest = points.map(|point| point.y).fold(1.0, f64::min);
+            assert!(lowest > -0.001, "{name}: {foot} is at {lowest}");
+        }
+    }
+}
+
+#[test]
+fn bending_the_wrist_back_closes_the_fingers() {
+    let hand = Model::load(shipped("skeletons/hand.toml")).unwrap();
+    for finger in ["index_distal", "little_distal"] {
+        let from_the_wrist = |muscle: &str| (tip(&hand, finger, &[(muscle, 1.0)]) - tip(&hand, "forearm", &[])).norm();
+        assert!(from_the_wrist("wrist_extensor") < from_the_wrist("wrist_flexor") - 0.01, "{finger}");
+    }
+}

@@ -11,6 +11,8 @@ const BENDING: f64 = 0.3;
 /// A progress that turns a joint by under half a degree.
 #[cfg(feature = "viewer")]
 const SLIGHT_PROGRESS: f64 = 0.003;
+/// What a descent leaves of a contraction that it has all but given up. It would keep a loop from closing.
+const LEFTOVER_PROGRESS: f64 = 1e-5;
 /// In the errors' radians. A point that is nearer to its home has not moved.
 const SLIGHT_MOVE: f64 = 0.003;
 /// Another answer changes the pose, so it must leave less than this part of the cost.
@@ -61,15 +63,19 @@ impl Search<'_> {
         }
         cost = self.relax(cost, limits);
         if limits.relaxations > 0 {
-            self.try_bending(cost, limits.relaxations);
+            self.try_bending(cost, limits);
+        }
+        if limits.restarts > 1 {
+            self.drop_contractions_below(LEFTOVER_PROGRESS);
         }
         self.worst_error()
     }
 
     /// Bending a straight elbow does not at first bring the hand nearer, so a descent would sooner shrug and twist
     /// the wrist. This starts again with such hinges bent, and keeps the better answer.
-    fn try_bending(&mut self, cost: f64, relaxations: usize) {
-        let Some(start) = self.bent_start() else { return };
+    fn try_bending(&mut self, cost: f64, SearchLimits { restarts, relaxations, .. }: SearchLimits) {
+        // A hinge that bent only late in the descent leaves the shrug behind, so a thorough search tries it too.
+        let Some(start) = self.bent_start(restarts > 1) else { return };
         let (before, distance_before) = (self.progress.clone(), self.distance_from_home());
         let new_cost = self.descend(start);
         let is_nearer = new_cost < WORTH_A_CHANGE * cost && cost > MET;
@@ -126,10 +132,12 @@ impl Search<'_> {
     /// Relaxes the muscles whose work cannot be seen.
     #[cfg(feature = "viewer")]
     pub fn drop_slight_contractions(&mut self) {
+        self.drop_contractions_below(SLIGHT_PROGRESS);
+    }
+
+    fn drop_contractions_below(&mut self, least: f64) {
         let pairs = self.progress.iter().zip(&self.floors);
-        self.evaluate(
-            pairs.map(|(&progress, &floor)| if progress < SLIGHT_PROGRESS { floor } else { progress }).collect(),
-        );
+        self.evaluate(pairs.map(|(&progress, &floor)| if progress < least { floor } else { progress }).collect());
     }
 
     /// What relaxing makes small. Its linear term favours few muscles, and its square small contractions.
@@ -139,7 +147,7 @@ impl Search<'_> {
     }
 
     /// Home, but with each straight hinge bent that carries a point which has left its home.
-    fn bent_start(&self) -> Option<Vec<f64>> {
+    fn bent_start(&self, even_if_bent: bool) -> Option<Vec<f64>> {
         let has_moved = |target: &&Target| match **target {
             Target::Point { bone, rest, at } => {
                 (self.home_frames[bone.0] * rest - at).norm() * self.radians_per_metre > SLIGHT_MOVE
@@ -148,7 +156,10 @@ impl Search<'_> {
         };
         let carrying = self.targets.iter().filter(has_moved).flat_map(|target| target.coordinates(self.rule.skeleton));
         let mut start: Option<Vec<f64>> = None;
-        for hinge in carrying.filter(|&id| self.is_straight_hinge(id)) {
+        let is_straight = |id: CoordinateId| {
+            (self.state.kinematics.coordinates[id.0] - self.rule.skeleton.coordinates[id.0].rest).abs() < STRAIGHT
+        };
+        for hinge in carrying.filter(|&id| self.bends_one_way(id) && (even_if_bent || is_straight(id))) {
             if let Some(muscle) = self.best_flexor(hinge) {
                 let progress = &mut start.get_or_insert_with(|| self.home.clone())[muscle];
                 *progress = progress.max(BENDING);
@@ -157,12 +168,11 @@ impl Search<'_> {
         start
     }
 
-    /// Whether it bends mostly one way, as an elbow does, and is near its rest.
-    fn is_straight_hinge(&self, id: CoordinateId) -> bool {
+    /// As an elbow does.
+    fn bends_one_way(&self, id: CoordinateId) -> bool {
         let own = &self.rule.skeleton.coordinates[id.0];
         let (below, above) = (own.rest - own.min, own.max - own.rest);
-        let is_one_way = own.ball.is_none() && 4.0 * below.min(above) < below.max(above);
-        is_one_way && (self.state.kinematics.coordinates[id.0] - own.rest).abs() < STRAIGHT
+        own.ball.is_none() && 4.0 * below.min(above) < below.max(above)
     }
 
     /// The index of the muscle that turns this hinge most, less what it does to other coordinates.

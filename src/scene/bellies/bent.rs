@@ -8,14 +8,18 @@ use crate::kinematics::{MuscleId, point_along};
 use crate::model::Pose;
 use crate::scene::tendon_radius;
 
-/// Of the belly's length. Flesh cannot turn a corner, so the path is averaged over this much to each side.
+/// Flesh cannot turn a corner, so the path is averaged to each side: over this part of the belly's length, or over
+/// that many radii if they are less.
 const SMOOTHING: f64 = 0.2;
+const SMOOTHING_RADII: f64 = 3.0;
 
 pub(super) fn mesh(pose: Pose<'_>, id: MuscleId, look: &MuscleLook, detail: Detail) -> Mesh {
     let (belly, path) = (&pose.model.muscles.bellies[id.0], pose.posed().line(id, 0));
     let shape = belly.shape(&path);
     let (stations, circle) = (stations(look, belly.rest_part(), detail.steps(9)), circle(detail.steps(8)));
-    let centers: Vec<Vec3> = stations.iter().map(|station| center(&path, shape.distances, station.along)).collect();
+    let smoothing = SMOOTHING.min(SMOOTHING_RADII * shape.radius / (shape.distances[1] - shape.distances[0]));
+    let centers: Vec<Vec3> =
+        stations.iter().map(|station| center(&path, shape.distances, station.along, smoothing)).collect();
 
     // The broad side turns with the origin's bone, then swings with the belly, and then follows its bends.
     let turn = pose.state.kinematics.frames[pose.model.muscles.origin(id).bone.0].rotation;
@@ -57,9 +61,9 @@ pub(super) fn mesh(pose: Pose<'_>, id: MuscleId, look: &MuscleLook, detail: Deta
 }
 
 /// The belly lies between the two `distances` of the path. Its ends stay on the path, to meet the tendons.
-fn center(path: &[Point], [start, end]: [f64; 2], along: f64) -> Vec3 {
+fn center(path: &[Point], [start, end]: [f64; 2], along: f64, smoothing: f64) -> Vec3 {
     const TAPS: [(f64, f64); 5] = [(-1.0, 0.125), (-0.5, 0.25), (0.0, 0.25), (0.5, 0.25), (1.0, 0.125)];
-    let reach = SMOOTHING.min(along).min(1.0 - along);
+    let reach = smoothing.min(along).min(1.0 - along);
     let tap = |&(offset, weight): &(f64, f64)| {
         point_along(path, start + (end - start) * (along + offset * reach)).coords * weight
     };
