@@ -47,7 +47,6 @@ impl GpuInstance {
             (shape.placement.axes / unit, (shape.placement.origin - origin) / unit, shape.placement.normal_map());
         let gloss = match shape.finish {
             Finish::Matte => 0.25,
-            Finish::Overlay => -1.0,
             Finish::Clear { sheen } => sheen,
             _ => 1.0,
         };

@@ -10,6 +10,7 @@ mod picture;
 mod pipelines;
 mod prints;
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use nalgebra::Matrix4;
@@ -29,6 +30,8 @@ use pipelines::Pipelines;
 pub(super) const BACKDROP: [f32; 3] = [0.017, 0.021, 0.03];
 /// Half the width of the shadow map, in stage radii: room for poses that the stage did not foresee.
 const SHADOW_REACH: f64 = 1.45;
+/// About how wide a part of a tendon must be on the screen, to be worth drawing in software.
+const LEAST_PIXELS: f64 = 2.5;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Quality {
@@ -36,12 +39,16 @@ pub(super) struct Quality {
     pub samples: u32,
     pub shadow_pixels: u32,
     pub shadow_taps: u32,
+    /// Tendons cast no shadow, and the beads at their corners are left out where they are too small to see.
+    pub spares_tendons: bool,
 }
 
 impl Quality {
-    pub const FINE: Quality = Quality { detail: Detail::Fine, samples: 4, shadow_pixels: 2048, shadow_taps: 20 };
+    pub const FINE: Quality =
+        Quality { detail: Detail::Fine, samples: 4, shadow_pixels: 2048, shadow_taps: 20, spares_tendons: false };
     /// For a window that is drawn in software.
-    pub const QUICK: Quality = Quality { detail: Detail::Coarse, samples: 1, shadow_pixels: 768, shadow_taps: 1 };
+    pub const QUICK: Quality =
+        Quality { detail: Detail::Coarse, samples: 1, shadow_pixels: 768, shadow_taps: 1, spares_tendons: true };
 }
 
 /// All that one frame shows.
@@ -69,6 +76,7 @@ pub(super) fn grid_for(stage: &Stage) -> f64 {
 pub(super) struct Painter {
     device: wgpu::Device,
     queue: wgpu::Queue,
+    quality: Quality,
     pipelines: Pipelines,
     figure: GpuMeshes,
     prints: Vec<(ObjectId, wgpu::BindGroup)>,
@@ -78,6 +86,8 @@ pub(super) struct Painter {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Coat {
     Plain,
+    /// As plain, but it casts no shadow.
+    Thin,
     /// With an index into the painter's prints.
     Printed(usize),
     Clear,
@@ -86,7 +96,7 @@ enum Coat {
 
 impl Coat {
     fn is_solid(self) -> bool {
-        matches!(self, Coat::Plain | Coat::Printed(_))
+        matches!(self, Coat::Plain | Coat::Thin | Coat::Printed(_))
     }
 }
 
@@ -112,6 +122,7 @@ impl Painter {
             pipelines: Pipelines::new(&device, format, quality),
             figure: GpuMeshes::new(&device, figure.meshes()),
             prints: Vec::new(),
+            quality,
             device,
             queue,
         }
@@ -141,15 +152,30 @@ impl Painter {
                 .iter()
                 .position(|(object, _)| shape.part == Part::Object(*object))
                 .map_or(Coat::Plain, Coat::Printed),
+            _ if self.is_spared(shape) => Coat::Thin,
             _ => Coat::Plain,
         };
         (coat, shape.mesh)
     }
 
+    /// Tendons are most of a body's shapes, and in software each shape costs as much as thousands of pixels.
+    fn is_spared(&self, shape: &Shape) -> bool {
+        self.quality.spares_tendons && shape.finish == Finish::Glossy && matches!(shape.part, Part::Muscle(_))
+    }
+
+    fn is_too_fine(&self, shape: &Shape, shot: &Shot<'_>) -> bool {
+        let pixels = |(camera, [.., height]): &(Camera, [f32; 4])| {
+            let distance = (camera.shifted(shot.steady_position).eye() - shape.placement.origin).norm();
+            shape.placement.axes.norm() / distance * f64::from(*height)
+        };
+        self.is_spared(shape) && shot.views.iter().all(|view| pixels(view) < LEAST_PIXELS)
+    }
+
     pub fn prepare(&self, shot: &Shot<'_>) -> Prepared<'_> {
         let (origin, unit) = (shot.stage.center() + shot.steady_position, shot.stage.radius());
-        let mut shapes: Vec<&Shape> = shot.scene.shapes.iter().collect();
-        shapes.sort_by_key(|shape| self.batch_of(shape));
+        let mut shapes: Vec<&Shape> = shot.scene.shapes.iter().filter(|shape| !self.is_too_fine(shape, shot)).collect();
+        // What is hidden costs no shading if it comes later, and the last meshes are the flesh that hides the bones.
+        shapes.sort_by_key(|shape| (self.batch_of(shape).0, Reverse(shape.mesh)));
         let instances: Vec<_> = shapes
             .iter()
             .map(|shape| GpuInstance::new(shape, &origin, unit, Some(shape.part) == shot.selected))
@@ -171,7 +197,7 @@ impl Painter {
             let mut pass = pipelines::begin_pass(&mut encoder, &[], &self.pipelines.shadow_map);
             pass.set_bind_group(0, view, &[]);
             pass.set_pipeline(&self.pipelines.shadow);
-            prepared.draw_shapes(&mut pass, |_, coat| coat.is_solid());
+            prepared.draw_shapes(&mut pass, |_, coat| coat.is_solid() && coat != Coat::Thin);
             drop(pass);
             self.queue.submit([encoder.finish()]);
         }
@@ -227,7 +253,7 @@ impl Prepared<'_> {
             self.draw_shapes(pass, |_, coat| coat == Coat::Clear);
             // Squeezed into the nearest depths, signs hide each other rightly and nothing else hides them.
             pass.set_viewport(*left, *top, *width, *height, 0.0, 0.01);
-            pass.set_pipeline(&pipelines.surface);
+            pass.set_pipeline(&pipelines.sign);
             self.draw_shapes(pass, |_, coat| coat == Coat::Overlay);
         }
     }

@@ -30,7 +30,7 @@ struct Instance {
     @location(2) x: vec4<f32>,
     @location(3) y: vec4<f32>,
     @location(4) z: vec4<f32>,
-    // The rows of its map for normals, then: gloss (−1 for a sign), whether it is flesh, whether it is selected.
+    // The rows of its map for normals, then: gloss, whether it is flesh, whether it is selected.
     @location(5) normal_x: vec4<f32>,
     @location(6) normal_y: vec4<f32>,
     @location(7) normal_z: vec4<f32>,
@@ -55,6 +55,9 @@ fn place(vertex: Vertex, instance: Instance) -> vec4<f32> {
 // How much of the key light reaches a point, blurred over `blur` of the shadow map's width.
 fn lit(position: vec3<f32>, blur: f32) -> f32 {
     let spot = (view.to_shadow * vec4(position, 1.0)).xyz;
+    if max(abs(spot.x), abs(spot.y)) > 0.98 {
+        return 1.0;
+    }
     let centre = spot.xy * vec2(0.5, -0.5) + 0.5;
     var sum = 0.0;
     for (var tap = 0; tap < SHADOW_TAPS; tap++) {
@@ -63,7 +66,7 @@ fn lit(position: vec3<f32>, blur: f32) -> f32 {
         let offset = vec2(cos(angle), sin(angle)) * sqrt(f32(tap) / f32(SHADOW_TAPS)) * blur;
         sum += textureSampleCompareLevel(shadow_map, shadow_sampler, centre + offset, min(spot.z, 0.999));
     }
-    return select(sum / f32(SHADOW_TAPS), 1.0, max(abs(spot.x), abs(spot.y)) > 0.98);
+    return sum / f32(SHADOW_TAPS);
 }
 
 @vertex
@@ -93,7 +96,8 @@ fn surroundings(direction: vec3<f32>) -> vec3<f32> {
 }
 
 // A sign lies over the body, so it is lit from the eye and takes no shadow.
-fn shade_sign(surface: Surface) -> vec4<f32> {
+@fragment
+fn shade_sign(surface: Surface) -> @location(0) vec4<f32> {
     let normal = normalize(surface.normal_and_openness.xyz);
     let to_eye = normalize(view.eye.xyz - surface.position);
     let glint = pow(saturate(dot(normal, normalize(view.light.xyz + to_eye))), 30.0);
@@ -103,8 +107,7 @@ fn shade_sign(surface: Surface) -> vec4<f32> {
 
 @fragment
 fn shade_plain(surface: Surface) -> @location(0) vec4<f32> {
-    let shaded = shade(surface, surface.color.rgb);
-    return select(shaded, shade_sign(surface), surface.finish.x < 0.0);
+    return shade(surface, surface.color.rgb);
 }
 
 @fragment
@@ -144,7 +147,10 @@ fn shade(surface: Surface, base: vec3<f32>) -> vec4<f32> {
     // A light at the eye leaves each form's edge darker than its middle, which parts it from the next.
     let light = (sky + vec3(0.8, 0.76, 0.68) * key + vec3(0.19, 0.19, 0.2) * facing * facing) * (0.42 + 0.58 * sqrt(facing));
     let openness = surface.normal_and_openness.w;
-    let glint = pow(saturate(dot(normal, normalize(view.light.xyz + to_eye))), 12.0 + 40.0 * gloss);
+    // Schlick's stand-in for a power of the cosine, which costs far less in software.
+    let cosine = saturate(dot(normal, normalize(view.light.xyz + to_eye)));
+    let root = cosine / (cosine + (2.0 + 7.0 * gloss) * (1.0 - cosine));
+    let glint = root * root * root * root * root * root * root * root;
     let edge = (1.0 - facing) * (1.0 - facing);
     let rim = edge * edge * saturate(0.3 - dot(normal, view.light.xyz)) * vec3(0.1, 0.13, 0.18);
     let shaded = color * light * (0.08 + 0.92 * openness * openness) + 0.17 * gloss * glint * sun * (1.0 + 0.7 * grain) + rim;
