@@ -38,6 +38,7 @@
 
 mod appearance;
 pub mod builder;
+mod character;
 mod cli;
 mod compile;
 mod contraction;
@@ -53,6 +54,7 @@ mod mechanics;
 mod model;
 mod player;
 mod project;
+mod retarget;
 mod scene;
 mod secondary;
 mod sequence;
@@ -72,6 +74,7 @@ pub use diagnostic::{Diagnostic, Error, ErrorKind};
 pub use export::{Export, ExportFormat, Fit, LoadTable, Residual};
 pub use files::Files;
 pub use geometry::{Detail, Mesh};
+pub use import::{CharacterMuscles, ImportOptions};
 pub use kinematics::{BoneId, CoordinateId, JointKind, MuscleId};
 pub use loads::{ExternalLoads, GroundForce, LoadAnalysis, LoadOptions, Loads};
 pub use model::{
@@ -82,6 +85,6 @@ pub use player::{LayerId, Player, RootMotion};
 pub use project::Project;
 pub use scene::{Figure, Finish, Part, Print, Scene, SceneOptions, Shape};
 pub use secondary::{ObjectId, Particles};
-pub use sequence::{Mask, RecordedMotion, Sequence};
+pub use sequence::{ClipOptions, Mask, RecordedMotion, Sequence};
 pub use simulation::{LiveSimulation, Simulation};
 pub use state::State;

@@ -6,6 +6,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::loading::{Coloring, Loading};
 use crate::export::FORMATS;
+use crate::{CharacterMuscles, ClipOptions};
 
 /// Animate skeletons by contracting muscles.
 ///
@@ -34,6 +35,7 @@ pub(super) enum Command {
   sinew view skeletons/arm.toml
   sinew view sequences/walk.toml sequences/wave.toml
   sinew view sequences/squat.toml --color effort
+  sinew view hero.glb dance.bvh
 
 Hold a muscle's key to contract it. F1 lists the other keys.")]
     View {
@@ -66,6 +68,8 @@ Hold a muscle's key to contract it. F1 lists the other keys.")]
         /// Skeletons and sequences, in any order
         #[arg(required = true)]
         files: Vec<PathBuf>,
+        #[command(flatten)]
+        clips: Clips,
     },
 
     /// Print one pose, as a table or as JSON
@@ -106,17 +110,19 @@ The effort is an estimate, with rigid tendons and no co-contraction. It is not f
   sinew export sequences/arm_curl.toml --fps 60 -o curl.csv")]
     Export(Export),
 
-    /// Convert an OpenSim or a MuJoCo model to a skeleton file
+    /// Convert an OpenSim model, a MuJoCo model or a rigged character to a skeleton file
     #[command(after_help = "Examples:
   sinew import gait2392.osim -o legs.toml --geometry ~/OpenSim/Geometry
   sinew import myohand.xml -o hand.toml
+  sinew import fox.glb -o fox.toml --scale 0.01
 
-The other commands also take such a model directly.")]
+The other commands also take such a file directly.")]
     Import(Import),
 
     /// Find the contractions that play a recorded motion
-    #[command(after_help = "Example:
+    #[command(after_help = "Examples:
   sinew fit legs.toml walk.mot -o walk.toml
+  sinew fit skeletons/humanoid.toml dance.bvh -o dance.toml
 
 They pose a kinematic model, and are no estimate of a real person's muscle activity: for that, use `sinew loads`.")]
     Fit(Fit),
@@ -158,10 +164,12 @@ pub(super) enum Kind {
 
 #[derive(Debug, Args)]
 pub(super) struct Fit {
-    /// A skeleton file, or an OpenSim or a MuJoCo model
+    /// A skeleton file, an OpenSim or a MuJoCo model, or a character
     pub skeleton: PathBuf,
-    /// Recorded joint angles: .mot, .sto, or .csv in degrees and metres
-    pub motion: PathBuf,
+    /// A clip (.bvh, .glb, .gltf), or joint angles in degrees and metres (.mot, .sto, .csv) [default: a character's own]
+    pub motion: Option<PathBuf>,
+    #[command(flatten)]
+    pub clips: Clips,
     /// The sequence file to write
     #[arg(short, long, value_name = "SEQUENCE.toml", value_parser = |text: &str| output_path(text, &["toml"]))]
     pub output: PathBuf,
@@ -172,6 +180,8 @@ pub(super) struct Loads {
     /// A skeleton or a model, and perhaps a sequence or a recorded motion
     #[arg(required = true)]
     pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub clips: Clips,
     /// Only this instant, in seconds; a recording keeps its own clock [default: the whole motion]
     #[arg(long, value_name = "T", value_parser = number, allow_negative_numbers = true)]
     pub time: Option<f64>,
@@ -192,7 +202,7 @@ pub(super) struct Loads {
 
 #[derive(Debug, Args)]
 pub(super) struct Import {
-    /// An OpenSim model (.osim) or a MuJoCo model (.xml)
+    /// An OpenSim model (.osim), a MuJoCo model (.xml) or a character (.glb, .gltf, .bvh)
     pub model: PathBuf,
     /// The skeleton file to write
     #[arg(short, long, value_name = "SKELETON.toml", value_parser = |text: &str| output_path(text, &["toml"]))]
@@ -200,6 +210,12 @@ pub(super) struct Import {
     /// The folder of its meshes, if that is not beside it
     #[arg(long, value_name = "DIR")]
     pub geometry: Option<PathBuf>,
+    /// A character's muscles [default: human for a human, and otherwise generic]
+    #[arg(long, value_enum, value_name = "KIND", ignore_case = true)]
+    pub muscles: Option<CharacterMuscles>,
+    /// The metres in one unit of a character's file, such as 0.01 for centimetres
+    #[arg(long, value_name = "N", value_parser = above_zero)]
+    pub scale: Option<f64>,
 }
 
 #[derive(Debug, Args)]
@@ -224,12 +240,30 @@ pub(super) struct Export {
 
 #[derive(Debug, Args)]
 pub(super) struct Input {
-    /// A skeleton or a model, and any sequences or motions; a sequence that names its skeleton can stand alone
+    /// A skeleton, a model or a character, and any sequences, motions or clips; a sequence that names its skeleton can stand alone
     #[arg(required = true)]
     pub files: Vec<PathBuf>,
     /// Take out the root's travel, so that a walk stays on the spot
     #[arg(long)]
     pub in_place: bool,
+    #[command(flatten)]
+    pub clips: Clips,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Clips {
+    /// Play only the clip of this name, from a glTF file
+    #[arg(long, value_name = "NAME")]
+    clip: Option<String>,
+    /// Say which bone each joint of a clip plays, with lines such as LeftUpLeg = "thigh_l"
+    #[arg(long, value_name = "FILE.toml")]
+    map: Option<PathBuf>,
+}
+
+impl Clips {
+    pub fn options(&self) -> ClipOptions {
+        ClipOptions { clip: self.clip.clone(), map: self.map.clone() }
+    }
 }
 
 #[derive(Debug, Args)]

@@ -9,7 +9,7 @@ use crate::diagnostic::Error;
 use crate::kinematics::{CoordinateId, MuscleId, Unit};
 use crate::model::Model;
 use crate::secondary::ObjectId;
-use crate::{Files, Project};
+use crate::{ClipOptions, Files, Project};
 
 /// Smaller movements, in radians and metres, would print as none.
 const LEAST_TURN: f64 = 1e-3;
@@ -17,8 +17,8 @@ const LEAST_SLIDE: f64 = 5e-4;
 /// Metres. A moment arm is large from here on, or from half of its muscle's largest.
 const LARGE_ARM: f64 = 0.01;
 
-pub(super) fn run(files: &[PathBuf]) -> Result<(), Error> {
-    for project in Project::load_all(files, &mut Files::on_disk())? {
+pub(super) fn run(files: &[PathBuf], options: &ClipOptions) -> Result<(), Error> {
+    for project in Project::load_all_with(files, options, &mut Files::on_disk())? {
         let (model, mut warnings) = (&project.model, project.warnings());
         let (imported, own): (Vec<_>, Vec<_>) = model.path_faults().into_iter().partition(|fault| fault.is_imported);
         // Loading has already warned of some jumps.
@@ -52,6 +52,7 @@ pub(super) fn run(files: &[PathBuf]) -> Result<(), Error> {
                 coordinates(model),
                 objects(model),
                 imported,
+                matchings(&project),
                 sequences,
                 summary,
             ]
@@ -59,6 +60,17 @@ pub(super) fn run(files: &[PathBuf]) -> Result<(), Error> {
         )?;
     }
     Ok(())
+}
+
+/// The clips of one file share theirs.
+fn matchings(project: &Project) -> String {
+    let mut sequences: Vec<_> = project.sequences.iter().collect();
+    sequences.dedup_by_key(|sequence| sequence.matching.clone());
+    let rows = |sequence: &&crate::Sequence| {
+        let heading = format!("joint of {}", sequence.name());
+        table(&[&heading, "plays the bone"], sequence.matching.iter().map(|pair| pair.to_vec()))
+    };
+    sequences.iter().map(rows).collect()
 }
 
 fn key(control: &Control) -> String {
@@ -103,7 +115,7 @@ fn hidden_arms(model: &Model) -> String {
     let mut arms = model.pose(&mut state).moment_arms();
     let is_free_angle = |id: CoordinateId| {
         let coordinate = &model.skeleton.coordinates[id.0];
-        coordinate.unit == Unit::Angle && !coordinate.is_locked() && !model.skeleton.is_of_free_root(id)
+        coordinate.unit == Unit::Angle && !coordinate.is_locked() && !model.skeleton.is_unactuated(id)
     };
     arms.retain(|&(muscle, coordinate, _)| {
         model.contraction.travels[muscle.0].is_narrowed && is_free_angle(coordinate)

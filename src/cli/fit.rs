@@ -2,14 +2,20 @@
 
 use super::arguments;
 use super::terminal::{self, count, table};
+use crate::character::is_character;
 use crate::files::output::check_output;
 use crate::{Error, Files, Fit, Model, Project, RecordedMotion};
 
-pub(super) fn run(arguments::Fit { skeleton, motion, output }: &arguments::Fit) -> Result<(), Error> {
+pub(super) fn run(arguments::Fit { skeleton, motion, clips, output }: &arguments::Fit) -> Result<(), Error> {
     check_output(output)?;
     let mut files = Files::on_disk();
-    let Project { model, skeleton_path, .. } = Project::load(&[skeleton], &mut files)?;
-    let motion = RecordedMotion::read(motion, &model, &mut files)?;
+    let (model, skeleton_path) = match is_character(skeleton) {
+        true => (Model::load_from(skeleton, &mut files)?, None),
+        false => Project::load(&[skeleton], &mut files).map(|project| (project.model, project.skeleton_path))?,
+    };
+    let no_motion = || Error::new("there is no motion to fit", "give a clip or a recording after the skeleton");
+    let motion = motion.as_ref().or(is_character(skeleton).then_some(skeleton)).ok_or_else(no_motion)?;
+    let motion = RecordedMotion::read_with(motion, &model, &clips.options(), &mut files)?;
     super::refuse_as_output(output, &files)?;
     terminal::report(&[model.warnings(), motion.warnings()].concat());
     let coordinates = count(motion.coordinates().len(), "coordinate");

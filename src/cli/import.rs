@@ -4,12 +4,14 @@ use super::arguments;
 use super::terminal::{self, count};
 use crate::compile::Fault;
 use crate::files::output::check_output;
-use crate::{Error, Files, Import};
+use crate::{Error, Files, Import, ImportOptions};
 
 /// A longer list of names is cut short.
 const MAX_NAMED: usize = 6;
 
-pub(super) fn run(arguments::Import { model: path, output, geometry }: &arguments::Import) -> Result<(), Error> {
+pub(super) fn run(
+    arguments::Import { model: path, output, geometry, muscles, scale }: &arguments::Import,
+) -> Result<(), Error> {
     if let Some(folder) = geometry.as_ref().filter(|folder| !folder.is_dir()) {
         return Err(Error::new(
             format!("{} is not a folder", folder.display()),
@@ -18,7 +20,10 @@ pub(super) fn run(arguments::Import { model: path, output, geometry }: &argument
     }
     check_output(output)?;
     let mut files = Files::on_disk();
-    let imported = Import::read(path, geometry.as_deref(), &mut files)?;
+    let options = geometry.iter().fold(ImportOptions::new(), ImportOptions::geometry);
+    let options =
+        scale.iter().copied().fold(muscles.iter().copied().fold(options, ImportOptions::muscles), ImportOptions::scale);
+    let imported = Import::read_with(path, &options, &mut files)?;
     super::refuse_as_output(output, &files)?;
     super::write_generated(output, &imported.to_toml(output))?;
 
@@ -40,7 +45,12 @@ fn summary(imported: &Import, warning_count: usize) -> String {
         count(model.groups().len(), "group"),
     ];
     let mut summary = format!("Converted: {}\nLeft out:\n", counts.join(", "));
-    summary += "  contact shapes, tendons' stretch, and muscles' passive forces\n";
+    summary += match crate::character::is_character(model.source().name.as_ref()) {
+        true => {
+            "  its clips, which play when you give its file beside this one; its joints' scale; cameras and lights\n"
+        }
+        false => "  contact shapes, tendons' stretch, and muscles' passive forces\n",
+    };
     for (kind, names) in imported.left_out() {
         let shown: Vec<&str> =
             names.iter().map(String::as_str).filter(|name| !name.is_empty()).take(MAX_NAMED).collect();

@@ -112,7 +112,7 @@ impl Summary {
     fn coordinates(&self, model: &Model, loads: &Loads) -> String {
         let all = loads.coordinates().iter().copied().zip(&self.moments);
         let mut loaded: Vec<_> =
-            all.filter(|(id, peak)| !model.skeleton.is_of_free_root(*id) && peak.value.abs() >= 0.005).collect();
+            all.filter(|(id, peak)| !model.skeleton.is_unactuated(*id) && peak.value.abs() >= 0.005).collect();
         loaded.sort_by(|a, b| b.1.value.abs().total_cmp(&a.1.value.abs()));
         let rows = loaded.iter().take(MAX_ROWS).map(|&(id, peak)| {
             vec![model.skeleton.coordinates[id.0].name.clone(), moment(model, id, peak.value), seconds(peak.time)]
@@ -141,7 +141,7 @@ impl Summary {
             .zip(self.reserves.iter().zip(&self.leaning))
             .filter(|(_, (_, frames))| **frames > 0);
         let rows = leaning.map(|(&id, (peak, frames))| {
-            let cause = match (model.skeleton.is_of_free_root(id), model.muscles.any_crosses(id)) {
+            let cause = match (model.skeleton.is_unactuated(id), model.muscles.any_crosses(id)) {
                 (true, _) => "the ground does not balance the body",
                 (false, true) => "its muscles cannot bear the load",
                 (false, false) => "no muscle crosses it",

@@ -12,7 +12,7 @@ pub(super) fn run(arguments: &arguments::Loads) -> Result<(), Error> {
     let arguments::Loads { files: paths, loading, time, output, fps, json: as_json, .. } = arguments;
     output.as_deref().map(check_output).transpose()?;
     let mut files = Files::on_disk();
-    let mut project = Project::load(paths, &mut files)?;
+    let mut project = Project::load_with(paths, &arguments.clips.options(), &mut files)?;
     let options = loading.request().read(&mut project, &mut files)?;
     output.as_deref().map(|output| super::refuse_as_output(output, &files)).transpose()?;
     terminal::report(&project.warnings());

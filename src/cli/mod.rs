@@ -36,7 +36,7 @@ pub fn main() -> ExitCode {
         None => demo::run(),
         Some(Command::View { input, paused, coloring }) => graphics::view(&input, paused, &coloring),
         Some(Command::New { name, from }) => new::run(&name, from.as_deref()),
-        Some(Command::Check { files }) => check::run(&files),
+        Some(Command::Check { files, clips }) => check::run(&files, &clips.options()),
         Some(Command::Pose { input, posing, json }) => pose::run(&input, &posing, json),
         Some(Command::Loads(arguments)) => loads::run(&arguments),
         Some(Command::Render(render)) => graphics::render(&render),
@@ -64,7 +64,7 @@ pub fn main() -> ExitCode {
 /// Loads the input and shows its warnings. None of the files that it reads may be `output`.
 fn load(input: &Input, request: &Request, output: Option<&Path>) -> Result<(Project, LoadOptions, Files), Error> {
     let mut files = Files::on_disk();
-    let mut project = Project::load(&input.files, &mut files)?;
+    let mut project = Project::load_with(&input.files, &input.clips.options(), &mut files)?;
     let options = request.read_for_showing(&mut project, &mut files)?;
     if let Some(output) = output {
         refuse_as_output(output, &files)?;
@@ -97,7 +97,10 @@ fn write_generated(output: &Path, text: &str) -> Result<(), Error> {
 fn first_sequence(project: &Project) -> Option<&Sequence> {
     if let [first, _, ..] = &project.sequences[..] {
         let message = format!("only the first sequence, `{}`, is used", first.name());
-        terminal::report(&[Diagnostic::warning(message, "run the command once for each sequence")]);
+        terminal::report(&[Diagnostic::warning(
+            message,
+            "choose a clip with --clip, or run the command once for each sequence",
+        )]);
     }
     project.sequences.first()
 }

@@ -63,7 +63,10 @@ pub(super) fn add_joints(bones: &[SidedBone<'_>], skeleton: &mut Skeleton, repor
             }
         }
         match (&spec.max_turn, limits::positive("max_turn", spec.max_turn.as_ref(), report)) {
-            (Some(written), _) if spec.kind != JointKind::Ball => {
+            (Some(written), _)
+                if spec.kind == JointKind::Free
+                    || skeleton.coordinates.get(first).is_none_or(|own| own.ball.is_none()) =>
+            {
                 report.error(written.span, "only a ball has a `max_turn`", "remove it; `range` limits this joint");
             }
             (_, Some(degrees)) => skeleton.coordinates[first].max_turn = degrees.to_radians(),

@@ -45,7 +45,10 @@ fn soles_of(figure: Range<usize>, parts: &Parts) -> Vec<Sole> {
             continue;
         }
         let last_foot = soles.last().map(|sole| sole.foot).filter(|foot| index < bones[foot.0].subtree_end);
-        let foot = last_foot.unwrap_or(BoneId(index));
+        // A bone that is fixed at its parent's start, as in an imported character, is part of that parent.
+        let is_part =
+            |parent: &BoneId| bone.axes.is_empty() && (bones[parent.0].start - start).norm() < 1e-4 * figure_height;
+        let foot = last_foot.or(bone.parent.filter(is_part)).unwrap_or(BoneId(index));
         let width =
             if lies && !is_foot { look.size.width.max(FOOT_WIDTH * bones[foot.0].length()) } else { look.size.width };
         soles.push(Sole { bone: BoneId(index), foot, corners: corners(bone.sole, width, level), figure_height });

@@ -17,13 +17,15 @@ pub(crate) struct Override {
     pub value: f64,
     /// At 1 the value stands, and at 0 the muscles decide. It lies between them during a fade.
     pub weight: f64,
+    /// Added to the result, whatever the weight.
+    pub offset: f64,
 }
 
 impl Override {
-    pub const NONE: Override = Override { value: 0.0, weight: 0.0 };
+    pub const NONE: Override = Override { value: 0.0, weight: 0.0, offset: 0.0 };
 
     pub fn to(value: f64) -> Override {
-        Override { value, weight: 1.0 }
+        Override { value, weight: 1.0, offset: 0.0 }
     }
 
     /// Whether it has any say.
@@ -39,7 +41,7 @@ impl Override {
     /// The coordinate's value, where the muscles alone would give it `by_muscles`.
     #[inline]
     pub fn over(self, by_muscles: f64) -> f64 {
-        if self.is_full() { self.value } else { by_muscles + (self.value - by_muscles) * self.weight }
+        self.offset + if self.is_full() { self.value } else { by_muscles + (self.value - by_muscles) * self.weight }
     }
 }
 

@@ -95,6 +95,13 @@ impl Report {
         }
     }
 
+    /// Keeps a warning about another file as it is.
+    pub fn pass_on(&mut self, warning: Diagnostic) {
+        if self.diagnostics.iter().all(|known| known.message != warning.message) {
+            self.diagnostics.push(warning);
+        }
+    }
+
     /// Grows with every error, so that a caller can tell whether its own part was sound.
     pub fn error_count(&self) -> usize {
         self.errors

@@ -3,26 +3,33 @@
 use std::fmt;
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::tracks::{Column, Subject, file_header, thinned};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::geometry::Curve;
-use crate::inverse::{MAX_GOALS, ReachableRanges, Target, track};
+use crate::inverse::{Closeness, MAX_GOALS, ReachableRanges, Target, independent_groups, track};
 use crate::kinematics::{CoordinateId, FreeRoot, Unit};
 use crate::model::{Goal, Model};
 use crate::sequence::{RecordedMotion, Sequence};
 
-/// Seconds. Rows that are farther apart get samples between them, up to a limit.
+/// Seconds. Rows that are farther apart get samples between them, up to a limit. A clip is sampled evenly.
 const LONGEST_STEP: f64 = 0.02;
+const CLIP_STEP: f64 = 1.0 / 30.0;
 const MAX_PARTS: f64 = 50.0;
-/// Degrees that may be given up for fewer keys.
+/// Degrees that may be given up for fewer keys, at the worst moment: of recorded angles, and of a clip.
 const TOLERANCE: f64 = 0.5;
+const CLIP_TOLERANCE: f64 = 1.7;
 /// Samples times muscles, which all stay in memory.
 const MAX_VALUES: usize = 10_000_000;
 /// A worse error gets a warning with its cause: 2°, or 2 mm.
 const POOR_ANGLE: f64 = 0.035;
+/// For a clip, these count so many times.
+const CLIP_LEEWAY: f64 = 4.0;
 const POOR_LENGTH: f64 = 0.002;
 
-/// Contractions that play a recorded motion, with as few keys as hold its pose to about half a degree.
+/// Contractions that play a recorded motion, with as few keys as hold its pose to about half a degree. A clip is
+/// held to a degree on the whole, with keys few enough to edit.
 ///
 /// They pose the skeleton by the contraction rule, and are no estimate of a real person's muscle activity.
 ///
@@ -129,12 +136,20 @@ fn unwrapped(motion: &RecordedMotion, model: &Model) -> RecordedMotion {
         roots.iter().filter(|_| row > 0).for_each(|root| root.unwrap(&previous, &mut values));
         for (id, track) in &mut motion.tracks {
             // Out of its range, the other value would only be clamped.
-            if model.skeleton.coordinates[id.0].clamp(values[id.0]) == values[id.0] {
+            if model.skeleton.coordinates[id.0].clamp_override(values[id.0]) == values[id.0] {
                 track[row] = values[id.0];
             }
         }
     }
     motion
+}
+
+/// To the millisecond, but for the last.
+fn even_times(duration: f64) -> impl Iterator<Item = f64> {
+    let times = (0..).map(|index| (f64::from(index) * CLIP_STEP * 1e3).round() / 1e3);
+    times
+        .take_while(move |&time| time < duration - 0.3 * CLIP_STEP || (time == 0.0 && duration > 0.0))
+        .chain([duration])
 }
 
 fn fitted_tracks(
@@ -149,7 +164,11 @@ fn fitted_tracks(
     let (by_muscles, outright): (Vec<_>, Vec<_>) = curves.partition(|(id, _)| ranges.can_move(*id));
 
     let most_samples = MAX_VALUES / (model.muscles().len() + outright.len() + 10);
-    let times: Vec<f64> = sample_times(&motion.times).take(most_samples + 1).collect();
+    let is_clip = motion.clip.name.is_some();
+    let times: Vec<f64> = match is_clip {
+        true => even_times(motion.duration()).take(most_samples + 1).collect(),
+        false => sample_times(&motion.times).take(most_samples + 1).collect(),
+    };
     if by_muscles.len() > MAX_GOALS || times.len() > most_samples {
         let message = format!(
             "this fit is past the limit of {MAX_GOALS} coordinates, or of {most_samples} samples on this skeleton"
@@ -157,22 +176,53 @@ fn fitted_tracks(
         return Err(Error::past_limit(message, "cut the motion into shorter ones"));
     }
 
-    let targets = |time: f64| by_muscles.iter().map(|(id, curve)| Target::Coordinate(*id, curve.value(time))).collect();
-    let (times, contractions): (Vec<f64>, Vec<Vec<f64>>) =
-        track(model.forward_rule(), model.state(), &times, &targets, on_progress).into_iter().unzip();
-    let mut columns = Vec::new();
-    for (id, curve) in &outright {
+    let (closeness, tolerance) =
+        if is_clip { (Closeness::EDITABLE, CLIP_TOLERANCE) } else { (Closeness::CLOSE, TOLERANCE) };
+    let mut groups =
+        independent_groups(model.forward_rule(), &by_muscles.iter().map(|(id, _)| *id).collect::<Vec<_>>());
+    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+    let fit_group = |group: &Vec<CoordinateId>, on_sample: &dyn Fn()| {
+        let own: Vec<_> = by_muscles.iter().filter(|(id, _)| group.contains(id)).collect();
+        let targets = |time: f64| own.iter().map(|(id, curve)| Target::Coordinate(*id, curve.value(time))).collect();
+        let samples = track(model.forward_rule(), model.state(), &times, &targets, closeness, on_sample);
+        let (times, contractions): (Vec<f64>, Vec<Vec<f64>>) = samples.into_iter().unzip();
+        thinned(model, &times, muscle_columns(model, &contractions), tolerance)
+    };
+    let total = groups.len() * closeness.passes * times.len();
+    let of_muscles = on_all_cores(&groups, &fit_group, &|done| on_progress(done, total));
+
+    let column = |(id, curve): &(CoordinateId, Curve)| {
         let coordinate = &model.skeleton.coordinates[id.0];
-        let values = times.iter().map(|&time| coordinate.clamp(curve.value(time))).collect();
-        columns.push(Column { names: vec![coordinate.name.clone()], subject: Subject::Coordinate(*id), values });
-    }
-    for (id, name) in model.muscles() {
+        let values = times.iter().map(|&time| coordinate.clamp_override(curve.value(time))).collect();
+        Column { names: vec![coordinate.name.clone()], subject: Subject::Coordinate(*id), values }
+    };
+    let moving =
+        outright.iter().map(column).filter(|own| !is_clip || own.values.iter().any(|value| value.abs() > 1e-3));
+    Ok([thinned(model, &times, moving.collect(), tolerance), of_muscles.concat()].concat())
+}
+
+fn muscle_columns(model: &Model, contractions: &[Vec<f64>]) -> Vec<Column> {
+    let column = |(id, name): (crate::kinematics::MuscleId, &str)| {
         let values: Vec<f64> = contractions.iter().map(|all| all[id.0]).collect();
-        if values.iter().any(|&contraction| contraction > 0.0) {
-            columns.push(Column { names: vec![name.to_owned()], subject: Subject::Muscles(vec![(id, 1.0)]), values });
-        }
-    }
-    Ok(thinned(model, &times, columns, TOLERANCE))
+        let is_used = values.iter().any(|&contraction| contraction > 0.0);
+        is_used.then(|| Column { names: vec![name.to_owned()], subject: Subject::Muscles(vec![(id, 1.0)]), values })
+    };
+    model.muscles().filter_map(column).collect()
+}
+
+/// Does each job, which reports its steps. `on_steps` hears their count, on the calling thread.
+fn on_all_cores<J: Sync, R: Send>(
+    jobs: &[J],
+    work: &(impl Fn(&J, &dyn Fn()) -> R + Sync),
+    on_steps: &dyn Fn(usize),
+) -> Vec<R> {
+    let (sender, steps) = std::sync::mpsc::channel();
+    std::thread::scope(|scope| {
+        let report = move || sender.send(()).unwrap_or(());
+        let workers = scope.spawn(move || jobs.par_iter().with_max_len(1).map(|job| work(job, &report)).collect());
+        (1..).zip(steps).for_each(|(count, ())| on_steps(count));
+        workers.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause))
+    })
 }
 
 /// The rows' times, and more between rows that are far apart, to the millisecond.
@@ -213,7 +263,8 @@ fn played_back(
         let is_by_muscles = ranges.can_move(coordinate);
         summaries.push(Residual { coordinate, rms: unit.to_file(rms), worst: unit.to_file(worst), is_by_muscles });
 
-        if worst > if unit == Unit::Angle { POOR_ANGLE } else { POOR_LENGTH } {
+        let leeway = if motion.clip.name.is_some() { CLIP_LEEWAY } else { 1.0 };
+        if worst > leeway * if unit == Unit::Angle { POOR_ANGLE } else { POOR_LENGTH } {
             sequence.apply(time, &mut state);
             for miss in model.misses(&mut state, &[Goal(Target::Coordinate(coordinate, values[worst_row]))]) {
                 let warning = Diagnostic::warning(format!("at {time:.2} s, {}", miss.message()), miss.help());

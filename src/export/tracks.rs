@@ -7,13 +7,14 @@ use crate::model::Model;
 use crate::spec::text::{comment, list, number, quoted};
 use crate::state::State;
 
-/// Metres. How closely the tracks play a slide back.
-const LENGTH_TOLERANCE: f64 = 5e-4;
+/// Metres by which a slide may stray, for each degree that an angle may.
+const METRES_PER_DEGREE: f64 = 1e-3;
 /// A level that stays for this many samples is a hold. It gets a key at each end that the curve soon leaves.
 const HOLD_SAMPLES: usize = 4;
 const LEAVING_SAMPLES: usize = 20;
-/// How far a track may stray where that changes no coordinate.
+/// How far a track may stray where that changes no coordinate, and the same for each degree that those may.
 const LOOSEST: f64 = 0.03;
+const LOOSEST_PER_DEGREE: f64 = 0.06;
 const KEYS_PER_LINE: usize = 6;
 
 /// What becomes one track.
@@ -56,7 +57,10 @@ pub(crate) fn thinned(model: &Model, times: &[f64], mut columns: Vec<Column>, de
     for column in &mut columns {
         column.values = column.values.iter().map(|&value| column.rounded(value, model)).collect();
     }
-    let mut thinnings: Vec<Thinning> = columns.iter().map(|column| Thinning::new(times, &column.values)).collect();
+    let mut thinnings: Vec<Thinning> = columns
+        .iter()
+        .map(|column| Thinning::new(times, &column.values, LOOSEST.max(LOOSEST_PER_DEGREE * degrees)))
+        .collect();
     loop {
         let needs_keys = tighten_where_strayed(model, &columns, &mut thinnings, degrees);
         if !needs_keys.contains(&true) {
@@ -90,7 +94,8 @@ fn tighten_where_strayed(model: &Model, columns: &[Column], thinnings: &mut [Thi
         play(model, columns, columns.iter().map(|column| column.values[sample]), &mut exact);
         play(model, columns, thinnings.iter().map(|thinning| thinning.played[sample]), &mut thinned);
         for (index, coordinate) in skeleton.coordinates.iter().enumerate() {
-            let tolerance = if coordinate.unit == Unit::Angle { degrees.to_radians() } else { LENGTH_TOLERANCE };
+            let tolerance =
+                if coordinate.unit == Unit::Angle { degrees.to_radians() } else { degrees * METRES_PER_DEGREE };
             if (thinned.kinematics.coordinates[index] - exact.kinematics.coordinates[index]).abs() <= tolerance {
                 continue;
             }
@@ -169,10 +174,10 @@ impl Column {
 
 impl Thinning {
     /// Smooth, unless straight lines need far fewer keys.
-    fn new(times: &[f64], values: &[f64]) -> Thinning {
+    fn new(times: &[f64], values: &[f64], loosest: f64) -> Thinning {
         let (mut kept, mut start) = (vec![0, values.len() - 1], 0);
         for run in values.chunk_by(|a, b| a == b) {
-            let (end, leaves) = (start + run.len(), |value: &f64| (value - run[0]).abs() > LOOSEST);
+            let (end, leaves) = (start + run.len(), |value: &f64| (value - run[0]).abs() > loosest);
             if run.len() >= HOLD_SAMPLES {
                 kept.extend(values[..start].iter().rev().take(LEAVING_SAMPLES).any(leaves).then_some(start));
                 kept.extend(values[end..].iter().take(LEAVING_SAMPLES).any(leaves).then_some(end - 1));
@@ -189,8 +194,8 @@ impl Thinning {
             thinning.refine(times, values);
             thinning
         };
-        let [smooth, linear] = [false, true].map(|is_linear| thinning(is_linear, 0.1 * LOOSEST).kept.len());
-        thinning(3 * linear < 2 * smooth, LOOSEST)
+        let [smooth, linear] = [false, true].map(|is_linear| thinning(is_linear, 0.1 * loosest).kept.len());
+        thinning(3 * linear < 2 * smooth, loosest)
     }
 
     /// Adds a key where each stretch strays most, until none does.

@@ -17,7 +17,7 @@ use crate::diagnostic::{Diagnostic, ErrorKind, Source, Span};
 /// Some hundred times the largest published anatomy, and still quick to refuse.
 pub(crate) const MAX_FILE_BYTES: u64 = 32 << 20;
 
-/// Ten minutes of two force plates at 1,000 Hz.
+/// Ten minutes of two force plates at 1,000 Hz, or a character with large textures.
 const MAX_TABLE_BYTES: u64 = 128 << 20;
 
 /// Where loading finds files: on the disk, or in memory.
@@ -105,6 +105,11 @@ impl Files {
     /// As [`Files::read_text`], for a recording, which may be larger.
     pub(crate) fn read_table(&mut self, path: &Path) -> Result<Arc<Source>, Diagnostic> {
         Ok(decode(path, self.read_up_to(path, MAX_TABLE_BYTES)?))
+    }
+
+    /// As [`Files::read`], for a glTF file or one that it names, which may be larger.
+    pub(crate) fn read_character(&mut self, path: &Path) -> Result<Vec<u8>, Diagnostic> {
+        self.read_up_to(path, MAX_TABLE_BYTES)
     }
 
     pub(crate) fn contains(&self, path: &Path) -> bool {

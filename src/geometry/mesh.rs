@@ -60,6 +60,14 @@ pub(crate) struct Placement {
 }
 
 impl Placement {
+    pub fn identity() -> Self {
+        Placement { axes: Matrix3::identity(), origin: Vec3::zeros() }
+    }
+
+    pub fn inverse(&self) -> Option<Placement> {
+        self.axes.try_inverse().map(|axes| Placement { axes, origin: -axes * self.origin })
+    }
+
     pub fn scaled(origin: Vec3, scale: Vec3) -> Self {
         Placement { axes: Matrix3::from_diagonal(&scale), origin }
     }
@@ -238,7 +246,7 @@ impl Mesh {
     }
 
     pub(crate) fn add(&mut self, other: &Mesh) {
-        self.add_placed(other, &Placement::scaled(Vec3::zeros(), Vec3::repeat(1.0)));
+        self.add_placed(other, &Placement::identity());
     }
 
     pub(crate) fn add_placed(&mut self, other: &Mesh, placement: &Placement) {

@@ -22,7 +22,10 @@ pub use mesh::{Detail, Mesh};
 pub(crate) use mesh::{Placement, Vertex};
 pub(crate) use quintic::QuinticSpline;
 pub(crate) use root::find_root;
-pub(crate) use rotation::{angle_near, rotation_between, rotation_from_vector, rotation_vector_axes, vector_near};
+pub(crate) use rotation::{
+    angle_near, nearest_axis, rotation_between, rotation_from_vector, rotation_vector_axes, turn_between, twist_about,
+    vector_near,
+};
 pub(crate) use space_curve::{catmull_rom, chord_knots};
 pub(crate) use surface::{Surface, Uv};
 pub(crate) use wrap::{Convention, Passage, Solid, Touch};

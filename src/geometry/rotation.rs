@@ -54,3 +54,21 @@ pub(crate) fn rotation_between(from: &Vec3, to: &Vec3, fraction: f64) -> Rotatio
     let turn = (rotation_from_vector(to) * start.inverse()).scaled_axis();
     rotation_from_vector(&(turn * fraction)) * start
 }
+
+/// The shortest turn from one direction to another. Opposite ones get half a turn about any axis across them.
+pub(crate) fn turn_between(from: &Vec3, to: &Vec3) -> Rotation {
+    let normal = from.cross(to);
+    let any_across = || from.cross(&Vec3::ith(from.iamin(), 1.0)).try_normalize(f64::MIN_POSITIVE).unwrap_or_default();
+    let axis = normal.try_normalize(f64::MIN_POSITIVE).unwrap_or_else(any_across);
+    rotation_from_vector(&(axis * normal.norm().atan2(from.dot(to))))
+}
+
+/// The angle of the part of `rotation` that is about a unit `axis`, from −π to π.
+pub(crate) fn twist_about(rotation: &Rotation, axis: &Vec3) -> f64 {
+    angle_near(2.0 * rotation.imag().dot(axis).atan2(rotation.w), 0.0)
+}
+
+/// The one of ±X, ±Y and ±Z that is nearest to `direction`.
+pub(crate) fn nearest_axis(direction: &Vec3) -> Vec3 {
+    Vec3::ith(direction.iamax(), direction[direction.iamax()].signum())
+}

@@ -1,10 +1,11 @@
-//! Converts OpenSim and MuJoCo models to the spec of a skeleton file.
+//! Converts OpenSim and MuJoCo models, and rigged characters, to the spec of a skeleton file.
 //!
-//! Each reader fills an [`Anatomy`], which becomes a spec. That is compiled once to survey what its muscles can do,
+//! Each reader of a model fills an [`Anatomy`], which becomes a spec. That is compiled once to survey what its muscles can do,
 //! and then again with their shares, groups and keys.
 
 mod anatomy;
 mod bellies;
+mod character;
 mod controls;
 mod convert;
 mod hill;
@@ -16,6 +17,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::character::is_character;
 use crate::compile::{Parts, compile};
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, Report, Source};
 use crate::files::{Files, extension};
@@ -23,6 +25,7 @@ use crate::geometry::NO_LENGTH;
 use crate::spec::skeleton::Skeleton;
 use crate::spec::xml;
 use anatomy::{Anatomy, GROUND, Muscle, Step, Stop};
+pub use character::CharacterMuscles;
 use layout::Layout;
 pub(crate) use opensim::{ExternalForce, opensim_upright, read_external_loads};
 
@@ -46,8 +49,64 @@ pub(crate) fn is_foreign_model(path: &Path) -> bool {
     matches!(extension(path).as_str(), "osim" | "xml" | "mjcf")
 }
 
+/// How to convert another program's file.
+///
+/// ```
+/// use sinew::{CharacterMuscles, ImportOptions};
+///
+/// let options = ImportOptions::new().muscles(CharacterMuscles::Generic).scale(0.01);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ImportOptions {
+    geometry: Option<PathBuf>,
+    muscles: Option<CharacterMuscles>,
+    scale: Option<f64>,
+}
+
+impl ImportOptions {
+    /// As a file is opened directly.
+    pub fn new() -> ImportOptions {
+        ImportOptions::default()
+    }
+
+    /// The folder in which an OpenSim or a MuJoCo model's meshes are looked for first.
+    #[must_use]
+    pub fn geometry(self, folder: impl Into<PathBuf>) -> ImportOptions {
+        ImportOptions { geometry: Some(folder.into()), ..self }
+    }
+
+    /// For a character. By default a human gets human muscles, and anything else generic ones.
+    #[must_use]
+    pub fn muscles(self, muscles: CharacterMuscles) -> ImportOptions {
+        ImportOptions { muscles: Some(muscles), ..self }
+    }
+
+    /// The metres in one unit of a character's file.
+    #[must_use]
+    pub fn scale(self, metres: f64) -> ImportOptions {
+        ImportOptions { scale: Some(metres), ..self }
+    }
+}
+
+pub(crate) fn import(path: &Path, options: &ImportOptions, files: &mut Files) -> Result<Conversion, Error> {
+    let ImportOptions { geometry, muscles, scale } = options;
+    if scale.is_some_and(|scale| !(1e-9..=1e9).contains(&scale)) {
+        return Err(Error::new("a scale must lie between 1e-9 and 1e9", "give the metres in one unit, such as 0.01"));
+    }
+    if (is_character(path) && geometry.is_some()) || (!is_character(path) && (muscles.is_some() || scale.is_some())) {
+        let help =
+            "--muscles and --scale are for glTF and BVH characters, and --geometry for OpenSim and MuJoCo models";
+        return Err(Error::new(format!("that option means nothing for {}", path.display()), help));
+    }
+    if is_character(path) {
+        character::convert(path, *muscles, *scale, files)
+    } else {
+        import_model(path, geometry.as_deref(), files)
+    }
+}
+
 /// Meshes are looked for in `geometry` first.
-pub(crate) fn import(path: &Path, geometry: Option<&Path>, files: &mut Files) -> Result<Conversion, Error> {
+fn import_model(path: &Path, geometry: Option<&Path>, files: &mut Files) -> Result<Conversion, Error> {
     let source = files.read_text(path)?;
     let mut anatomy = read_anatomy(&source, geometry, files)?;
     let layout = Layout::new(&mut anatomy)?;

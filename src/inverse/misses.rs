@@ -66,7 +66,7 @@ impl Outcome<'_> {
             let id = skeleton.twist_coordinates[twist];
             let velocity = self.twists[twist].velocity(&point.coords);
             let approach = velocity.dot(&gap);
-            let can_move = !skeleton.is_of_free_root(id) && !skeleton.coordinates[id.0].is_locked();
+            let can_move = !skeleton.is_unactuated(id) && !skeleton.coordinates[id.0].is_locked();
             if can_move && approach.abs() > LEAST_ALIGNMENT * velocity.norm() * gap.norm() {
                 helpful.push((id, approach));
             }

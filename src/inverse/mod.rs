@@ -17,7 +17,7 @@ use crate::kinematics::{BoneId, CoordinateId, Skeleton};
 pub(crate) use misses::misses;
 pub(crate) use ranges::ReachableRanges;
 pub(crate) use search::{Search, SearchLimits};
-pub(crate) use tracking::track;
+pub(crate) use tracking::{Closeness, independent_groups, track};
 
 /// Solved together. Each step factors a matrix of this size squared.
 pub(crate) const MAX_GOALS: usize = 500;

@@ -84,6 +84,18 @@ impl<'a> TravelCurve<'a> {
         }
     }
 
+    /// A range of progress around this one, in which the contraction differs by at most `most`.
+    pub fn near(&self, progress: f64, most: f64) -> [f64; 2] {
+        let own = self.at(progress).contraction;
+        [0.0, 1.0].map(|end: f64| {
+            let mut steps = std::iter::successors(Some(end - progress), |step| Some(0.7 * step)).take(BISECTIONS);
+            progress
+                + steps
+                    .find(|step| (self.at((progress + step).clamp(0.0, 1.0)).contraction - own).abs() <= most)
+                    .unwrap_or(0.0)
+        })
+    }
+
     /// The progress that has this contraction.
     pub fn progress(&self, contraction: f64) -> f64 {
         if contraction == 0.0 || contraction == 1.0 {

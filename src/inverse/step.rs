@@ -7,22 +7,22 @@ use super::jacobian::Column;
 /// Each round fixes the unknowns that the last one took past a bound.
 const MAX_ROUNDS: usize = 5;
 
-/// The `x` between `floors` and 1 that makes `‖errors + J·(x − from)‖² + damping·Σ (x − from)² / weight` small.
+/// The `x` between `floors` and `ceilings` that makes `‖errors + J·(x − from)‖² + damping·Σ (x − from)² / weight` small.
 ///
 /// There are fewer errors than unknowns, so it solves `(J·W·Jᵀ + damping)·λ = errors`, and steps by `−W·Jᵀ·λ`.
 pub(super) fn bounded_step(
     jacobian: &[Column],
     errors: &[f64],
     from: &[f64],
-    floors: &[f64],
+    [floors, ceilings]: [&[f64]; 2],
     weights: &[f64],
     damping: f64,
 ) -> Vec<f64> {
     // An unknown at a bound stays there if the way downhill leads out of bounds.
     let can_descend = |&index: &usize| match dot(&jacobian[index], errors) {
         gradient if gradient > 0.0 => from[index] > floors[index],
-        gradient if gradient < 0.0 => from[index] < 1.0,
-        _ => from[index] > floors[index] && from[index] < 1.0,
+        gradient if gradient < 0.0 => from[index] < ceilings[index],
+        _ => from[index] > floors[index] && from[index] < ceilings[index],
     };
     let mut free: Vec<usize> = (0..jacobian.len()).filter(can_descend).collect();
     let mut system = DMatrix::from_diagonal_element(errors.len(), errors.len(), damping);
@@ -38,7 +38,7 @@ pub(super) fn bounded_step(
         let free_before = free.len();
         free.retain(|&index| {
             let wanted = from[index] - weights[index] * dot(&jacobian[index], multipliers.as_slice());
-            to[index] = wanted.max(floors[index]).min(1.0);
+            to[index] = wanted.max(floors[index]).min(ceilings[index]);
             let stays_free = to[index] == wanted;
             if !stays_free {
                 add_outer_product(&mut system, &jacobian[index], -weights[index]);

@@ -1,23 +1,61 @@
 //! Tracks targets that change with time, with few muscles and smooth curves.
 
+use std::collections::BTreeMap;
+
 use super::{ForwardRule, Search, SearchLimits, Target};
 use crate::contraction::Travel;
+use crate::kinematics::CoordinateId;
 use crate::state::State;
 
 /// Seconds in which a muscle that is no longer needed lets go. Quicker, and the curves get ragged.
 const LETTING_GO: f64 = 0.15;
-/// After the first, each pass smooths the answers, leans on the muscles that do most, and fits them again.
-const PASSES: usize = 9;
 /// Samples to each side that a pass smooths over.
 const SMOOTHING: usize = 3;
 /// A muscle whose progress never passes this is left to the others.
 const IDLE: f64 = 0.06;
-/// Radians by which a pass may make a sample worse: 0.05°.
-const SLACK: f64 = 9e-4;
-/// Radians by which the pose halfway between two samples may be worse than they are: 0.25°.
-const SAG: f64 = 4.4e-3;
-/// Each halves the time between two samples.
-const MAX_HALVINGS: u32 = 5;
+/// Radians. A muscle that turns its joints by less has no selectivity to speak of.
+const LEAST_TURN: f64 = 9e-4;
+
+/// How closely to follow the targets. Angles are in radians.
+#[derive(Clone, Copy)]
+pub(crate) struct Closeness {
+    /// After the first, each pass smooths the answers, leans on the muscles that do most, and fits them again.
+    pub passes: usize,
+    /// An error that needs no more work.
+    good_enough: f64,
+    /// By how much a pass may make a sample worse.
+    slack: f64,
+    /// By how much the pose halfway between two samples may be worse than they are.
+    sag: f64,
+    /// Each halves the time between two samples.
+    max_halvings: u32,
+    restarts: usize,
+    /// The most that a contraction may change in a second.
+    fastest_change: f64,
+}
+
+impl Closeness {
+    /// For a laboratory's smooth angles.
+    pub const CLOSE: Closeness = Closeness {
+        passes: 9,
+        good_enough: 1e-4,
+        slack: 9e-4,
+        sag: 4.4e-3,
+        max_halvings: 5,
+        restarts: 12,
+        fastest_change: f64::INFINITY,
+    };
+    /// For motion capture, whose noise is not worth following.
+    pub const EDITABLE: Closeness = Closeness {
+        passes: 4,
+        good_enough: 6e-3,
+        slack: 8e-3,
+        sag: 0.03,
+        max_halvings: 1,
+        restarts: 3,
+        fastest_change: 9.0,
+    };
+}
 
 #[derive(Clone)]
 struct Sample {
@@ -32,30 +70,49 @@ struct Tracker<'a> {
     targets_at: &'a dyn Fn(f64) -> Vec<Target>,
     /// For each of the search's muscles, the square of its [`selectivity`].
     selectivities: Vec<f64>,
+    closeness: Closeness,
+}
+
+/// Splits coordinates into groups that no muscle joins, and that can be tracked apart.
+pub(crate) fn independent_groups(rule: ForwardRule<'_>, coordinates: &[CoordinateId]) -> Vec<Vec<CoordinateId>> {
+    // Each coordinate is labelled by the first of its group. A ball's three turn together.
+    let all = rule.skeleton.coordinates.iter().enumerate();
+    let mut labels: Vec<usize> = all.map(|(index, own)| own.ball.map_or(index, |first| first.0)).collect();
+    for travel in &rule.tables.travels {
+        let joined: Vec<usize> = travel.actions.iter().map(|action| labels[action.coordinate.0]).collect();
+        let first = joined.iter().copied().min().unwrap_or(0);
+        labels.iter_mut().filter(|label| joined.contains(label)).for_each(|label| *label = first);
+    }
+    let mut groups: BTreeMap<usize, Vec<CoordinateId>> = BTreeMap::new();
+    coordinates
+        .iter()
+        .for_each(|&id| groups.entry(labels[rule.skeleton.driver(id).coordinate.0]).or_default().push(id));
+    groups.into_values().collect()
 }
 
 /// Every muscle's contraction at each of `times`, and at more between them where a straight line would stray.
 ///
-/// `on_progress` hears how much is done, and of how much.
+/// `on_sample` hears of each time in each pass.
 pub(crate) fn track(
     rule: ForwardRule<'_>,
     relaxed: State,
     times: &[f64],
     targets_at: &dyn Fn(f64) -> Vec<Target>,
-    on_progress: &dyn Fn(usize, usize),
+    closeness: Closeness,
+    on_sample: &dyn Fn(),
 ) -> Vec<(f64, Vec<f64>)> {
-    let search = Search::new(rule, relaxed, targets_at(times[0]), None);
+    let mut search = Search::new(rule, relaxed, targets_at(times[0]), None);
+    search.tolerance = closeness.good_enough;
     let selectivities = search.muscles.iter().map(|id| selectivity(&rule.tables.travels[id.0]).powi(2)).collect();
-    let mut tracker = Tracker { search, targets_at, selectivities };
-    let total = PASSES * times.len();
+    let mut tracker = Tracker { search, targets_at, selectivities, closeness };
 
-    let mut samples = tracker.first_pass(times, &|done| on_progress(done, total));
-    for pass in 1..PASSES {
-        tracker.smoothing_pass(&mut samples, &|done| on_progress(pass * times.len() + done, total));
+    let mut samples = tracker.first_pass(times, on_sample);
+    for _ in 1..closeness.passes {
+        tracker.smoothing_pass(&mut samples, on_sample);
     }
     let mut all = vec![(times[0], tracker.contractions(&samples[0]))];
     for pair in samples.windows(2) {
-        tracker.add_up_to(&pair[0], &pair[1], MAX_HALVINGS, &mut all);
+        tracker.add_up_to(&pair[0], &pair[1], closeness.max_halvings, &mut all);
     }
     all
 }
@@ -69,39 +126,52 @@ impl Tracker<'_> {
     }
 
     /// Solves each time from the answer before it.
-    fn first_pass(&mut self, times: &[f64], on_done: &dyn Fn(usize)) -> Vec<Sample> {
+    fn first_pass(&mut self, times: &[f64], on_done: &dyn Fn()) -> Vec<Sample> {
         self.search.weights.clone_from(&self.selectivities);
         let mut samples: Vec<Sample> = Vec::with_capacity(times.len());
         for &time in times {
             let limits = samples.last().map_or(SearchLimits::STEADY, |last| SearchLimits {
-                restarts: 12,
+                restarts: self.closeness.restarts,
                 relaxations: 1,
                 first_relaxation: ((time - last.time) / LETTING_GO).min(0.3),
                 ..SearchLimits::STEADY
             });
+            self.limit_change(samples.last().into_iter(), time);
             samples.push(self.solve(time, self.search.progress.clone(), limits));
-            on_done(samples.len());
+            on_done();
         }
         samples
     }
 
-    fn smoothing_pass(&mut self, samples: &mut [Sample], on_done: &dyn Fn(usize)) {
+    /// Bounds the search at `time` to what the contractions can come to from these samples.
+    fn limit_change<'s>(&mut self, neighbours: impl Iterator<Item = &'s Sample>, time: f64) {
+        let fastest = self.closeness.fastest_change;
+        if fastest.is_finite() {
+            self.search.stay_within(neighbours.map(|other| (&other.progress[..], fastest * (time - other.time).abs())));
+        }
+    }
+
+    fn smoothing_pass(&mut self, samples: &mut [Sample], on_done: &dyn Fn()) {
         let peak = |muscle: usize| samples.iter().map(|sample| sample.progress[muscle]).fold(0.0, f64::max);
         let peaks: Vec<f64> =
             (0..self.search.muscles.len()).map(peak).map(|peak| if peak < IDLE { 0.0 } else { peak }).collect();
         let starts: Vec<Vec<f64>> = (0..samples.len()).map(|index| smoothed(samples, index, &peaks)).collect();
-        for (index, (sample, start)) in samples.iter_mut().zip(starts).enumerate() {
+        for (index, start) in starts.into_iter().enumerate() {
+            let neighbours = [index.wrapping_sub(1), index + 1].into_iter().filter_map(|other| samples.get(other));
+            self.limit_change(neighbours, samples[index].time);
+            let sample = &mut samples[index];
             // With the busy muscles, or else with a little help from the others.
             for least_weight in [0.0, 0.01] {
                 let weights = peaks.iter().zip(&self.selectivities).map(|(peak, selectivity)| peak * selectivity);
                 self.search.weights = weights.map(|weight| weight.max(least_weight)).collect();
                 let smoother = self.solve(sample.time, start.clone(), SearchLimits::DESCENT_ONLY);
-                if smoother.error <= sample.error + SLACK {
-                    sample.progress = smoother.progress;
+                if smoother.error <= sample.error + self.closeness.slack {
+                    (sample.progress, sample.error) =
+                        (smoother.progress, sample.error.min(smoother.error.max(self.closeness.good_enough)));
                     break;
                 }
             }
-            on_done(index);
+            on_done();
         }
     }
 
@@ -117,12 +187,13 @@ impl Tracker<'_> {
         let end = self.contractions(to);
         let halfway: Vec<f64> = all[all.len() - 1].1.iter().zip(&end).map(|(from, to)| 0.5 * (from + to)).collect();
         self.search.targets = (self.targets_at)(middle_time);
+        self.limit_change([from, to].into_iter(), middle_time);
         self.search.start_from(&halfway);
         let start = self.search.progress.clone();
         self.search.evaluate(start.clone());
 
         let can_halve = halvings > 0 && from.time < middle_time && middle_time < to.time;
-        if !can_halve || self.search.worst_error() <= from.error.max(to.error) + SAG {
+        if !can_halve || self.search.worst_error() <= from.error.max(to.error) + self.closeness.sag {
             return all.push((to.time, end));
         }
         let middle = self.solve(middle_time, start, SearchLimits::DESCENT_ONLY);
@@ -134,7 +205,7 @@ impl Tracker<'_> {
 /// 1 for a muscle that moves one coordinate, and less for one whose side effects others would have to undo.
 fn selectivity(travel: &Travel) -> f64 {
     let turns = || travel.offsets(1.0).map(|(_, offset)| offset.abs());
-    turns().fold(SLACK, f64::max) / turns().sum::<f64>().max(SLACK)
+    turns().fold(LEAST_TURN, f64::max) / turns().sum::<f64>().max(LEAST_TURN)
 }
 
 /// A weighted mean around one sample, relaxed a little, and more so for a muscle whose peak is low.

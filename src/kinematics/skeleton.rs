@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Bone, BoneId, Coordinate, CoordinateId, Driver, Joint, KinematicState, Twist, Unit};
+use super::{Bone, BoneId, Coordinate, CoordinateId, Driver, Joint, JointKind, KinematicState, Twist, Unit};
 use crate::diagnostic::{Diagnostic, unknown_name};
 use crate::geometry::Placement;
 
@@ -65,6 +65,27 @@ impl Skeleton {
         let joint = self.joint_of(id);
         let slides = self.coordinates[joint.coordinates.clone()].iter().filter(|own| own.unit == Unit::Length).count();
         self.bones[joint.bone.0].parent.is_none() && slides >= 2 && slides < joint.coordinates.len()
+    }
+
+    /// Whether the bone's joint places the figure: a free root's does, and so does a free joint below it that carries most
+    /// of its bones, as the hips of a game character do.
+    pub fn places_figure(&self, bone: BoneId) -> bool {
+        let own = &self.bones[bone.0];
+        let Some(joint) = own.joint.map(|joint| &self.joints[joint.0]).filter(|joint| !joint.coordinates.is_empty())
+        else {
+            return false;
+        };
+        let Some(BoneId(root)) =
+            own.parent.filter(|_| joint.kind == JointKind::Free).and_then(|parent| self.ancestry(parent).last())
+        else {
+            return self.is_of_free_root(CoordinateId(joint.coordinates.start));
+        };
+        2 * (own.subtree_end - bone.0) > self.bones[root].subtree_end - root && self.places_figure(BoneId(root))
+    }
+
+    /// Whether it belongs to a joint that places the figure, and so needs no muscle.
+    pub fn is_unactuated(&self, id: CoordinateId) -> bool {
+        self.places_figure(self.joint_of(id).bone)
     }
 
     /// Whether it carries the whole figure along, which adds up in a loop.

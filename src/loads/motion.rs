@@ -59,7 +59,7 @@ impl Motion {
             return None;
         }
         let sampling = Sampling::of(sequence);
-        let wanted = options.filter.or((options.is_for_showing || sequence.is_grounded).then_some(USUAL_CUTOFF));
+        let wanted = options.filter.or((options.is_for_showing || sequence.needs_smoothing).then_some(USUAL_CUTOFF));
         let objection = wanted.and_then(|cutoff| sampling.objection_to_filter(sequence, cutoff));
         let cutoff = wanted.filter(|_| objection.is_none());
         warnings.extend(objection.filter(|_| options.filter.is_some()));

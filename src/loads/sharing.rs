@@ -101,7 +101,7 @@ impl Sharing {
         }
 
         loads.capacities = capacities(model);
-        let size = |id: &CoordinateId| match skeleton.is_of_free_root(*id) {
+        let size = |id: &CoordinateId| match skeleton.is_unactuated(*id) {
             true => ROOT_RESERVE * loads.capacities[id.0],
             // Far below the capacity, rounding would decide the answer.
             false => reserve.unwrap_or(USUAL_RESERVE * loads.capacities[id.0]).max(1e-5 * loads.capacities[id.0]),
@@ -217,7 +217,7 @@ fn capacities(model: &Model) -> Vec<f64> {
     let inertias = own_inertias(skeleton, mechanics, &pose.frames, &arms.twists);
     let capacity = |index: usize| {
         let id = CoordinateId(index);
-        if !skeleton.is_of_free_root(id) {
+        if !skeleton.is_unactuated(id) {
             return torques[index][0].max(torques[index][1]).max(LEAST_ACCELERATION * inertias[index]);
         }
         let BoneId(root) = skeleton.joint_of(id).bone;

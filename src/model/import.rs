@@ -7,11 +7,11 @@ use std::path::Path;
 use super::Model;
 use crate::diagnostic::Error;
 use crate::files::Files;
-use crate::import::{Conversion, import};
+use crate::import::{Conversion, ImportOptions, import};
 use crate::spec::skeleton::Skeleton;
 use crate::spec::{TableOr, writer};
 
-/// An OpenSim or a MuJoCo model, converted.
+/// An OpenSim model, a MuJoCo model or a rigged character, converted.
 ///
 /// [`Model::load`] opens such a model directly. Use this to keep it as a skeleton file that can be edited.
 ///
@@ -36,8 +36,14 @@ pub struct Import {
 impl Import {
     /// Reads and converts a model. Its meshes are looked for in the folder `geometry` first, if one is given.
     pub fn read(path: impl AsRef<Path>, geometry: Option<&Path>, files: &mut Files) -> Result<Import, Error> {
+        let options = geometry.map_or_else(ImportOptions::new, |folder| ImportOptions::new().geometry(folder));
+        Import::read_with(path, &options, files)
+    }
+
+    /// As [`Import::read`], with the options for a character too.
+    pub fn read_with(path: impl AsRef<Path>, options: &ImportOptions, files: &mut Files) -> Result<Import, Error> {
         let Conversion { spec, parts, sources, warnings, credits, left_out, .. } =
-            import(path.as_ref(), geometry, files)?;
+            import(path.as_ref(), options, files)?;
         Ok(Import { model: Model::new(parts, sources, warnings), spec, credits, left_out, files: files.clone() })
     }
 
@@ -67,6 +73,9 @@ impl Import {
                 mesh.file.value = self.files.relative_path(&self.files.beside(source, &mesh.file), path.as_ref());
             }
             bone.mesh = Some(TableOr::Short(meshes.into_iter().map(TableOr::Table).collect()));
+        }
+        if let Some(mesh) = spec.skin.as_mut().and_then(|skin| skin.value.mesh.as_mut()) {
+            mesh.value = self.files.relative_path(&self.files.beside(source, mesh), path.as_ref());
         }
         let heading = format!(
             "Converted from {} by `sinew import`. Metres and degrees, in the world frame of the rest pose.\n\n{}",

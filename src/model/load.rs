@@ -4,15 +4,17 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Model;
+use crate::character::is_character;
 use crate::compile::compile;
 use crate::diagnostic::{Error, Source};
 use crate::files::Files;
-use crate::import::{import, is_foreign_model};
+use crate::import::{ImportOptions, import, is_foreign_model};
 use crate::spec::skeleton::Skeleton;
 use crate::spec::{Document, Parsed};
 
 impl Model {
-    /// Reads and compiles a skeleton file, an OpenSim model (`.osim`) or a MuJoCo model (`.xml`).
+    /// Reads and compiles a skeleton file, an OpenSim model (`.osim`), a MuJoCo model (`.xml`) or a character (`.glb`,
+    /// `.gltf`, `.bvh`).
     pub fn load(path: impl AsRef<Path>) -> Result<Model, Error> {
         Model::load_from(path, &mut Files::on_disk())
     }
@@ -20,8 +22,8 @@ impl Model {
     /// As [`Model::load`], but it and all that it names come from `files`, which may be in memory.
     pub fn load_from(path: impl AsRef<Path>, files: &mut Files) -> Result<Model, Error> {
         let path = path.as_ref();
-        if is_foreign_model(path) {
-            let mut conversion = import(path, None, files)?;
+        if is_foreign_model(path) || is_character(path) {
+            let mut conversion = import(path, &ImportOptions::new(), files)?;
             conversion.warnings.extend(conversion.left_out_warning);
             return Ok(Model::new(conversion.parts, conversion.sources, conversion.warnings));
         }

@@ -1,6 +1,7 @@
 //! A sequence's compiled curves, and sampling them.
 
 use super::clock::Clock;
+use super::include::Included;
 use super::ramps::Ramps;
 use super::root::{RootTracks, turn_root};
 use crate::contraction::{Inputs, Override};
@@ -11,6 +12,10 @@ use crate::secondary::Event;
 #[derive(Clone)]
 pub(super) struct Animation {
     pub clock: Clock,
+    /// What it includes. Its own tracks play on top.
+    pub included: Included,
+    /// What holds the planted feet: each is added to what the muscles give its coordinate.
+    pub corrections: Vec<(CoordinateId, Curve)>,
     pub muscle_tracks: Vec<MuscleTrack>,
     /// All but those that translate a free root.
     pub coordinate_tracks: Vec<CoordinateTrack>,
@@ -58,7 +63,15 @@ impl Animation {
     /// With no tracks yet.
     pub fn new(clock: Clock, skeleton: &Skeleton) -> Animation {
         let roots = FreeRoot::all(skeleton).into_iter().map(RootTracks::new).collect();
-        Animation { clock, muscle_tracks: Vec::new(), coordinate_tracks: Vec::new(), roots, events: Vec::new() }
+        Animation {
+            clock,
+            included: Included::default(),
+            corrections: Vec::new(),
+            muscle_tracks: Vec::new(),
+            coordinate_tracks: Vec::new(),
+            roots,
+            events: Vec::new(),
+        }
     }
 
     pub fn add_coordinate_track(&mut self, track: CoordinateTrack, skeleton: &Skeleton) {
@@ -88,13 +101,16 @@ impl Animation {
     pub fn sample_without_heading(&self, time: f64, in_place: bool, inputs: &mut Inputs) {
         let time = self.clock.bounded(time);
         let written = self.clock.written_time(time);
-        inputs.relax();
+        self.included.sample(written, inputs);
         for track in &self.muscle_tracks {
             inputs.raise(&track.members, track.signal.value(self.clock.delayed(written, track.delay)));
         }
         for track in &self.coordinate_tracks {
             let value = track.curve.value(self.clock.delayed(written, track.delay));
             inputs.overrides[track.coordinate.0] = Override::to(value);
+        }
+        for (coordinate, curve) in &self.corrections {
+            inputs.overrides[coordinate.0].offset = curve.value(written);
         }
         for tracks in &self.roots {
             tracks.set_translation(&self.clock, time, in_place, inputs);

@@ -46,13 +46,14 @@ pub(crate) fn cross_fade<'a>(
 }
 
 /// An override that only one side has fades against the muscles, so the pose is continuous in `weight`.
-fn mix(old: Override, new: Override, weight: f64) -> Override {
+pub(super) fn mix(old: Override, new: Override, weight: f64) -> Override {
     let total = old.weight + (new.weight - old.weight) * weight;
+    let offset = old.offset + (new.offset - old.offset) * weight;
     if total <= 0.0 {
-        return Override::NONE;
+        return Override { offset, ..Override::NONE };
     }
     let old_part = old.weight * (1.0 - weight) / total;
-    Override { value: new.value + (old.value - new.value) * old_part, weight: total }
+    Override { value: new.value + (old.value - new.value) * old_part, weight: total, offset }
 }
 
 /// A root may face any way, and a straight line between two rotation vectors can take the long way round. This puts

@@ -37,6 +37,10 @@ pub(super) fn add_root_tracks(ground: &Located<Ground>, animation: &mut Animatio
             animation.add_coordinate_track(CoordinateTrack { coordinate, curve, delay: 0.0 }, skeleton);
         }
     }
+    if ground.hold {
+        let times: Vec<f64> = samples.iter().map(|(time, _)| *time).collect();
+        animation.corrections = super::footholds::corrections(&feet, &times, animation, model);
+    }
 }
 
 /// The free joint that all the feet hang from.

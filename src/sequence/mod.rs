@@ -2,11 +2,14 @@
 
 mod animation;
 mod blend;
+mod clips;
 mod clock;
 mod compile;
 mod events;
+mod footholds;
 mod goals;
 mod ground;
+mod include;
 mod load;
 mod mask;
 mod ramps;
@@ -23,7 +26,9 @@ use crate::geometry::{Frame, GroundPose, Vec3};
 use crate::state::State;
 use animation::Animation;
 pub(crate) use blend::{cross_fade, fraction};
-pub(crate) use compile::compile;
+pub use clips::ClipOptions;
+use compile::compile;
+pub(crate) use load::Loader;
 pub use mask::Mask;
 pub(crate) use recorded::Activations;
 pub use recorded::RecordedMotion;
@@ -39,8 +44,10 @@ pub struct Sequence {
     animation: Arc<Animation>,
     is_in_place: bool,
     warnings: Arc<[Diagnostic]>,
-    /// Whether `ground` places its root, which then jerks a little with each key and each change of foot.
-    pub(crate) is_grounded: bool,
+    /// Whether loads should smooth it: a clip is noisy, and a root that `ground` places jerks a little with each key.
+    pub(crate) needs_smoothing: bool,
+    /// For a retargeted motion, each joint of its source with the bone that plays it.
+    pub(crate) matching: Arc<[[String; 2]]>,
     /// What a recording's own clock reads at time 0.
     start_time: f64,
     /// Those of a recording's rows, from 0.
@@ -57,7 +64,8 @@ impl Sequence {
             animation: Arc::new(animation),
             is_in_place: false,
             warnings: warnings.into(),
-            is_grounded: false,
+            needs_smoothing: false,
+            matching: Arc::default(),
             start_time: 0.0,
             recorded_times: None,
             activations: None,

@@ -30,11 +30,14 @@ pub(crate) use value::{Color, Located, Name, OneOr, TableOr};
 /// The newest version of the file formats.
 pub(crate) const FORMAT: i64 = 1;
 
+/// The skeleton file that is built in.
+pub(crate) const HUMANOID: &str = include_str!("../../skeletons/humanoid.toml");
+
 /// Of the parsed tree. That is three hundred humanoids, or a sequence of 400,000 keys, and parses within a second.
 const MAX_TREE_BYTES: usize = 200 << 20;
 
-const SKELETON_KEYS: [&str; 8] = ["bone", "muscle", "group", "wrap", "rope", "prop", "soft_body", "physics"];
-const SEQUENCE_KEYS: [&str; 7] = ["step", "track", "skeleton", "duration", "loop", "repeat", "ground"];
+const SKELETON_KEYS: [&str; 9] = ["bone", "skin", "muscle", "group", "wrap", "rope", "prop", "soft_body", "physics"];
+const SEQUENCE_KEYS: [&str; 8] = ["include", "step", "track", "skeleton", "duration", "loop", "repeat", "ground"];
 
 /// A file that had the right shape. Its report may hold errors already, such as misspelt keys, which
 /// are shown together with what the compiler finds.
@@ -52,23 +55,7 @@ impl Document {
     /// Reads either kind of file, and tells them apart by their keys.
     pub fn parse(source: Arc<Source>) -> Result<Document, Error> {
         let mut report = Report::new(source.clone());
-        if tree_bytes(&source.text) > MAX_TREE_BYTES {
-            let message = format!("{} is past the limit of about 200000 tables, or 400000 lists", source.name);
-            return Err(Error::past_limit(message, "check that it is the right file, or split it"));
-        }
-        let table = match DeTable::parse(&source.text) {
-            Ok(table) => table.into_inner(),
-            Err(error) => {
-                let span = error.span().map(Span::from).unwrap_or_default();
-                report.error_of_kind(
-                    ErrorKind::Syntax,
-                    span,
-                    format!("this is not valid TOML: {}", error.message()),
-                    syntax_help(error.message(), &source.text, span),
-                );
-                return Err(report.into_error());
-            }
-        };
+        let Some(table) = parse_table(&source, &mut report)? else { return Err(report.into_error()) };
         if !has_known_format(&table, &mut report) {
             return Err(report.into_error());
         }
@@ -110,6 +97,29 @@ impl Document {
             }
         }
     }
+}
+
+/// A file that maps a motion's joints to a skeleton's bones.
+pub(crate) fn parse_map(source: Arc<Source>) -> Result<Parsed<skeleton::BoneMap>, Error> {
+    let mut report = Report::new(source.clone());
+    match parse_table(&source, &mut report)? {
+        Some(table) => read(table, report),
+        None => Err(report.into_error()),
+    }
+}
+
+/// `None` after an error in the `report`.
+fn parse_table<'a>(source: &'a Source, report: &mut Report) -> Result<Option<DeTable<'a>>, Error> {
+    if tree_bytes(&source.text) > MAX_TREE_BYTES {
+        let message = format!("{} is past the limit of about 200000 tables, or 400000 lists", source.name);
+        return Err(Error::past_limit(message, "check that it is the right file, or split it"));
+    }
+    let parsed = DeTable::parse(&source.text).map_err(|error| {
+        let span = error.span().map(Span::from).unwrap_or_default();
+        let message = format!("this is not valid TOML: {}", error.message());
+        report.error_of_kind(ErrorKind::Syntax, span, message, syntax_help(error.message(), &source.text, span));
+    });
+    Ok(parsed.ok().map(toml::Spanned::into_inner))
 }
 
 /// Roughly what the parser will take, which for a file of tiny tables is hundreds of times its size.

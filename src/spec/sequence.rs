@@ -18,6 +18,8 @@ pub(crate) struct Sequence {
     /// The part of the loop by which twins play later.
     pub mirror_phase: Option<Number>,
     pub ground: Option<Located<Ground>>,
+    #[serde(rename = "include", deserialize_with = "every_element")]
+    pub includes: Vec<Include>,
     #[serde(rename = "step", deserialize_with = "every_element")]
     pub steps: Vec<Located<Step>>,
     #[serde(rename = "track", deserialize_with = "every_element")]
@@ -115,6 +117,32 @@ pub(crate) struct Poke {
     pub push: [f64; 3],
 }
 
+/// Plays a clip, a recording or another sequence within this one.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub(crate) struct Include {
+    /// A path, relative to this file.
+    pub file: Name,
+    /// Which of a glTF file's clips; the first, if left out.
+    pub clip: Option<Name>,
+    /// A file that says which bone each of the clip's joints plays, relative to this one.
+    pub map: Option<Name>,
+    /// When it starts; as the one before it starts to fade, if left out.
+    pub at: Option<Number>,
+    /// The stretch to play, in its own seconds; all of it, if left out.
+    pub from: Option<Number>,
+    pub to: Option<Number>,
+    /// 2 plays it twice as fast.
+    pub speed: Option<Number>,
+    /// How often it plays in all.
+    pub times: Option<Number>,
+    /// Seconds of cross-fade from what played before.
+    pub fade: Option<Number>,
+    #[serde(rename = "description")]
+    _description: Option<String>,
+    #[serde(rename = "extras")]
+    _extras: Option<Extras>,
+}
+
 /// Plays a stretch of the sequence several times over.
 #[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Repeat {
@@ -133,6 +161,9 @@ pub(crate) struct Ground {
     pub feet: Located<Vec<Name>>,
     #[serde(default)]
     pub flat: bool,
+    /// Also bends the legs, so that no planted foot slides where several stand at once.
+    #[serde(default)]
+    pub hold: bool,
     #[serde(rename = "description")]
     _description: Option<String>,
     #[serde(rename = "extras")]

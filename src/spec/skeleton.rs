@@ -34,10 +34,29 @@ pub(crate) struct Skeleton {
     #[serde(rename = "soft_body", deserialize_with = "every_element", skip_serializing_if = "Vec::is_empty")]
     pub soft_bodies: Vec<SoftBody>,
     pub physics: Option<Physics>,
+    pub skin: Option<Located<Skin>>,
     /// Makes a goal for a coordinate hold the other coordinates still, where muscles move several at once.
     #[serde(skip_serializing_if = "is_default")]
     pub isolate_goals: bool,
     pub format: Option<f64>,
+    pub description: Option<String>,
+    #[serde(rename = "extras", skip_serializing)]
+    pub _extras: Option<Extras>,
+}
+
+/// The surface that the bones and the muscles move.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+pub(crate) struct Skin {
+    /// A glTF or an OBJ file, relative to this one; the skin is grown over the bones and the muscles, if left out.
+    pub mesh: Option<Name>,
+    /// The metres in one of the mesh's units; 1 if left out.
+    pub scale: Option<Number>,
+    /// Metres between the muscles and the skin. More hides them.
+    pub fat: Option<Number>,
+    /// How strongly muscles show: 1 is true to their volume; 3 if left out.
+    pub bulge: Option<Number>,
+    /// Of a mesh that has no material of its own.
+    pub color: Option<Color>,
     pub description: Option<String>,
     #[serde(rename = "extras", skip_serializing)]
     pub _extras: Option<Extras>,
@@ -204,6 +223,8 @@ pub(crate) struct Muscle {
     pub thickest: Option<Number>,
     /// The bands of tendon across a bent belly or a sheet, as the rectus abdominis has three.
     pub intersections: Option<Number>,
+    /// How strongly it shows under the skin, in place of the skin's own `bulge`.
+    pub bulge: Option<Number>,
     pub color: Option<Color>,
     /// A letter or a digit to hold in the viewer.
     pub key: Option<Name>,
@@ -226,8 +247,8 @@ pub(crate) type Moves = TableOr<Vec<Name>, ByCoordinate>;
 /// TOML reads an unquoted `shoulder.x = 1` as a table.
 pub(crate) type ByCoordinate = BTreeMap<Name, TableOr<Number, BTreeMap<Name, Number>>>;
 
-/// Each number, with its full name.
-pub(crate) fn entries(table: &ByCoordinate) -> Vec<(Name, &Number)> {
+/// Each value, with its full name.
+pub(crate) fn entries<T>(table: &BTreeMap<Name, TableOr<T, BTreeMap<Name, T>>>) -> Vec<(Name, &T)> {
     let mut all = Vec::new();
     for (name, entry) in table {
         match entry {
@@ -238,6 +259,14 @@ pub(crate) fn entries(table: &ByCoordinate) -> Vec<(Name, &Number)> {
         }
     }
     all
+}
+
+/// A bone for each joint of a motion. TOML reads an unquoted `thigh.L` as a table too.
+pub(crate) type BoneMap = BTreeMap<Name, TableOr<Name, BTreeMap<Name, Name>>>;
+
+/// Each joint's full name, and its bone.
+pub(crate) fn entries_of_map(map: &BoneMap) -> Vec<(Name, Name)> {
+    entries(map).into_iter().map(|(joint, bone)| (joint, bone.clone())).collect()
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]

@@ -19,7 +19,8 @@ pub fn view(input: &Input, is_paused: bool, coloring: &Coloring) -> Result<(), E
     if shows_effort {
         terminal::report(LoadAnalysis::new(&project.model, project.sequences.first(), &options)?.warnings());
     }
-    let origin = Origin { request, ..Origin::new(input.files.clone(), input.in_place, &files) };
+    let origin =
+        Origin { request, clips: input.clips.options(), ..Origin::new(input.files.clone(), input.in_place, &files) };
     viewer::open(project, origin, Opening { is_paused, shows_effort, options }, &terminal::report)
 }
 

@@ -37,8 +37,11 @@ pub(crate) struct Search<'a> {
     points: Vec<TravelPoint<'a>>,
     /// From 0 to 1: a step changes a muscle with a larger weight more.
     pub(super) weights: Vec<f64>,
-    /// The least progress that is allowed.
+    /// The least and the greatest progress that is allowed.
     floors: Vec<f64>,
+    ceilings: Vec<f64>,
+    /// Radians. With no error above this, the targets count as met.
+    pub(super) tolerance: f64,
     /// The progress that relaxing heads for.
     home: Vec<f64>,
     /// The bones' frames there.
@@ -69,6 +72,8 @@ impl<'a> Search<'a> {
             points: Vec::new(),
             weights: if has_points { weights::limbs_first(rule, &muscles) } else { vec![1.0; muscles.len()] },
             home: floors.clone(),
+            ceilings: vec![1.0; muscles.len()],
+            tolerance: MET,
             home_frames: vec![Frame::identity(); skeleton.bones.len()],
             ranges: ReachableRanges::new(rule),
             // So a quarter of the figure's size counts as a radian.
@@ -92,6 +97,19 @@ impl<'a> Search<'a> {
     fn progress_of(&self, contractions: &[f64]) -> Vec<f64> {
         let progress = self.muscles.iter().zip(&self.curves).map(|(id, curve)| curve.progress(contractions[id.0]));
         progress.zip(&self.floors).map(|(progress, floor)| progress.max(*floor)).collect()
+    }
+
+    /// Keeps each contraction near that of other answers. Each comes as its progress, with the largest difference.
+    pub(super) fn stay_within<'p>(&mut self, others: impl Iterator<Item = (&'p [f64], f64)>) {
+        self.floors.fill(0.0);
+        self.ceilings.fill(1.0);
+        for (progress, most) in others {
+            for (index, (curve, &own)) in self.curves.iter().zip(progress).enumerate() {
+                let [low, high] = curve.near(own, most);
+                self.floors[index] = self.floors[index].max(low);
+                self.ceilings[index] = self.ceilings[index].min(high).max(self.floors[index]);
+            }
+        }
     }
 
     /// Makes the next run start from these contractions.
@@ -119,7 +137,7 @@ impl<'a> Search<'a> {
     }
 
     fn is_met(&self) -> bool {
-        self.worst_error() <= MET
+        self.worst_error() <= self.tolerance
     }
 
     /// From a coordinate's own unit to that of the errors.
@@ -206,11 +224,14 @@ impl<'a> Search<'a> {
     }
 
     /// Levenberg-Marquardt from `start`. Returns the cost where it ends.
-    fn descend(&mut self, start: Vec<f64>) -> f64 {
+    fn descend(&mut self, mut start: Vec<f64>) -> f64 {
+        for ((own, floor), ceiling) in start.iter_mut().zip(&self.floors).zip(&self.ceilings) {
+            *own = own.max(*floor).min(*ceiling);
+        }
         let mut cost = self.evaluate(start);
         let (mut damping, mut stalls) = (FIRST_DAMPING, 0);
         for _ in 0..MAX_STEPS {
-            if self.worst_error() <= 0.3 * MET || stalls == MAX_STALLS {
+            if self.worst_error() <= 0.3 * self.tolerance || stalls == MAX_STALLS {
                 break;
             }
             let smoothing = (0.5 * self.worst_error()).clamp(1e-4, 0.03);
@@ -218,7 +239,8 @@ impl<'a> Search<'a> {
             let (from, errors) = (self.progress.clone(), self.errors.clone());
             // More damping gives a shorter step, until one goes downhill.
             loop {
-                let to = bounded_step(&jacobian, &errors, &from, &self.floors, &self.weights, damping);
+                let to =
+                    bounded_step(&jacobian, &errors, &from, [&self.floors, &self.ceilings], &self.weights, damping);
                 let new_cost = self.evaluate(to);
                 if new_cost < cost {
                     stalls = if new_cost > STALLED * cost { stalls + 1 } else { 0 };

@@ -5,8 +5,9 @@ mod tracks;
 
 use super::animation::Animation;
 use super::clock::{Clock, Repeat};
+use super::include::{self, Take};
 use super::seams::SEAM_TOLERANCE;
-use super::{Sequence, ground, seams};
+use super::{Loader, Sequence, ground, seams};
 use crate::compile::budget::Budget;
 use crate::compile::limits;
 use crate::compile::mirror::Side;
@@ -17,8 +18,14 @@ use crate::spec::sequence as spec;
 use crate::spec::skeleton::Number;
 use crate::spec::{Located, Name, Parsed};
 
-pub(crate) fn compile(Parsed { spec, mut report }: Parsed<spec::Sequence>, model: &Model) -> Result<Sequence, Error> {
-    let animation = Animation::new(clock(&spec, &mut report), &model.skeleton);
+pub(super) fn compile(
+    Parsed { spec, mut report }: Parsed<spec::Sequence>,
+    model: &Model,
+    loader: &mut Loader<'_>,
+) -> Result<Sequence, Error> {
+    let takes = include::load_takes(&spec.includes, model, loader, &mut report)?;
+    let clock = clock(&spec, takes.iter().map(Take::end).fold(0.0, f64::max), &mut report);
+    let animation = Animation::new(clock, &model.skeleton);
     let mut builder = Builder { animation, spec: &spec, model, report: &mut report, budget: Budget::MEMBERS };
     spec.tracks.iter().for_each(|track| builder.add_track(track));
     builder.add_steps();
@@ -27,19 +34,24 @@ pub(crate) fn compile(Parsed { spec, mut report }: Parsed<spec::Sequence>, model
     if report.error_count() == 0 {
         seams::check(&animation, &spec, model, &mut report);
     }
+    let needs_smoothing = spec.ground.is_some() || !takes.is_empty();
+    if !takes.is_empty() && report.error_count() == 0 {
+        include::add_takes(takes, spec.ground.is_none(), &mut animation, model);
+    }
     if let Some(ground) = &spec.ground {
         ground::add_root_tracks(ground, &mut animation, model, &mut report);
     }
     let source = report.source().clone();
-    Ok(Sequence { is_grounded: spec.ground.is_some(), ..Sequence::new(&source, animation, report.finish()?) })
+    Ok(Sequence { needs_smoothing, ..Sequence::new(&source, animation, report.finish()?) })
 }
 
-fn clock(spec: &spec::Sequence, report: &mut Report) -> Clock {
+/// `included` is the time at which the last include ends.
+fn clock(spec: &spec::Sequence, included: f64, report: &mut Report) -> Clock {
     let seconds = |number: &Option<Number>| number.as_ref().map_or(0.0, |number| number.value);
     let step_ends = spec.steps.iter().map(|step| seconds(&step.at) + seconds(&step.over));
     let track_ends = spec.tracks.iter().filter_map(|track| Some(track.keys.last()?[0]));
     // To the nanosecond, so that 0.1 + 0.2 ends at 0.3.
-    let last_change = step_ends.map(|end| (end * 1e9).round() / 1e9).chain(track_ends).fold(0.0, f64::max);
+    let last_change = step_ends.map(|end| (end * 1e9).round() / 1e9).chain(track_ends).fold(included, f64::max);
     let written = limits::positive("duration", spec.duration.as_ref(), report).unwrap_or(last_change);
 
     let mut listed: Vec<&spec::Repeat> = spec.repeats.iter().collect();

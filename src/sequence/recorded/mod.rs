@@ -2,6 +2,7 @@
 
 mod activations;
 mod columns;
+mod looping;
 mod short_way;
 mod units;
 
@@ -11,12 +12,15 @@ use std::sync::Arc;
 
 use super::Sequence;
 use super::animation::{Animation, CoordinateTrack, MuscleTrack, Signal};
+use super::clips::{ClipFacts, ClipOptions};
 use super::clock::Clock;
+use crate::character::is_character;
 use crate::diagnostic::{Diagnostic, Error, Report, Source, Span};
 use crate::files::Files;
 use crate::geometry::Curve;
 use crate::kinematics::{Coordinate, CoordinateId, MuscleId, Skeleton};
 use crate::model::Model;
+use crate::retarget::Retargeted;
 use crate::spec::recording::Recording;
 use crate::spec::text::rounded;
 pub(crate) use activations::Activations;
@@ -26,7 +30,8 @@ use units::Units;
 /// Radians or metres. Recordings stray past a limit by this much from noise alone.
 const NOISE: f64 = 2e-3;
 
-/// Recorded joint angles from a `.mot`, `.sto` or `.csv` file, matched to one model.
+/// Recorded joint angles from a `.mot`, `.sto` or `.csv` file, or a clip from a glTF or a BVH file, matched to one
+/// model.
 ///
 /// [`Sequence::load`] plays such a file directly. Read it as this to [`Fit`](crate::Fit) contractions to it.
 #[derive(Clone)]
@@ -43,11 +48,28 @@ pub struct RecordedMotion {
     /// From the columns named after muscles or groups.
     activations: Option<Arc<Activations>>,
     pub(crate) warnings: Vec<Diagnostic>,
+    pub(crate) clip: ClipFacts,
 }
 
 impl RecordedMotion {
-    /// Reads a recording, and matches its columns to the model's coordinates by name.
+    /// Reads a recording, and matches its columns to the model's coordinates by name. A clip of another rig is retargeted.
     pub fn read(path: impl AsRef<Path>, model: &Model, files: &mut Files) -> Result<RecordedMotion, Error> {
+        RecordedMotion::read_with(path, model, &ClipOptions::new(), files)
+    }
+
+    /// As [`RecordedMotion::read`], with a choice of the clip and of its matching.
+    pub fn read_with(
+        path: impl AsRef<Path>,
+        model: &Model,
+        options: &ClipOptions,
+        files: &mut Files,
+    ) -> Result<RecordedMotion, Error> {
+        if is_character(path.as_ref()) {
+            return RecordedMotion::of_file(path.as_ref(), model, options, files);
+        }
+        if options.clip.is_some() {
+            return Err(options.missing(&[]));
+        }
         let motion = RecordedMotion::new(&Recording::read(path.as_ref(), files)?, model)?;
         if motion.only_activations().is_some() {
             let message =
@@ -90,7 +112,30 @@ impl RecordedMotion {
             tracks,
             contractions,
             warnings,
+            clip: ClipFacts::default(),
         })
+    }
+
+    /// With a track for each coordinate that can move, and for each locked one that does all the same.
+    pub(super) fn of_rows(
+        source: Arc<Source>,
+        Retargeted { times, rows, matching, warnings }: Retargeted,
+        model: &Model,
+    ) -> RecordedMotion {
+        let coordinates = &model.skeleton.coordinates;
+        let has_moved = |index: usize| rows.iter().any(|row| (row[index] - coordinates[index].rest).abs() > 1e-6);
+        let is_played = |&index: &usize| {
+            let own = &coordinates[index];
+            own.follows.is_none()
+                && (!own.is_locked()
+                    || own.ball.map_or(has_moved(index), |first| (first.0..first.0 + 3).any(has_moved)))
+        };
+        let tracks = (0..coordinates.len())
+            .filter(is_played)
+            .map(|index| (CoordinateId(index), rows.iter().map(|row| row[index]).collect()));
+        let (tracks, contractions) = (tracks.collect(), Vec::new());
+        let clip = ClipFacts { name: Some(String::new()), matching: matching.into(), ..ClipFacts::default() };
+        RecordedMotion { source, start_time: 0.0, times, tracks, contractions, activations: None, warnings, clip }
     }
 
     /// Seconds from its first row to its last.
@@ -110,8 +155,15 @@ impl RecordedMotion {
 
     /// A sequence that sets its coordinates outright, and plays any contractions that it has.
     pub fn to_sequence(&self, model: &Model) -> Sequence {
-        let clock = Clock { written: self.duration(), is_looping: false, repeats: Vec::new() };
+        let clock = Clock { written: self.duration(), is_looping: self.clip.is_looping, repeats: Vec::new() };
         let mut animation = Animation::new(clock, &model.skeleton);
+        match self.clip.is_looping && !self.clip.matching.is_empty() {
+            true => looping::closed(self, &mut animation, &model.skeleton).add_tracks(animation, model),
+            false => self.add_tracks(animation, model),
+        }
+    }
+
+    fn add_tracks(&self, mut animation: Animation, model: &Model) -> Sequence {
         let mut all_keys: Vec<_> = self.tracks.iter().map(|(_, values)| self.keys(values)).collect();
         for tracks in &animation.roots {
             short_way::add_keys(&tracks.root, self, &mut all_keys);
@@ -124,12 +176,16 @@ impl RecordedMotion {
             let signal = Signal::Keys(Curve::linear(self.keys(values)));
             animation.muscle_tracks.push(MuscleTrack { members: vec![(*muscle, 1.0)], delay: 0.0, signal });
         }
-        Sequence {
+        let mut sequence = Sequence {
             start_time: self.start_time,
-            recorded_times: Some(self.times[..].into()),
+            recorded_times: (self.clip.name.is_none() || self.clip.has_frames).then(|| self.times[..].into()),
             activations: self.activations.clone(),
+            needs_smoothing: self.clip.name.is_some(),
+            matching: self.clip.matching.clone(),
             ..Sequence::new(&self.source, animation, self.warnings.clone())
-        }
+        };
+        self.clip.name.iter().for_each(|name| sequence.set_name(name));
+        sequence
     }
 
     /// Its activations, if it holds nothing else.

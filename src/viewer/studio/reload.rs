@@ -11,6 +11,7 @@ use crate::loads::{LoadOptions, Request};
 use crate::model::Model;
 use crate::project::Project;
 use crate::scene::{Part, Stage};
+use crate::sequence::ClipOptions;
 
 /// Where a project came from, to load it again.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +19,7 @@ pub(crate) struct Origin {
     /// As given on the command line; none for the built-in demo.
     pub paths: Vec<PathBuf>,
     pub in_place: bool,
+    pub clips: ClipOptions,
     /// The flags for loads. Its weights are only the first ones: from then on, the studio keeps them.
     pub request: Request,
     /// Every file that the last load read or looked for.
@@ -30,6 +32,7 @@ impl Origin {
         Origin {
             paths,
             in_place,
+            clips: ClipOptions::new(),
             request: Request::default(),
             watched: files.paths_read().map(Path::to_owned).collect(),
         }
@@ -43,7 +46,7 @@ impl Origin {
     fn load(&mut self) -> Result<(Project, LoadOptions), Error> {
         let mut files = Files::on_disk();
         let request = Request { weights: Vec::new(), ..self.request.clone() };
-        let outcome = Project::load(&self.paths, &mut files).and_then(|mut project| {
+        let outcome = Project::load_with(&self.paths, &self.clips, &mut files).and_then(|mut project| {
             request.read_for_showing(&mut project, &mut files).map(|options| (project, options))
         });
         // A broken sequence no longer names its skeleton, which must stay watched all the same.

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use uses::{Path, Uses};
 
-const STAGES: [&str; 24] = [
+const STAGES: [&str; 26] = [
     "diagnostic",
     "geometry",
     "files",
@@ -15,6 +15,7 @@ const STAGES: [&str; 24] = [
     "mechanics",
     "contraction",
     "state",
+    "character",
     "appearance",
     "secondary",
     "compile",
@@ -22,6 +23,7 @@ const STAGES: [&str; 24] = [
     "inverse",
     "model",
     "builder",
+    "retarget",
     "sequence",
     "player",
     "project",

@@ -79,8 +79,7 @@ impl Effort {
         posing(playhead.time(), &mut played);
         model.update_coordinates(&mut played);
         // The play head carries the root about, which changes no load.
-        for index in
-            (0..model.coordinates().len()).filter(|&index| !model.skeleton.is_of_free_root(CoordinateId(index)))
+        for index in (0..model.coordinates().len()).filter(|&index| !model.skeleton.is_unactuated(CoordinateId(index)))
         {
             let added = shown.state.kinematics.coordinates[index] - played.kinematics.coordinates[index];
             analysis.instant.coordinates[index] += added;
