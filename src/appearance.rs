@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::character::{GltfFile, MeshPart};
 use crate::geometry::{Placement, Point, Surface, Vec3};
 use crate::kinematics::BoneId;
 use crate::spec::Color;
@@ -16,6 +17,42 @@ pub(crate) struct Appearance {
     pub ropes: Vec<RopeLook>,
     pub props: Vec<PropLook>,
     pub soft_bodies: Vec<SoftBodyLook>,
+    /// Where the file has a `[skin]`.
+    pub skin: Option<SkinLook>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SkinLook {
+    /// With none, it is grown.
+    pub mesh: Option<Arc<OwnMesh>>,
+    /// Metres.
+    pub fat: Option<f64>,
+    pub bulge: Option<f64>,
+    pub color: Option<Color>,
+}
+
+/// A user's mesh, in the rest pose.
+#[derive(Debug)]
+pub(crate) struct OwnMesh {
+    /// Their weights are on bones, or are empty where they are yet to be found.
+    pub parts: Vec<MeshPart>,
+    pub original: Option<Original>,
+}
+
+/// The file of a character whose joints are all bones, so that it can be written back.
+#[derive(Clone)]
+pub(crate) struct Original {
+    pub file: Arc<GltfFile>,
+    /// For each of its joints: the bone, and the joint's own axes at rest.
+    pub joints: Vec<(BoneId, Placement)>,
+    /// The metres in one of the file's units.
+    pub scale: f64,
+}
+
+impl std::fmt::Debug for Original {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.file.source.name)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -48,6 +85,8 @@ pub(crate) struct MuscleLook {
     pub thickest: f64,
     /// Bands of tendon across it.
     pub intersections: usize,
+    /// In place of the skin's.
+    pub bulge: Option<f64>,
 }
 
 #[derive(Clone, Debug)]

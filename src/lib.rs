@@ -25,6 +25,8 @@
 //! | Play and cross-fade sequences, with layers and root motion | [`Player`], [`Mask`] |
 //! | Feed an engine's skeleton, for one figure or a crowd | [`Model::pose_bones`], [`Model::pose_all`] |
 //! | Draw bones, bellies and tendons yourself | [`Figure`], [`Scene`] |
+//! | Move a skin with the bones and the muscles | [`Skin`] |
+//! | Play a character's clips, or retarget them | [`Sequence::load_with`], [`ClipOptions`] |
 //! | Move ropes, props and soft bodies | [`LiveSimulation`], [`Simulation`] |
 //! | Find the contractions for a pose or a recording | [`Model::solve`], [`Fit`] |
 //! | Find joint moments, ground forces and muscle effort | [`LoadAnalysis`], [`LoadTable`] |
@@ -83,7 +85,7 @@ pub use model::{
 };
 pub use player::{LayerId, Player, RootMotion};
 pub use project::Project;
-pub use scene::{Figure, Finish, Part, Print, Scene, SceneOptions, Shape};
+pub use scene::{Figure, Finish, Part, Print, Scene, SceneOptions, Shape, Show, Skin, SkinVertices};
 pub use secondary::{ObjectId, Particles};
 pub use sequence::{ClipOptions, Mask, RecordedMotion, Sequence};
 pub use simulation::{LiveSimulation, Simulation};

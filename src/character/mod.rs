@@ -73,6 +73,8 @@ pub(crate) struct MeshPart {
     /// Linear red, green and blue for each vertex, or none.
     pub colors: Vec<[f32; 3]>,
     pub material: Material,
+    /// Whether it hangs from a joint as a helmet does, and is no skin.
+    pub is_rigid: bool,
     /// Its node and its primitive in the file, and the map from their vertices to the bind pose.
     pub origin: (usize, usize, Placement),
 }
@@ -80,15 +82,23 @@ pub(crate) struct MeshPart {
 /// The joints or the bones that carry a vertex, with weights that add up to 1. The heaviest comes first.
 pub(crate) type Weights = [(u32, f32); 4];
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Material {
-    /// Linear red, green and blue.
-    pub color: [f32; 3],
+    /// Linear red, green and blue, unless the mesh has no material.
+    pub color: Option<[f32; 3]>,
     /// The bytes of a PNG or a JPEG file.
     pub texture: Option<Arc<[u8]>>,
     /// Whether the texture's alpha cuts holes.
     pub has_holes: bool,
     pub is_double_sided: bool,
+}
+
+impl MeshPart {
+    /// With no weights and no material.
+    pub fn plain(mesh: Mesh) -> MeshPart {
+        let (weights, colors, material) = Default::default();
+        MeshPart { mesh, weights, colors, material, is_rigid: false, origin: (0, 0, Placement::identity()) }
+    }
 }
 
 pub(crate) fn is_character(path: &Path) -> bool {

@@ -6,7 +6,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::loading::{Coloring, Loading};
 use crate::export::FORMATS;
-use crate::{CharacterMuscles, ClipOptions};
+use crate::{CharacterMuscles, ClipOptions, Show};
 
 /// Animate skeletons by contracting muscles.
 ///
@@ -44,6 +44,9 @@ Hold a muscle's key to contract it. F1 lists the other keys.")]
         /// Start still; Space plays
         #[arg(long)]
         paused: bool,
+        /// What to show [default: skin if the skeleton has a [skin], and otherwise muscles]
+        #[arg(long, value_enum, value_name = "WHAT", ignore_case = true)]
+        show: Option<Show>,
         #[command(flatten)]
         coloring: Coloring,
     },
@@ -234,6 +237,9 @@ pub(super) struct Export {
     /// Leave the muscles, ropes, props and soft bodies out of a glTF file
     #[arg(long)]
     pub bones_only: bool,
+    /// What to show [default: skin if the skeleton has a [skin], and otherwise muscles]
+    #[arg(long, value_enum, value_name = "WHAT", ignore_case = true)]
+    pub show: Option<Show>,
     #[command(flatten)]
     pub coloring: Coloring,
 }
@@ -309,6 +315,9 @@ pub(super) struct Render {
     /// Mark each joint and its axes, and show the wrap surfaces
     #[arg(long)]
     pub joints: bool,
+    /// What to show [default: skin if the skeleton has a [skin], and otherwise muscles]
+    #[arg(long, value_enum, value_name = "WHAT", ignore_case = true)]
+    pub show: Option<Show>,
     /// Frames a second in a GIF, up to 50
     #[arg(long, value_name = "N", default_value_t = 25.0, value_parser = above_zero)]
     pub fps: f64,

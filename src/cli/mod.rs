@@ -34,7 +34,7 @@ pub fn main() -> ExitCode {
     crate::files::unfinished::remove_on_interrupt();
     let outcome = match Arguments::parse().command {
         None => demo::run(),
-        Some(Command::View { input, paused, coloring }) => graphics::view(&input, paused, &coloring),
+        Some(Command::View { input, paused, show, coloring }) => graphics::view(&input, paused, show, &coloring),
         Some(Command::New { name, from }) => new::run(&name, from.as_deref()),
         Some(Command::Check { files, clips }) => check::run(&files, &clips.options()),
         Some(Command::Pose { input, posing, json }) => pose::run(&input, &posing, json),

@@ -20,6 +20,7 @@ mod muscles;
 pub(crate) mod paths;
 mod secondary;
 mod shapes;
+mod skin;
 mod soles;
 mod surfaces;
 
@@ -69,6 +70,8 @@ pub(crate) fn compile(spec: &spec::Skeleton, files: &mut Files, report: &mut Rep
     // Sweeps over a broken skeleton would only report the same mistakes in other words.
     let skeleton_is_sound = report.error_count() == errors_before;
     meshes::add_meshes(&bones, &mut parts.appearance.bones, files, report);
+
+    parts.appearance.skin = spec.skin.as_ref().map(|skin| skin::look(skin, &parts.skeleton, files, report));
 
     let muscles = with_twins(&spec.muscles, |muscle| (&muscle.name, &muscle.mirror), report);
     let groups = with_twins(&spec.groups, |group| (&group.name, &group.mirror), report);

@@ -32,6 +32,7 @@ pub(super) fn read(spec: &Muscle, side: Side, skeleton: &Skeleton, report: &mut 
     let intersections = spec.intersections.as_ref().filter(|count| count.value != 0.0);
     MuscleLook {
         color: spec.color,
+        bulge: limits::not_negative("bulge", spec.bulge.as_ref(), report),
         form,
         thickest: limits::fraction("thickest", spec.thickest.as_ref(), report).unwrap_or(0.5),
         intersections: limits::count("intersections", intersections, MAX_INTERSECTIONS, report).unwrap_or(0),

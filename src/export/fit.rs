@@ -19,7 +19,9 @@ const CLIP_STEP: f64 = 1.0 / 30.0;
 const MAX_PARTS: f64 = 50.0;
 /// Degrees that may be given up for fewer keys, at the worst moment: of recorded angles, and of a clip.
 const TOLERANCE: f64 = 0.5;
-const CLIP_TOLERANCE: f64 = 1.7;
+const CLIP_TOLERANCE: f64 = 1.5;
+/// The same, for each key of a clip that is then tried without.
+const CLIP_PRUNING: f64 = 3.0;
 /// Samples times muscles, which all stay in memory.
 const MAX_VALUES: usize = 10_000_000;
 /// A worse error gets a warning with its cause: 2°, or 2 mm.
@@ -178,6 +180,7 @@ fn fitted_tracks(
 
     let (closeness, tolerance) =
         if is_clip { (Closeness::EDITABLE, CLIP_TOLERANCE) } else { (Closeness::CLOSE, TOLERANCE) };
+    let pruned_to = is_clip.then_some(CLIP_PRUNING);
     let mut groups =
         independent_groups(model.forward_rule(), &by_muscles.iter().map(|(id, _)| *id).collect::<Vec<_>>());
     groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
@@ -186,7 +189,7 @@ fn fitted_tracks(
         let targets = |time: f64| own.iter().map(|(id, curve)| Target::Coordinate(*id, curve.value(time))).collect();
         let samples = track(model.forward_rule(), model.state(), &times, &targets, closeness, on_sample);
         let (times, contractions): (Vec<f64>, Vec<Vec<f64>>) = samples.into_iter().unzip();
-        thinned(model, &times, muscle_columns(model, &contractions), tolerance)
+        thinned(model, &times, muscle_columns(model, &contractions), tolerance, pruned_to)
     };
     let total = groups.len() * closeness.passes * times.len();
     let of_muscles = on_all_cores(&groups, &fit_group, &|done| on_progress(done, total));
@@ -198,7 +201,7 @@ fn fitted_tracks(
     };
     let moving =
         outright.iter().map(column).filter(|own| !is_clip || own.values.iter().any(|value| value.abs() > 1e-3));
-    Ok([thinned(model, &times, moving.collect(), tolerance), of_muscles.concat()].concat())
+    Ok([thinned(model, &times, moving.collect(), tolerance, None), of_muscles.concat()].concat())
 }
 
 fn muscle_columns(model: &Model, contractions: &[Vec<f64>]) -> Vec<Column> {

@@ -22,6 +22,7 @@ use crate::files::extension;
 use crate::files::output::{Existing, check_output, write_file};
 use crate::loads::LoadOptions;
 use crate::model::{Model, Pose};
+use crate::scene::Show;
 use crate::sequence::{Sequence, play};
 use crate::spec::LARGEST_NUMBER;
 pub use fit::{Fit, Residual};
@@ -86,6 +87,7 @@ pub struct Export<'a> {
     fps: f64,
     scale: f64,
     bones_only: bool,
+    show: Option<Show>,
     activations: Option<&'a LoadOptions>,
     on_progress: &'a dyn Fn(usize, usize),
 }
@@ -110,6 +112,7 @@ impl<'a> Export<'a> {
             fps: 30.0,
             scale: 1.0,
             bones_only: false,
+            show: None,
             activations: None,
             on_progress: &|_, _| {},
         }
@@ -128,6 +131,15 @@ impl<'a> Export<'a> {
     /// Leaves the muscles, ropes, props and soft bodies out of a glTF file.
     pub fn bones_only(self, bones_only: bool) -> Self {
         Export { bones_only, ..self }
+    }
+
+    /// What a glTF file holds. By default that is the skin if the model has one, and otherwise the muscles.
+    pub fn show(self, show: Show) -> Self {
+        Export { show: Some(show), ..self }
+    }
+
+    fn shown(&self) -> Show {
+        if self.bones_only { Show::Bones } else { self.show.unwrap_or(Show::usual(self.model)) }
     }
 
     /// Gives each belly of a glTF file a second morph weight, `activation`, worked out with these options. Measured
@@ -180,7 +192,7 @@ impl<'a> Export<'a> {
             ExportFormat::Glb | ExportFormat::Gltf => {
                 let clips: Vec<Clip<'_>> =
                     self.sequences.iter().map(|sequence| self.clip(Some(sequence))).collect::<Result<_, _>>()?;
-                let document = gltf::build(self.model, &clips, self.bones_only, self.activations)?;
+                let document = gltf::build(self.model, &clips, self.shown(), self.activations)?;
                 Box::new(move |out| document.write(format == ExportFormat::Glb, out))
             }
         })

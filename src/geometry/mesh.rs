@@ -36,12 +36,14 @@ pub(crate) struct Vertex {
     /// How much light reaches it, from 0 in a deep hollow to 1.
     pub openness: f64,
     pub uv: Uv,
+    /// Linear red, green and blue, which multiply its shape's colour.
+    pub tint: [f32; 3],
 }
 
 impl Vertex {
     /// In the open, and with no normal yet.
     pub fn at(position: Vec3) -> Vertex {
-        Vertex { position, normal: Vec3::zeros(), openness: 1.0, uv: Uv::zeros() }
+        Vertex { position, normal: Vec3::zeros(), openness: 1.0, uv: Uv::zeros(), tint: [1.0; 3] }
     }
 }
 
@@ -127,6 +129,11 @@ impl Mesh {
     /// Each vertex's place in a texture, with v upwards. They are 0 on a mesh that has no picture.
     pub fn texture_coordinates(&self) -> impl ExactSizeIterator<Item = [f32; 2]> {
         self.vertices.iter().map(|vertex| vertex.uv.cast().into())
+    }
+
+    /// Each vertex's linear red, green and blue, which multiply its shape's colour. They are 1 on all but a skin.
+    pub fn tints(&self) -> impl ExactSizeIterator<Item = [f32; 3]> {
+        self.vertices.iter().map(|vertex| vertex.tint)
     }
 
     /// Indices of vertices, counter-clockwise as seen from outside.

@@ -2,6 +2,7 @@
 
 mod clamp;
 mod curve;
+mod distance_field;
 mod function;
 mod ground_pose;
 mod low_pass;
@@ -15,6 +16,7 @@ mod wrap;
 
 pub(crate) use clamp::{clamp_finite, clamp_non_negative};
 pub(crate) use curve::{Curve, Ends, smoothstep};
+pub(crate) use distance_field::Grid;
 pub(crate) use function::Function;
 pub(crate) use ground_pose::GroundPose;
 pub(crate) use low_pass::{low_pass, padded};

@@ -16,6 +16,10 @@ const IDLE: f64 = 0.06;
 /// Radians. A muscle that turns its joints by less has no selectivity to speak of.
 const LEAST_TURN: f64 = 9e-4;
 
+/// Radians. A sample that lags by more may change its contractions so many times faster than is usual.
+const LAGGING: f64 = 0.035;
+const HASTE: f64 = 3.0;
+
 /// How closely to follow the targets. Angles are in radians.
 #[derive(Clone, Copy)]
 pub(crate) struct Closeness {
@@ -49,11 +53,11 @@ impl Closeness {
     pub const EDITABLE: Closeness = Closeness {
         passes: 4,
         good_enough: 6e-3,
-        slack: 8e-3,
+        slack: 0.012,
         sag: 0.03,
         max_halvings: 1,
-        restarts: 3,
-        fastest_change: 9.0,
+        restarts: 5,
+        fastest_change: 11.0,
     };
 }
 
@@ -136,16 +140,24 @@ impl Tracker<'_> {
                 first_relaxation: ((time - last.time) / LETTING_GO).min(0.3),
                 ..SearchLimits::STEADY
             });
-            self.limit_change(samples.last().into_iter(), time);
-            samples.push(self.solve(time, self.search.progress.clone(), limits));
+            self.limit_change(samples.last().into_iter(), time, 1.0);
+            let mut sample = self.solve(time, self.search.progress.clone(), limits);
+            if sample.error > LAGGING && self.closeness.fastest_change.is_finite() {
+                // The motion itself may demand a faster change.
+                self.limit_change(samples.last().into_iter(), time, HASTE);
+                let faster = self.solve(time, sample.progress.clone(), limits);
+                sample = if faster.error < 0.6 * sample.error { faster } else { sample };
+                self.search.progress.clone_from(&sample.progress);
+            }
+            samples.push(sample);
             on_done();
         }
         samples
     }
 
     /// Bounds the search at `time` to what the contractions can come to from these samples.
-    fn limit_change<'s>(&mut self, neighbours: impl Iterator<Item = &'s Sample>, time: f64) {
-        let fastest = self.closeness.fastest_change;
+    fn limit_change<'s>(&mut self, neighbours: impl Iterator<Item = &'s Sample>, time: f64, haste: f64) {
+        let fastest = haste * self.closeness.fastest_change;
         if fastest.is_finite() {
             self.search.stay_within(neighbours.map(|other| (&other.progress[..], fastest * (time - other.time).abs())));
         }
@@ -158,7 +170,7 @@ impl Tracker<'_> {
         let starts: Vec<Vec<f64>> = (0..samples.len()).map(|index| smoothed(samples, index, &peaks)).collect();
         for (index, start) in starts.into_iter().enumerate() {
             let neighbours = [index.wrapping_sub(1), index + 1].into_iter().filter_map(|other| samples.get(other));
-            self.limit_change(neighbours, samples[index].time);
+            self.limit_change(neighbours, samples[index].time, 1.0);
             let sample = &mut samples[index];
             // With the busy muscles, or else with a little help from the others.
             for least_weight in [0.0, 0.01] {
@@ -187,7 +199,7 @@ impl Tracker<'_> {
         let end = self.contractions(to);
         let halfway: Vec<f64> = all[all.len() - 1].1.iter().zip(&end).map(|(from, to)| 0.5 * (from + to)).collect();
         self.search.targets = (self.targets_at)(middle_time);
-        self.limit_change([from, to].into_iter(), middle_time);
+        self.limit_change([from, to].into_iter(), middle_time, HASTE);
         self.search.start_from(&halfway);
         let start = self.search.progress.clone();
         self.search.evaluate(start.clone());

@@ -46,6 +46,11 @@ pub struct KeyInfo<'a> {
 }
 
 impl Model {
+    /// Whether its file has a `[skin]`, as an imported character does.
+    pub fn has_skin(&self) -> bool {
+        self.appearance.skin.is_some()
+    }
+
     /// Every joint, in the order of their bones.
     ///
     /// ```

@@ -12,6 +12,7 @@ mod muscles;
 mod print;
 mod secondary;
 mod shape;
+mod skin;
 #[cfg(feature = "viewer")]
 mod stage;
 mod surfaces;
@@ -31,6 +32,8 @@ pub(crate) use muscles::{TENDON, tendon_radius};
 pub use print::Print;
 pub(crate) use secondary::{link_mesh, link_placements};
 pub use shape::{Finish, Part, Shape};
+pub(crate) use skin::{MorphTarget, Original};
+pub use skin::{Show, Skin, SkinVertices};
 #[cfg(feature = "viewer")]
 pub(crate) use stage::{Stage, samples};
 
@@ -79,6 +82,8 @@ pub struct Scene {
     pub(crate) meshes: Vec<Mesh>,
     /// The number of the figure's meshes.
     first_mesh: usize,
+    /// To pick its bones by.
+    skin: Option<Skin>,
 }
 
 impl Scene {
@@ -87,7 +92,7 @@ impl Scene {
         let model = pose.model;
         let first_prop_mesh = FIRST_BONE + model.bones().len();
         let first_mesh = first_prop_mesh + MESHES_PER_PROP * model.secondary.props.len();
-        let mut scene = Scene { shapes: Vec::new(), meshes: Vec::new(), first_mesh };
+        let mut scene = Scene { shapes: Vec::new(), meshes: Vec::new(), first_mesh, skin: None };
         for (id, _) in model.bones() {
             joints::add_bone(pose, id, options, &mut scene.shapes);
         }
@@ -114,6 +119,24 @@ impl Scene {
         loads::add_signs(pose, loads, self);
     }
 
+    /// Adds the skin as `show` has it, and takes out what that hides. With `loads`, muscles that work bulge and tint it.
+    ///
+    /// # Panics
+    ///
+    /// It may, if the skin, the pose or the loads belong to another model.
+    pub fn show_skin(&mut self, skin: &Skin, show: Show, pose: Pose<'_>, loads: Option<&Loads>) {
+        let is_hidden = |part: Part| match show {
+            Show::Skin => matches!(part, Part::Bone(_) | Part::Muscle(_)),
+            Show::Bones => matches!(part, Part::Muscle(_)),
+            Show::Muscles | Show::Xray => false,
+        };
+        self.shapes.retain(|shape| !is_hidden(shape.part));
+        if show.has_skin() {
+            skin.add_to_scene(show, pose, loads, self);
+            self.skin = (show == Show::Skin).then(|| skin.clone());
+        }
+    }
+
     /// All that there is to draw.
     pub fn shapes(&self) -> &[Shape] {
         &self.shapes
@@ -132,13 +155,24 @@ impl Scene {
     /// The nearest part that a ray meets, and where.
     pub fn pick(&self, figure: &Figure, origin: [f64; 3], direction: [f64; 3]) -> Option<(Part, [f64; 3])> {
         let (origin, direction) = (Vec3::from(origin), Vec3::from(direction));
-        let hits = self.shapes.iter().filter(|shape| shape.part != Part::Scenery).filter_map(|shape| {
+        // A ray goes through a skin that is see-through.
+        let is_solid = |shape: &&Shape| {
+            shape.part != Part::Scenery && (self.skin.is_some() || !matches!(shape.part, Part::Skin(_)))
+        };
+        let hits = self.shapes.iter().filter(is_solid).filter_map(|shape| {
             let into_mesh = shape.placement.axes.try_inverse()?;
             let start = into_mesh * (origin - shape.placement.origin);
-            Some((self.mesh(figure, shape.mesh).hit(&start, &(into_mesh * direction))?, shape.part))
+            Some((self.mesh(figure, shape.mesh).hit(&start, &(into_mesh * direction))?, shape))
         });
-        let (distance, part) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some((part, (origin + direction * distance).into()))
+        let (distance, shape) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let spot = origin + direction * distance;
+        let part = match (shape.part, &self.skin) {
+            (Part::Skin(index), Some(skin)) => {
+                Part::Bone(skin.bone_at(index, self.mesh(figure, shape.mesh), &(spot - shape.placement.origin)))
+            }
+            (part, _) => part,
+        };
+        Some((part, spot.into()))
     }
 
     /// Takes a mesh in world positions. It is kept relative to one of them, for `f32`'s sake.

@@ -15,6 +15,8 @@ pub enum Part {
     Muscle(MuscleId),
     /// A rope, a prop or a soft body.
     Object(ObjectId),
+    /// A mesh of a [`Skin`](crate::Skin), by its index there. Picking it gives the bone that carries that spot.
+    Skin(usize),
     /// A wall, a wrap surface or a sign of a load. It cannot be picked.
     Scenery,
 }
@@ -32,7 +34,7 @@ pub enum Finish {
     Flesh,
     /// As a chain is.
     Metal,
-    /// With a [`Print`](crate::Print) on it: a prop's text, or a soft body's texture.
+    /// With a [`Print`](crate::Print) on it: a prop's text, a soft body's texture, or a skin's.
     Printed,
     /// See-through.
     #[non_exhaustive]

@@ -13,7 +13,7 @@ use crate::diagnostic::Error;
 use crate::files::output::{Existing, write_file};
 use crate::geometry::{Detail, Vec3};
 use crate::loads::Analysis;
-use crate::scene::{Scene, SceneOptions, Stage, samples};
+use crate::scene::{Scene, SceneOptions, Show, Skin, Stage, samples};
 use crate::secondary::Particles;
 use crate::sequence::Sequence;
 use crate::simulation::{Script, Timeline, check_time};
@@ -34,6 +34,8 @@ pub(crate) struct Film<'a> {
     /// With one, the muscles show their effort.
     analysis: Option<RefCell<Analysis>>,
     pub options: SceneOptions,
+    /// With the skin that it needs, if any.
+    showing: (Show, Option<Skin>),
     size: [u32; 2],
     stage: Stage,
     camera: Camera,
@@ -46,6 +48,7 @@ impl<'a> Film<'a> {
     pub fn new(
         script: Script<'a>,
         mut analysis: Option<Analysis>,
+        show: Show,
         viewpoint: Viewpoint,
         size: [u32; 2],
     ) -> Result<Self, Error> {
@@ -55,7 +58,7 @@ impl<'a> Film<'a> {
         if let Some(analysis) = &mut analysis {
             for (time, steady_position) in samples(*sequence) {
                 stage.hold_signs(
-                    &scene_at(&script, SceneOptions::default(), time, None, Some(analysis)),
+                    &scene_at(&script, SceneOptions::default(), &(Show::Muscles, None), time, None, Some(analysis)),
                     steady_position,
                 );
             }
@@ -67,6 +70,7 @@ impl<'a> Film<'a> {
         let grid = if cells > 0.0 { stride / cells } else { grid_for(&stage) };
         let photographer = Photographer::new(model)?;
         Ok(Film {
+            showing: (show, show.has_skin().then(|| Skin::new(model)).transpose()?),
             script,
             timeline: RefCell::new(timeline),
             analysis: analysis.map(RefCell::new),
@@ -85,7 +89,14 @@ impl<'a> Film<'a> {
         let particles = self.timeline.borrow_mut().particles(&self.script, time);
         let mut analysis = self.analysis.as_ref().map(RefCell::borrow_mut);
         let shot = Shot {
-            scene: &scene_at(&self.script, self.options, time, Some(&particles), analysis.as_deref_mut()),
+            scene: &scene_at(
+                &self.script,
+                self.options,
+                &self.showing,
+                time,
+                Some(&particles),
+                analysis.as_deref_mut(),
+            ),
             legend: analysis.as_ref().map(|analysis| Legend::of(&analysis.loads)),
             selected: None,
             stage: &self.stage,
@@ -156,6 +167,7 @@ impl<'a> Film<'a> {
 fn scene_at(
     script: &Script<'_>,
     options: SceneOptions,
+    (show, skin): &(Show, Option<Skin>),
     time: f64,
     particles: Option<&Particles>,
     analysis: Option<&mut Analysis>,
@@ -163,10 +175,12 @@ fn scene_at(
     let mut state = script.model.state();
     (script.posing)(time, &mut state);
     let pose = script.model.pose(&mut state);
-    let mut scene = Scene::new(pose, particles, options);
-    if let Some(analysis) = analysis {
+    let mut scene = Scene::new(pose, particles, show.limit(options));
+    let loads = analysis.map(|analysis| {
         analysis.go_to(script, time);
-        scene.show_loads(pose, analysis.solve(script.model));
-    }
+        analysis.solve(script.model)
+    });
+    loads.into_iter().for_each(|loads| scene.show_loads(pose, loads));
+    skin.iter().for_each(|skin| scene.show_skin(skin, *show, pose, loads));
     scene
 }

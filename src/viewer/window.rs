@@ -9,7 +9,7 @@ use kiss3d::event::{Modifiers, WindowEvent};
 use kiss3d::post_processing::Tonemap;
 use kiss3d::window::{CanvasSetup, NumSamples, Window};
 
-use super::keyboard::Keyboard;
+use super::keyboard::{Command, Keyboard};
 use super::paint::{BACKDROP, Legend, Painter, Photographer, Quality, Shot, find_adapter, grid_for, save_png};
 use super::studio::{Effort, Origin, Studio};
 use super::ui::{Interface, Snapshot};
@@ -19,7 +19,7 @@ use crate::diagnostic::{Diagnostic, Error};
 use crate::files::output::{Existing, unused_path};
 use crate::loads::LoadOptions;
 use crate::project::Project;
-use crate::scene::{Figure, SceneOptions};
+use crate::scene::{Figure, SceneOptions, Show};
 
 const SIZE: [u32; 2] = [1280, 720];
 const IDLE_NAP: Duration = Duration::from_millis(8);
@@ -34,6 +34,7 @@ const LONGEST_FRAME: f64 = 0.5;
 pub(crate) struct Opening {
     pub is_paused: bool,
     pub shows_effort: bool,
+    pub show: Option<Show>,
     pub options: LoadOptions,
 }
 
@@ -45,10 +46,11 @@ pub(crate) fn open(
     report: &dyn Fn(&[Diagnostic]),
 ) -> Result<(), Error> {
     let mut watch = Watch::new(&origin.watched);
-    let title = format!("Sinew: {}", project.model.source().name);
+    let mut title = format!("Sinew: {}", project.model.source().name);
     let (mut window, quality) = create_window(&title)?;
     let mut studio = Studio::new(project, origin);
     studio.playhead.is_playing = !opening.is_paused;
+    studio.showing.chosen = opening.show;
     studio.effort = Effort::new(opening.options, opening.shows_effort);
     let visibility = Visibility::new();
     let mut interface = Interface::new(window.egui_context());
@@ -74,9 +76,19 @@ pub(crate) fn open(
         let is_typing = window.egui_context().text_edit_focused();
         let events = take_events(&window, is_typing);
         keyboard.commands(&events, is_typing).into_iter().for_each(|command| interface.run(command, &mut studio));
-        let has_reloaded = watch.has_changed();
-        if has_reloaded {
+        let dropped = window.canvas_mut().take_dropped_files();
+        let has_opened = !dropped.is_empty() && studio.open_dropped(&dropped);
+        if has_opened {
+            title = format!("Sinew: {}", studio.model().source().name);
+            window.set_title(&title);
+            interface.run(Command::Frame, &mut studio);
+        }
+        let has_changed = watch.has_changed();
+        if has_changed {
             studio.reload();
+        }
+        let has_reloaded = has_changed || !dropped.is_empty();
+        if has_reloaded {
             watch.add(&studio.origin.watched);
             report(
                 &studio

@@ -228,3 +228,11 @@ fn read_uri(uri: &str, kind: &str, source: &Source, files: &mut Files) -> Result
             .of_kind(cause.kind())
     })
 }
+
+impl GltfFile {
+    /// Of any one of its meshes.
+    pub fn most_morph_targets(&self) -> usize {
+        let meshes = self.json["meshes"].as_array().into_iter().flatten();
+        meshes.filter_map(|mesh| mesh["primitives"][0]["targets"].as_array()).map(Vec::len).max().unwrap_or(0)
+    }
+}

@@ -151,7 +151,14 @@ fn read_part(
         (Carrier::Nothing, _) => Vec::new(),
     };
     let colors = reader.read_colors(0).into_iter().flat_map(|colors| colors.into_rgb_f32()).collect();
-    Ok((!mesh.triangles.is_empty()).then_some(MeshPart { mesh, weights, colors, material, origin }))
+    Ok((!mesh.triangles.is_empty()).then_some(MeshPart {
+        mesh,
+        weights,
+        colors,
+        material,
+        is_rigid: matches!(carrier, Carrier::Joint(_)),
+        origin,
+    }))
 }
 
 fn triangles(mode: Mode, indices: &[u32]) -> Vec<[u32; 3]> {
@@ -185,7 +192,7 @@ fn read_material(open: &OpenFile, index: Option<usize>) -> (Material, u32) {
         ["baseColorFactor", "baseColorTexture"].map(|key| &material["pbrMetallicRoughness"][key]).into();
     let image = texture["index"].as_u64().and_then(|index| json["textures"][index as usize]["source"].as_u64());
     let material = Material {
-        color: [0, 1, 2].map(|channel| factor[channel].as_f64().unwrap_or(1.0).clamp(0.0, 1.0) as f32),
+        color: index.map(|_| [0, 1, 2].map(|channel| factor[channel].as_f64().unwrap_or(1.0).clamp(0.0, 1.0) as f32)),
         texture: image.and_then(|image| open.file.images.get(image as usize)?.clone()),
         has_holes: material["alphaMode"].as_str().is_some_and(|mode| mode != "OPAQUE"),
         is_double_sided: material["doubleSided"] == true,

@@ -10,7 +10,7 @@ fn no_graphics() -> Result<(), Error> {
     Err(Error::new("this Sinew was built without graphics and can use no display", help))
 }
 
-pub fn view(_: &Input, _: bool, _: &Coloring) -> Result<(), Error> {
+pub fn view(_: &Input, _: bool, _: Option<crate::Show>, _: &Coloring) -> Result<(), Error> {
     no_graphics()
 }
 

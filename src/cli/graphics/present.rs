@@ -6,13 +6,14 @@ use crate::cli::{first_sequence, load, terminal};
 use crate::diagnostic::Error;
 use crate::loads::{Analysis, LoadAnalysis, LoadOptions};
 use crate::project::Project;
+use crate::scene::Show;
 use crate::simulation::Script;
 use crate::viewer::{self, Film, Opening, Origin, Viewpoint};
 
 const PICTURE_SIZE: [u32; 2] = [1280, 720];
 const GIF_SIZE: [u32; 2] = [640, 480];
 
-pub fn view(input: &Input, is_paused: bool, coloring: &Coloring) -> Result<(), Error> {
+pub fn view(input: &Input, is_paused: bool, show: Option<Show>, coloring: &Coloring) -> Result<(), Error> {
     let request = coloring.request();
     let (project, options, files) = load(input, &request, None)?;
     let shows_effort = coloring.shows_effort(&project);
@@ -21,7 +22,7 @@ pub fn view(input: &Input, is_paused: bool, coloring: &Coloring) -> Result<(), E
     }
     let origin =
         Origin { request, clips: input.clips.options(), ..Origin::new(input.files.clone(), input.in_place, &files) };
-    viewer::open(project, origin, Opening { is_paused, shows_effort, options }, &terminal::report)
+    viewer::open(project, origin, Opening { is_paused, shows_effort, show, options }, &terminal::report)
 }
 
 pub fn view_demo(project: Project) -> Result<(), Error> {
@@ -29,12 +30,12 @@ pub fn view_demo(project: Project) -> Result<(), Error> {
     viewer::open(
         project,
         Origin::default(),
-        Opening { is_paused: false, shows_effort: false, options },
+        Opening { is_paused: false, shows_effort: false, show: None, options },
         &terminal::report,
     )
 }
 
-pub fn render(Render { input, output, posing, size, view, joints, fps, coloring }: &Render) -> Result<(), Error> {
+pub fn render(Render { input, output, posing, size, view, joints, show, fps, coloring }: &Render) -> Result<(), Error> {
     let (project, options, _) = load(input, &coloring.request(), Some(output))?;
     let (model, sequence) = (&project.model, first_sequence(&project));
     let fill = posing.prepare(model, sequence)?;
@@ -56,7 +57,7 @@ pub fn render(Render { input, output, posing, size, view, joints, fps, coloring 
         analysis.go_to(&script, posing.time);
         terminal::report(analysis.solve(model).doubt_about_reserves(model).as_slice());
     }
-    let mut film = Film::new(script, analysis, viewpoint, size)?;
+    let mut film = Film::new(script, analysis, show.unwrap_or(Show::usual(model)), viewpoint, size)?;
     film.options.axes = *joints;
     if is_gif {
         film.save_gif(posing.time, *fps, output, terminal::progress())?;

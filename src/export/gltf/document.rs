@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use base64::Engine;
 use serde_json::{Value, json};
 
+use crate::character::GltfFile;
 use crate::geometry::Mesh;
 use crate::scene::Finish;
 use crate::spec::Color;
@@ -27,7 +28,9 @@ pub(super) enum Use {
 
 #[derive(Default)]
 pub(crate) struct Document {
-    lists: BTreeMap<&'static str, Vec<Value>>,
+    lists: BTreeMap<String, Vec<Value>>,
+    /// What an original file has besides its lists.
+    others: serde_json::Map<String, Value>,
     buffer: Vec<u8>,
     /// The view of [`Use::Keys`], and its bytes, which go last in the buffer.
     shared: Option<(usize, Vec<u8>)>,
@@ -39,13 +42,78 @@ pub(crate) struct Document {
 
 impl Document {
     pub(super) fn add(&mut self, list: &'static str, object: Value) -> usize {
-        let list = self.lists.entry(list).or_default();
+        let list = self.lists.entry(list.to_owned()).or_default();
         list.push(object);
         list.len() - 1
     }
 
     pub(super) fn node(&mut self, index: usize) -> &mut Value {
-        &mut self.lists.entry("nodes").or_default()[index]
+        self.object("nodes", index)
+    }
+
+    pub(super) fn object(&mut self, list: &str, index: usize) -> &mut Value {
+        &mut self.lists.entry(list.to_owned()).or_default()[index]
+    }
+
+    /// All of a file but its animations, with its buffers and its images in one buffer.
+    pub(super) fn from_original(file: &GltfFile) -> Document {
+        let mut document = Document::default();
+        for (key, value) in file
+            .json
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(key, _)| !["animations", "buffers"].contains(&key.as_str()))
+        {
+            match value {
+                Value::Array(list) => drop(document.lists.insert(key.clone(), list.clone())),
+                other => drop(document.others.insert(key.clone(), other.clone())),
+            }
+        }
+        let mut starts = Vec::new();
+        for buffer in &file.buffers {
+            starts.push(document.buffer.len() as u64);
+            document.buffer.extend(buffer);
+            document.buffer.resize(document.buffer.len().next_multiple_of(4), 0);
+        }
+        for view in document.lists.get_mut("bufferViews").into_iter().flatten() {
+            let start =
+                starts[view["buffer"].as_u64().unwrap_or(0) as usize] + view["byteOffset"].as_u64().unwrap_or(0);
+            (view["buffer"], view["byteOffset"]) = (0.into(), start.into());
+        }
+        for (index, bytes) in file.images.iter().enumerate() {
+            if let Some(bytes) = bytes.as_ref().filter(|_| file.json["images"][index]["uri"].is_string()) {
+                *document.object("images", index) = document.image(bytes);
+            }
+        }
+        document
+    }
+
+    /// An image's object, for the bytes of its file.
+    pub(super) fn image(&mut self, bytes: &[u8]) -> Value {
+        let kind = match bytes {
+            [0xff, 0xd8, ..] => "image/jpeg",
+            [b'R', b'I', b'F', b'F', ..] => "image/webp",
+            [0xab, b'K', b'T', b'X', ..] => "image/ktx2",
+            _ => "image/png",
+        };
+        json!({ "bufferView": self.view(bytes, Use::Other), "mimeType": kind })
+    }
+
+    /// An accessor of `count` vectors that are 0, but for those at the rising `indices`.
+    pub(super) fn sparse_vectors(&mut self, count: usize, indices: &[u32], vectors: &[[f32; 3]]) -> usize {
+        let (indices, vectors) = if indices.is_empty() { (&[0][..], &[[0.0; 3]][..]) } else { (indices, vectors) };
+        let (component, size) = if count <= 65_536 { (UNSIGNED_SHORT, 2) } else { (UNSIGNED_INT, 4) };
+        let index_bytes: Vec<u8> =
+            indices.iter().flat_map(|index| index.to_le_bytes().into_iter().take(size)).collect();
+        let value_bytes: Vec<u8> = vectors.as_flattened().iter().flat_map(|number| number.to_le_bytes()).collect();
+        let [of_indices, of_values] = [index_bytes, value_bytes].map(|bytes| self.view(&bytes, Use::Other));
+        let first = if indices.len() < count { [0.0; 3] } else { vectors[0] };
+        let bound = |pick: fn(f32, f32) -> f32| {
+            [0, 1, 2].map(|axis| vectors.iter().map(|own| own[axis]).fold(first[axis], pick))
+        };
+        let sparse = json!({ "count": indices.len(), "indices": { "bufferView": of_indices, "componentType": component }, "values": { "bufferView": of_values } });
+        self.add("accessors", json!({ "componentType": FLOAT, "count": count, "type": "VEC3", "min": bound(f32::min), "max": bound(f32::max), "sparse": sparse }))
     }
 
     pub(super) fn view(&mut self, bytes: &[u8], usage: Use) -> usize {
@@ -164,7 +232,7 @@ impl Document {
     /// As one file either way: binary, or JSON with the buffer inside it.
     pub fn write(mut self, is_binary: bool, out: &mut dyn Write) -> io::Result<()> {
         if let Some((view, bytes)) = self.shared.take() {
-            self.lists.entry("bufferViews").or_default()[view] =
+            *self.object("bufferViews", view) =
                 json!({ "buffer": 0, "byteOffset": self.buffer.len(), "byteLength": bytes.len() });
             self.buffer.extend(bytes);
         }
@@ -177,11 +245,17 @@ impl Document {
             .into();
         }
         let mut root: Value = self.lists.into_iter().collect();
-        (root["asset"], root["scene"], root["buffers"]) =
-            (json!({ "version": "2.0", "generator": "Sinew" }), 0.into(), json!([buffer]));
-        // Through the crate's types and its checks, so that nothing malformed is ever written.
+        let is_original = !self.others.is_empty();
+        if !is_original {
+            (root["asset"], root["scene"]) = (json!({ "version": "2.0" }), 0.into());
+        }
+        self.others.into_iter().for_each(|(key, value)| root[key] = value);
+        (root["asset"]["generator"], root["buffers"]) = ("Sinew".into(), json!([buffer]));
         let text = root.to_string();
-        gltf::Document::from_json(gltf::json::Root::from_str(&text)?).map_err(io::Error::other)?;
+        // Through the crate's checks, so that nothing malformed is ever written. It does not know all that an original may hold.
+        if !is_original {
+            gltf::Document::from_json(gltf::json::Root::from_str(&text)?).map_err(io::Error::other)?;
+        }
         if !is_binary {
             return out.write_all(text.as_bytes());
         }

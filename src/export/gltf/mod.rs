@@ -2,12 +2,14 @@
 
 mod anatomy;
 mod bellies;
+mod character;
 mod document;
 mod keys;
 mod morph;
 mod rigging;
 mod secondary;
 mod skin;
+mod surface;
 
 use serde_json::json;
 
@@ -15,6 +17,7 @@ use super::Clip;
 use crate::diagnostic::Error;
 use crate::loads::{LoadAnalysis, LoadOptions, Loads};
 use crate::model::Model;
+use crate::scene::{Show, Skin};
 use crate::secondary::{Particles, World};
 use crate::sequence::Sequence;
 use bellies::Bellies;
@@ -29,10 +32,17 @@ const MAX_NUMBERS: usize = 60_000_000;
 pub(super) fn build(
     model: &Model,
     clips: &[Clip<'_>],
-    bones_only: bool,
+    show: Show,
     loading: Option<&LoadOptions>,
 ) -> Result<Document, Error> {
+    let (bones_only, has_bellies) = (show == Show::Bones, matches!(show, Show::Muscles | Show::Xray));
     check_size(model, clips, bones_only)?;
+    let surface = show.has_skin().then(|| Skin::new(model)).transpose()?;
+    if let Some((surface, original)) =
+        surface.as_ref().filter(|_| show == Show::Skin).and_then(|own| Some((own, own.original()?)))
+    {
+        return character::build(surface, original, clips, loading);
+    }
     let has_bones = !model.skeleton.bones.is_empty();
     if bones_only && !has_bones {
         return Err(Error::new("this file has no bones", "leave out --bones-only"));
@@ -40,14 +50,17 @@ pub(super) fn build(
 
     let (mut rigging, mut state) = (Rigging::default(), model.state());
     let rest = model.pose(&mut state);
-    let mut bellies = Bellies::new(rest, if bones_only { &[] } else { clips }, loading.is_some());
+    let mut bellies = Bellies::new(rest, if has_bellies { clips } else { &[] }, loading.is_some());
     if has_bones {
         anatomy::add_bones(&mut rigging, model, &anatomy::placements(rest, false));
-        if !bones_only {
+        if has_bellies {
             let loads = loading.map(|options| loads_at_rest(model, options)).transpose()?;
             anatomy::add_bellies(&mut rigging, rest, &mut bellies, loads.as_ref());
         }
-        rigging.roots.extend(skin::add(&mut rigging.document, model, !bones_only));
+        if show != Show::Skin {
+            rigging.roots.extend(skin::add(&mut rigging.document, model, has_bellies));
+        }
+        surface.iter().for_each(|own| surface::add(&mut rigging, rest, own, show));
     }
     // For each clip, the objects at each frame; and for each soft body, its weights at each frame of all the clips.
     let mut particles: Vec<Vec<Particles>> = vec![Vec::new(); clips.len()];
@@ -58,23 +71,21 @@ pub(super) fn build(
         morph_weights = secondary::add(&mut rigging, model, &settled, &particles.iter().flatten().collect::<Vec<_>>());
     }
 
-    let belly_count = if bones_only { 0 } else { model.muscles().len() };
+    let belly_count = if has_bellies { model.muscles().len() } else { 0 };
     let mut frames_done = 0;
     for (index, (clip, particles)) in clips.iter().zip(&particles).enumerate() {
         let mut particles = particles.iter();
-        let analyse = |options: &LoadOptions| {
-            LoadAnalysis::new(
-                model,
-                clip.sequence,
-                &LoadOptions { is_for_showing: true, ..options.for_sequence(index) },
-            )
-        };
-        let mut analysis = loading.map(analyse).transpose()?;
+        let mut analysis = analysis(clip, index, loading)?;
         clip.each_pose(|time, pose| {
             let loads = analysis.as_mut().map(|own| own.at(own.time_range()[0] + time)).transpose()?;
             let objects = particles.next().map(|own| secondary::placements(model, own)).unwrap_or_default();
-            rigging.add_frame(anatomy::placements(pose, !bones_only).iter().chain(&objects));
-            let (of_bellies, of_soft_bodies) = rigging.weights.split_at_mut(belly_count);
+            rigging.add_frame(anatomy::placements(pose, has_bellies).iter().chain(&objects));
+            let (of_bellies, others) = rigging.weights.split_at_mut(belly_count);
+            let morphing = surface.as_ref().filter(|own| own.morph_names().len() > 0);
+            let (of_skin, of_soft_bodies) = others.split_at_mut(usize::from(morphing.is_some()));
+            for (channel, surface) in of_skin.iter_mut().zip(morphing) {
+                channel.push(&surface.morph_weights(pose, loads).collect::<Vec<_>>());
+            }
             for (channel, (id, _)) in of_bellies.iter_mut().zip(model.muscles()) {
                 channel.push(&bellies.weights(pose, id, loads));
             }
@@ -89,6 +100,16 @@ pub(super) fn build(
     }
     rigging.document.add("scenes", json!({ "nodes": rigging.roots }));
     Ok(rigging.document)
+}
+
+/// For the clip of this `index`, if loads are wanted.
+fn analysis<'a>(
+    clip: &Clip<'a>,
+    index: usize,
+    loading: Option<&LoadOptions>,
+) -> Result<Option<LoadAnalysis<'a>>, Error> {
+    let for_showing = |options: &LoadOptions| LoadOptions { is_for_showing: true, ..options.for_sequence(index) };
+    loading.map(|options| LoadAnalysis::new(clip.model, clip.sequence, &for_showing(options))).transpose()
 }
 
 /// With no measured forces, which belong to a motion.

@@ -18,8 +18,9 @@ pub(super) struct Rigging {
 }
 
 /// A placement whose axes are at right angles, as a translation, a rotation and a scale.
-fn decompose(placement: &Placement) -> ([f32; 3], [f32; 4], [f32; 3]) {
-    let scale = Vec3::from_fn(|axis, _| placement.axes.column(axis).norm());
+pub(super) fn decompose(placement: &Placement) -> ([f32; 3], [f32; 4], [f32; 3]) {
+    let mut scale = Vec3::from_fn(|axis, _| placement.axes.column(axis).norm());
+    scale.x *= placement.axes.determinant().signum();
     let [x, z] = [0, 2].map(|axis| placement.axes.column(axis) / scale[axis]);
     let rotation = Rotation::from_basis_unchecked(&[x, z.cross(&x), z]);
     (placement.origin.cast().into(), rotation.coords.normalize().cast().into(), scale.cast().into())
@@ -44,7 +45,21 @@ impl Rigging {
         self.adopt(parent, node);
         // Each number's share: three for a position, and a quaternion's error turns by up to four times it.
         let share = TOLERANCE / depth as f64;
-        let tolerances = [share / 6.0, share / (8.0 * reach.max(1e-6)), share / 6.0];
+        self.add_channels(
+            node,
+            (translation, rotation, scale),
+            [share / 6.0, share / (8.0 * reach.max(1e-6)), share / 6.0],
+        );
+        node
+    }
+
+    /// For a node with this translation, rotation and scale, each with its tolerance.
+    pub fn add_channels(
+        &mut self,
+        node: usize,
+        (translation, rotation, scale): ([f32; 3], [f32; 4], [f32; 3]),
+        tolerances: [f64; 3],
+    ) {
         let parts = [("translation", &translation[..]), ("rotation", &rotation[..]), ("scale", &scale[..])]
             .into_iter()
             .zip(tolerances);
@@ -55,7 +70,6 @@ impl Rigging {
             tolerance: tolerance as f32,
             values: Vec::new(),
         }));
-        node
     }
 
     /// Adds a frame to the channels of every moving node, whose `placements` come in their order.

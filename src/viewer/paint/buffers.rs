@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use wgpu::util::DeviceExt;
 
 use crate::geometry::{Mesh, Vec3};
-use crate::scene::{Finish, Shape};
+use crate::scene::{Finish, Part, Shape};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -14,6 +14,8 @@ pub(super) struct GpuVertex {
     position: [f32; 3],
     normal_and_openness: [f32; 4],
     uv: [f32; 2],
+    /// The square roots of linear red, green and blue.
+    tint: [u8; 4],
 }
 
 #[repr(C)]
@@ -28,7 +30,7 @@ impl GpuVertex {
     pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
         array_stride: size_of::<Self>() as u64,
         step_mode: wgpu::VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x4, 9 => Float32x2],
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x4, 9 => Float32x2, 10 => Unorm8x4],
     };
 }
 
@@ -46,6 +48,8 @@ impl GpuInstance {
         let (axes, shift, normals) =
             (shape.placement.axes / unit, (shape.placement.origin - origin) / unit, shape.placement.normal_map());
         let gloss = match shape.finish {
+            Finish::Clear { .. } if matches!(shape.part, Part::Skin(_)) => 0.0,
+            _ if matches!(shape.part, Part::Skin(_)) => 0.4,
             Finish::Matte => 0.25,
             Finish::Clear { sheen } => sheen,
             _ => 1.0,
@@ -88,6 +92,7 @@ impl GpuMeshes {
                 position: vertex.position.cast().into(),
                 normal_and_openness: vertex.normal.push(vertex.openness).cast().into(),
                 uv: vertex.uv.cast().into(),
+                tint: [0, 1, 2, 2].map(|channel| (255.0 * vertex.tint[channel].sqrt()) as u8),
             }));
             indices.extend(mesh.triangles.iter().flatten().map(|index| first_vertex + index));
             meshes.push(first_index..indices.len() as u32);

@@ -19,7 +19,6 @@ use super::camera::Camera;
 use crate::geometry::{Detail, Placement, Vec3};
 use crate::model::Model;
 use crate::scene::{Figure, Finish, Part, Scene, Shape, Stage};
-use crate::secondary::ObjectId;
 use buffers::{GpuInstance, GpuMeshes, upload};
 
 pub(super) use legend::Legend;
@@ -79,7 +78,7 @@ pub(super) struct Painter {
     quality: Quality,
     pipelines: Pipelines,
     figure: GpuMeshes,
-    prints: Vec<(ObjectId, wgpu::BindGroup)>,
+    prints: Vec<(Part, wgpu::BindGroup)>,
 }
 
 /// Which pipeline draws a shape. Clear ones come after the solid ones, over what is behind them.
@@ -147,11 +146,9 @@ impl Painter {
         let coat = match shape.finish {
             Finish::Clear { .. } => Coat::Clear,
             Finish::Overlay => Coat::Overlay,
-            Finish::Printed => self
-                .prints
-                .iter()
-                .position(|(object, _)| shape.part == Part::Object(*object))
-                .map_or(Coat::Plain, Coat::Printed),
+            Finish::Printed => {
+                self.prints.iter().position(|(part, _)| shape.part == *part).map_or(Coat::Plain, Coat::Printed)
+            }
             _ if self.is_spared(shape) => Coat::Thin,
             _ => Coat::Plain,
         };

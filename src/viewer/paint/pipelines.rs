@@ -157,7 +157,7 @@ impl Pipelines {
                     } else {
                         wgpu::PrimitiveTopology::TriangleList
                     },
-                    cull_mode: Some(wgpu::Face::Back),
+                    cull_mode: (fragment != Some("shade_printed")).then_some(wgpu::Face::Back),
                     ..Default::default()
                 },
                 depth_stencil: Some(wgpu::DepthStencilState {

@@ -1,35 +1,43 @@
-//! The pictures on props and soft bodies: a card's text, and a soft body's texture.
+//! The pictures on props, soft bodies and skins: a card's text, and textures.
 
 use image::{Rgba, RgbaImage, imageops};
 use wgpu::util::DeviceExt;
 
 use super::lettering::Lettering;
 use crate::model::Model;
-use crate::scene::Print;
+use crate::scene::{Part, Print, Skin};
 use crate::secondary::{ObjectId, Prop};
 use crate::spec::Color;
 
 const CARD_PIXELS: f32 = 768.0;
 const LARGEST_TEXTURE: u32 = 2048;
 
-pub(super) fn pictures(model: &Model) -> Vec<(ObjectId, RgbaImage)> {
+pub(super) fn pictures(model: &Model) -> Vec<(Part, RgbaImage)> {
     let picture = |object| match (Print::on(model, object)?, object) {
         (Print::Text { lines, ink, paper }, ObjectId::Prop(prop)) => {
             Some(card(&model.secondary.props[prop], lines, Color(ink), Color(paper)))
         }
         (Print::Text { .. }, _) => None,
-        (Print::Png(png), _) => Some(texture(png)),
+        (Print::Png(png), _) => Some(texture(png, false)),
     };
-    model.objects().filter_map(|(object, _)| Some((object, picture(object)?))).collect()
+    let of_objects = model.objects().filter_map(|(object, _)| Some((Part::Object(object), picture(object)?)));
+    let of_skin = Skin::materials(model).enumerate().map(|(index, material)| {
+        let plain = || RgbaImage::from_pixel(1, 1, Rgba([255; 4]));
+        (Part::Skin(index), material.texture.as_ref().map_or_else(plain, |bytes| texture(bytes, material.has_holes)))
+    });
+    of_objects.chain(of_skin).collect()
 }
 
 /// A picture that cannot be decoded shows as magenta, as in most 3D tools.
-fn texture(png: &[u8]) -> RgbaImage {
+fn texture(png: &[u8], has_holes: bool) -> RgbaImage {
     let Ok(picture) = image::load_from_memory(png) else {
         return RgbaImage::from_pixel(1, 1, Rgba([255, 0, 255, 255]));
     };
     let is_too_large = picture.width().max(picture.height()) > LARGEST_TEXTURE;
-    if is_too_large { picture.thumbnail(LARGEST_TEXTURE, LARGEST_TEXTURE) } else { picture }.into_rgba8()
+    let mut picture =
+        if is_too_large { picture.thumbnail(LARGEST_TEXTURE, LARGEST_TEXTURE) } else { picture }.into_rgba8();
+    picture.pixels_mut().filter(|_| !has_holes).for_each(|pixel| pixel.0[3] = u8::MAX);
+    picture
 }
 
 /// A band of ink across the top, a portrait's silhouette, and the two lines below it.

@@ -23,6 +23,7 @@ struct Vertex {
     @location(0) position: vec3<f32>,
     @location(1) normal_and_openness: vec4<f32>,
     @location(9) uv: vec2<f32>,
+    @location(10) tint: vec4<f32>,
 }
 
 struct Instance {
@@ -42,7 +43,7 @@ struct Surface {
     @builtin(position) clip: vec4<f32>,
     @location(0) position: vec3<f32>,
     @location(1) normal_and_openness: vec4<f32>,
-    @location(3) @interpolate(flat) color: vec4<f32>,
+    @location(3) color: vec4<f32>,
     @location(4) @interpolate(flat) finish: vec3<f32>,
     @location(5) uv: vec2<f32>,
 }
@@ -81,7 +82,7 @@ fn place_surface(vertex: Vertex, instance: Instance) -> Surface {
     let normal = vec3(dot(instance.normal_x.xyz, own), dot(instance.normal_y.xyz, own), dot(instance.normal_z.xyz, own));
     let finish = vec3(instance.normal_x.w, instance.normal_y.w, instance.normal_z.w);
     let normal_and_openness = vec4(normalize(normal), vertex.normal_and_openness.w);
-    return Surface(view.to_clip * position, position.xyz, normal_and_openness, instance.color, finish, vertex.uv);
+    return Surface(view.to_clip * position, position.xyz, normal_and_openness, instance.color * vec4(vertex.tint.rgb * vertex.tint.rgb, 1.0), finish, vertex.uv);
 }
 
 // From −1 to 1 and back, `count` times around the belly. It fades out where pixels are too coarse.
@@ -111,8 +112,16 @@ fn shade_plain(surface: Surface) -> @location(0) vec4<f32> {
 }
 
 @fragment
-fn shade_printed(surface: Surface) -> @location(0) vec4<f32> {
-    return shade(surface, surface.color.rgb * textureSample(print, print_sampler, vec2(surface.uv.x, 1.0 - surface.uv.y)).rgb);
+fn shade_printed(surface: Surface, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
+    // A character's feathers and hair are seen from both sides, and may have holes.
+    var seen = surface;
+    seen.normal_and_openness *= vec4(vec3(select(-1.0, 1.0, is_front)), 1.0);
+    let texel = textureSample(print, print_sampler, vec2(surface.uv.x, 1.0 - surface.uv.y));
+    let shaded = shade(seen, surface.color.rgb * texel.rgb);
+    if texel.a < 0.5 {
+        discard;
+    }
+    return shaded;
 }
 
 // Premultiplied: a faint tint, denser edge on, and streaks of reflection that slide as it turns.

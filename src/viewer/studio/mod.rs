@@ -2,6 +2,7 @@
 //!
 //! [`Studio`] is a front over its `parts`. The files beside this one hold the actions that involve several of them.
 
+mod dropping;
 mod parts;
 mod pointer;
 mod reload;
@@ -15,6 +16,7 @@ use crate::model::{Model, Pose};
 use crate::project::Project;
 use crate::scene::{Part, Scene, SceneOptions, Stage};
 use crate::state::State;
+use parts::Showing;
 use parts::{Drivers, Editing, KeyPoses, Live, Playhead, TICK, UserInput};
 pub(super) use parts::{Effort, History, Moment, Recording, SPEEDS, take_path};
 pub(crate) use reload::Origin;
@@ -45,6 +47,7 @@ pub(super) struct Studio {
     pub editing: Editing,
     pub history: History,
     pub effort: Effort,
+    pub showing: Showing,
     state: State,
 }
 
@@ -69,6 +72,7 @@ impl Studio {
             key_poses: KeyPoses::default(),
             editing: Editing::default(),
             history: History::default(),
+            showing: Showing::default(),
             effort: Effort::default(),
         };
         studio.advance(0.0);
@@ -86,13 +90,18 @@ impl Studio {
 
     /// Of that pose, with its loads if they are shown.
     pub fn scene(&self, options: SceneOptions) -> Scene {
-        let mut scene = Scene::new(self.pose(), Some(&self.live.particles), options);
+        let (show, skin) = self.showing.now(self.model());
+        let mut scene = Scene::new(self.pose(), Some(&self.live.particles), show.limit(options));
         self.effort.loads().into_iter().for_each(|loads| scene.show_loads(self.pose(), loads));
+        skin.into_iter().for_each(|skin| scene.show_skin(skin, show, self.pose(), self.effort.loads()));
         scene
     }
 
     /// Lets time pass and poses the rig. Returns whether anything is still on the move.
     pub fn advance(&mut self, seconds: f64) -> bool {
+        if let Err(error) = self.showing.prepare(&self.project.model, self.revision) {
+            self.tell(Err(error));
+        }
         let is_moving =
             if self.recording.is_running() { self.record_for(seconds) } else { self.let_time_pass(seconds) };
         let model = &self.project.model;

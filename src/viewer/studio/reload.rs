@@ -43,7 +43,7 @@ impl Origin {
         self.paths.last().and_then(|path| path.parent()).unwrap_or(Path::new(""))
     }
 
-    fn load(&mut self) -> Result<(Project, LoadOptions), Error> {
+    pub(super) fn load(&mut self) -> Result<(Project, LoadOptions), Error> {
         let mut files = Files::on_disk();
         let request = Request { weights: Vec::new(), ..self.request.clone() };
         let outcome = Project::load_with(&self.paths, &self.clips, &mut files).and_then(|mut project| {
@@ -112,6 +112,6 @@ fn same_part(part: Part, old: &Model, new: &Model, renames: &Renames) -> Option<
         Part::Muscle(id) => {
             new.controls.muscle_named(&renames.controls.apply(&old.controls.muscle_label(id).name)).map(Part::Muscle)
         }
-        Part::Object(_) | Part::Scenery => None,
+        Part::Object(_) | Part::Skin(_) | Part::Scenery => None,
     }
 }

@@ -20,7 +20,7 @@ pub(super) fn show(ui: &mut Ui, studio: &mut Studio, part: Part) {
             effort::of_bone(ui, studio, id);
             bone(ui, studio, id)
         }
-        Part::Object(_) | Part::Scenery => None,
+        Part::Object(_) | Part::Skin(_) | Part::Scenery => None,
     });
     studio.selected = clicked.inner.or(studio.selected);
 }

@@ -4,6 +4,7 @@ use kiss3d::egui::{Align, Button, Layout, RichText, Ui};
 
 use super::Interface;
 use super::theme::{FAILURE, MUSCLE, faint};
+use crate::scene::Show;
 use crate::viewer::keyboard::Command;
 use crate::viewer::studio::Studio;
 
@@ -20,9 +21,23 @@ impl Interface {
             ui.label(RichText::new("Sinew").size(16.0).color(MUSCLE));
             ui.add_space(12.0);
             ui.label(faint("Show"));
+            let (shown, _) = studio.showing.now(studio.model());
+            for (show, label, hint) in [
+                (Show::Skin, "Skin", "Its own skin, or one grown over it"),
+                (Show::Xray, "X-ray", "The muscles, through the skin"),
+            ] {
+                if ui.selectable_label(shown == show, label).on_hover_text(hint).clicked() {
+                    studio.showing.chosen = Some(if shown == show { Show::Muscles } else { show });
+                }
+            }
+            let before = self.options;
             ui.toggle_value(&mut self.options.bones, "Bones");
             ui.toggle_value(&mut self.options.muscles, "Muscles");
             ui.toggle_value(&mut self.options.tendons, "Tendons");
+            if self.options != before && matches!(shown, Show::Skin | Show::Bones) {
+                // They were hidden, whatever their switches said.
+                (self.options, studio.showing.chosen) = (before, Some(Show::Muscles));
+            }
             ui.toggle_value(&mut self.options.axes, "Joint axes");
             ui.toggle_value(&mut self.shows_names, "Names");
             let effort = Button::new("Effort").selected(studio.effort.is_shown);

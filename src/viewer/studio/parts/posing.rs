@@ -151,7 +151,7 @@ fn movable_point(pose: Pose<'_>, part: Part, at: Vec3) -> Option<(BoneId, Point)
             let bones_and_parents = points.iter().flat_map(|point| skeleton.ancestry(point.bone).take(2));
             bones_and_parents.min_by(|a, b| distance(a).total_cmp(&distance(b)))?
         }
-        Part::Object(_) | Part::Scenery => return None,
+        Part::Object(_) | Part::Skin(_) | Part::Scenery => return None,
     };
     let ranges = ReachableRanges::new(model.forward_rule());
     let can_move = skeleton.carrying_twists(bone).any(|twist| ranges.can_move(skeleton.twist_coordinates[twist]));

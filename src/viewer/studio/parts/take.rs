@@ -81,7 +81,7 @@ impl Take {
     /// `skeleton` is the path to write into the file.
     pub fn to_toml(&self, skeleton: Option<&str>) -> String {
         let times: Vec<f64> = (0..self.samples.len()).map(|tick| tick as f64 / TICK.recip()).collect();
-        let tracks = thinned(&self.model, &times, self.columns(), TOLERANCE);
+        let tracks = thinned(&self.model, &times, self.columns(), TOLERANCE, None);
         file_header("A recorded take.", skeleton, self.duration()) + &tracks.concat()
     }
 

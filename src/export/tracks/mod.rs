@@ -1,5 +1,7 @@
 //! Writes sampled values as a sequence's tracks, with as few keys as will play them back.
 
+mod pruning;
+
 use crate::contraction::Override;
 use crate::geometry::{Curve, Ends};
 use crate::kinematics::{CoordinateId, MuscleId, Unit};
@@ -53,7 +55,14 @@ pub(crate) fn file_header(about: &str, skeleton: Option<&str>, duration: f64) ->
 ///
 /// An angle can depend steeply on a contraction, so each try is played back. Wherever a coordinate strays by more than
 /// `degrees`, the column that is most to blame gets more keys there.
-pub(crate) fn thinned(model: &Model, times: &[f64], mut columns: Vec<Column>, degrees: f64) -> Vec<String> {
+/// With `pruned_to`, every key is then left out whose loss keeps the pose within that many degrees.
+pub(crate) fn thinned(
+    model: &Model,
+    times: &[f64],
+    mut columns: Vec<Column>,
+    degrees: f64,
+    pruned_to: Option<f64>,
+) -> Vec<String> {
     for column in &mut columns {
         column.values = column.values.iter().map(|&value| column.rounded(value, model)).collect();
     }
@@ -70,6 +79,7 @@ pub(crate) fn thinned(model: &Model, times: &[f64], mut columns: Vec<Column>, de
             thinnings[index].refine(times, &columns[index].values);
         }
     }
+    pruned_to.into_iter().for_each(|degrees| pruning::prune(model, times, &columns, &mut thinnings, degrees));
     let does_something = |(column, thinning): &(&Column, &Thinning)| {
         matches!(column.subject, Subject::Coordinate(_)) || thinning.played.iter().any(|&contraction| contraction > 0.0)
     };
@@ -101,7 +111,11 @@ fn tighten_where_strayed(model: &Model, columns: &[Column], thinnings: &mut [Thi
             }
             let leader = coordinate.follows.as_ref().map_or(coordinate, |own| &skeleton.coordinates[own.coordinate.0]);
             let error = |column: usize| (thinnings[column].played[sample] - columns[column].values[sample]).abs();
-            let suspects = columns_of_joint[leader.joint.0].iter().map(|&column| (column, error(column)));
+            let is_of_another = |column: &&usize| matches!(columns[**column].subject, Subject::Coordinate(id) if skeleton.coordinates[id.0].unit != leader.unit);
+            let suspects = columns_of_joint[leader.joint.0]
+                .iter()
+                .filter(|column| !is_of_another(column))
+                .map(|&column| (column, error(column)));
             if let Some((worst, error)) =
                 suspects.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|&(_, error)| error > 1e-12)
             {

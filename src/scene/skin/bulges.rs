@@ -1,0 +1,167 @@
+//! A morph target for each muscle near the surface. It lifts the skin over the belly along its normals.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::graph::Graph;
+use super::{Driver, MorphTarget, USUAL_FAT};
+use crate::geometry::{Detail, Mesh, NO_LENGTH, Vec3, bounds, smoothstep};
+use crate::kinematics::MuscleId;
+use crate::model::Pose;
+use crate::scene::bellies::{belly_mesh, ellipsoid};
+
+// Metres, on an adult.
+/// A belly that lies deeper under the fat shows less, and fades by 1/e with each `HIDING` more.
+const SHALLOW: f64 = 0.008;
+const HIDING: f64 = 0.02;
+/// A character's muscles were only fitted to its mesh, so more depth is forgiven there.
+const LOOSE_FIT: f64 = 0.012;
+/// A bulge spreads this far, and by its belly's thickness.
+const SPREAD: f64 = 0.012;
+const DEEPEST: f64 = 0.045;
+const THICKEST: f64 = 0.019;
+/// A smaller shift is left out.
+const LEAST_SHIFT: f64 = 1.5e-4;
+/// This much more fat halves a bulge.
+const HALVING_FAT: f64 = 0.02;
+const SMOOTHING_ROUNDS: usize = 10;
+
+#[derive(Clone, Copy)]
+pub(super) struct Depth {
+    /// The figure's size over an adult's.
+    pub scale: f64,
+    pub fat: f64,
+    pub is_grown: bool,
+}
+
+/// The points over one belly.
+struct Patch {
+    /// Each with how near it lies to the flesh, from 0 to 1.
+    points: Vec<(u32, f64)>,
+    /// Metres that a point at 1 rises, at a weight of 1.
+    height: f64,
+}
+
+/// Each muscle's, in the world.
+pub(super) fn bellies(pose: Pose<'_>) -> Vec<Mesh> {
+    let (sphere, ids) = (ellipsoid(16), pose.model.muscles().map(|(id, _)| id));
+    let stretched = |id: MuscleId| {
+        let mut mesh = Mesh::default();
+        mesh.add_placed(&sphere, &pose.posed().belly_placement(id));
+        mesh
+    };
+    ids.map(|id| belly_mesh(pose, id, Detail::Fine).unwrap_or_else(|| stretched(id))).collect()
+}
+
+/// The targets of the `most` muscles that show best, and the vertices over every muscle.
+pub(super) fn targets(
+    pose: Pose<'_>,
+    bellies: &[Mesh],
+    graph: &Graph,
+    depth: Depth,
+    most: usize,
+) -> (Vec<MorphTarget>, Vec<Vec<(u32, f32)>>) {
+    let patches: Vec<Patch> = bellies.par_iter().map(|belly| Patch::new(belly, graph, depth)).collect();
+    let showing = |index: usize| {
+        let (peak, extent) = patches[index]
+            .points
+            .iter()
+            .fold((0.0, 0.0), |(peak, sum): (f64, f64), &(_, own)| (peak.max(own), sum + own));
+        let swelling = pose.model.contraction.travels[index].max_contraction.clamp(0.12, 0.3);
+        patches[index].height * peak * extent.powf(0.3) * swelling.sqrt()
+    };
+    let mut chosen: Vec<(f64, usize)> =
+        (0..patches.len()).map(|index| (showing(index), index)).filter(|own| own.0 > 0.0).collect();
+    chosen.sort_by(|a, b| b.0.total_cmp(&a.0));
+    chosen.truncate(most);
+    chosen.sort_by_key(|own| own.1);
+
+    let target = |&(_, index): &(f64, usize)| {
+        let Patch { points, height } = &patches[index];
+        let rises = points
+            .iter()
+            .map(|&(point, own)| (point, own * height - LEAST_SHIFT * depth.scale))
+            .filter(|own| own.1 > 0.0);
+        let shifts: Vec<(u32, Vec3)> =
+            rises.map(|(point, rise)| (point, graph.normals[point as usize] * rise)).collect();
+        graph.morph_target(
+            pose.model.controls.muscle_label(MuscleId(index)).name.clone(),
+            Driver::Muscle(MuscleId(index)),
+            &shifts,
+        )
+    };
+    let cover = |patch: &Patch| {
+        patch
+            .points
+            .iter()
+            .flat_map(|&(point, own)| graph.vertices[point as usize].iter().map(move |&vertex| (vertex, own as f32)))
+            .collect()
+    };
+    (
+        chosen.par_iter().map(target).filter(|target| !target.vertices.is_empty()).collect(),
+        patches.iter().map(cover).collect(),
+    )
+}
+
+impl Patch {
+    fn new(belly: &Mesh, graph: &Graph, Depth { scale, fat, is_grown }: Depth) -> Patch {
+        let corners =
+            belly.triangles.iter().map(|triangle| triangle.map(|index| belly.vertices[index as usize].position));
+        let area: f64 = corners.map(|[a, b, c]| 0.5 * (b - a).cross(&(c - a)).norm()).sum();
+        // A spindle's radius, or a sheet's thickness.
+        let thickness = (2.0 * belly.volume().abs() / area.max(NO_LENGTH * NO_LENGTH)).min(THICKEST * scale);
+        let (under, spread) = (if is_grown { fat } else { LOOSE_FIT * scale }, SPREAD * scale + thickness);
+
+        let flesh: Vec<(Vec3, f64)> =
+            belly.vertices.iter().map(|vertex| (vertex.position, 1.0 - vertex.uv.y.powi(2))).collect();
+        let [low, high] = bounds(&flesh.iter().map(|own| own.0).collect::<Vec<_>>());
+        let reach = under + DEEPEST * scale;
+        let near = (0u32..).zip(&graph.points).filter(|(_, point)| (*point - high).sup(&(low - *point)).max() < reach);
+        let measure = |(index, point): (u32, &Vec3)| {
+            let (_, (nearest, fullness)) = flesh
+                .iter()
+                .map(|own| ((own.0 - point).norm_squared(), *own))
+                .reduce(|a, b| if b.0 < a.0 { b } else { a })?;
+            let (distance, is_behind) =
+                ((point - nearest).norm(), (point - nearest).dot(&graph.normals[index as usize]) > 0.0);
+            // A belly in front of the skin is another limb's, unless it only pokes through.
+            (distance < if is_behind { reach } else { spread }).then_some((
+                index,
+                if is_behind { distance } else { 0.5 * distance },
+                fullness,
+            ))
+        };
+        let found: Vec<(u32, f64, f64)> = near.filter_map(measure).collect();
+        let shallowest = found.iter().filter(|own| own.2 > 0.6).map(|own| own.1).fold(reach, f64::min).max(under);
+        let showing = (-(shallowest - under - SHALLOW * scale).max(0.0) / (HIDING * scale)).exp();
+        let nearness = |&(point, distance, fullness): &(u32, f64, f64)| {
+            (point, showing * fullness.max(0.0) * smoothstep((1.0 - (distance - shallowest) / spread).clamp(0.0, 1.0)))
+        };
+        let points = smoothed(found.iter().map(nearness).collect(), graph, 0.6 * spread);
+        Patch { points, height: thickness * (HALVING_FAT + USUAL_FAT) * scale / (HALVING_FAT * scale + fat) }
+    }
+}
+
+/// Means over the neighbours that are nearer than `within`. Points that are not listed count as 0.
+fn smoothed(mut values: Vec<(u32, f64)>, graph: &Graph, within: f64) -> Vec<(u32, f64)> {
+    let places: HashMap<u32, usize> = values.iter().map(|own| own.0).zip(0..).collect();
+    let near = |&(point, _): &(u32, f64)| -> Vec<Option<usize>> {
+        let is_near = |other: &&u32| (graph.points[**other as usize] - graph.points[point as usize]).norm() < within;
+        graph.neighbours[point as usize]
+            .iter()
+            .filter(is_near)
+            .chain([&point])
+            .map(|other| places.get(other).copied())
+            .collect()
+    };
+    let near: Vec<Vec<Option<usize>>> = values.iter().map(near).collect();
+    for _ in 0..SMOOTHING_ROUNDS {
+        let mean = |own: &Vec<Option<usize>>| {
+            own.iter().flatten().map(|&place| values[place].1).sum::<f64>() / own.len() as f64
+        };
+        values = values.iter().zip(&near).map(|(value, own)| (value.0, mean(own))).collect();
+    }
+    values.retain(|own| own.1 > 2e-3);
+    values
+}
