@@ -53,6 +53,11 @@ fn soles_of(figure: Range<usize>, parts: &Parts) -> Vec<Sole> {
             if lies && !is_foot { look.size.width.max(FOOT_WIDTH * bones[foot.0].length()) } else { look.size.width };
         soles.push(Sole { bone: BoneId(index), foot, corners: corners(bone.sole, width, level), figure_height });
     }
+    // Toes may come before the sole of the foot that carries them.
+    let feet: Vec<BoneId> = soles.iter().map(|sole| sole.foot).collect();
+    for sole in &mut soles {
+        sole.foot = parts.skeleton.ancestry(sole.foot).take(4).filter(|bone| feet.contains(bone)).last().unwrap_or(sole.foot);
+    }
     soles
 }
 

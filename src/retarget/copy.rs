@@ -13,7 +13,7 @@ const SAME_PLACE: f64 = 1e-3;
 /// With a copy that is worse, a human is retargeted instead.
 const POOR_COPY: f64 = 0.02;
 /// Radians, or parts of the size, by which a straight line between two rows may miss the pose halfway.
-const SAG: f64 = 2e-4;
+const SAG: f64 = 6e-5;
 const MAX_HALVINGS: u32 = 5;
 /// Seconds. Rows that are nearer lie on either side of a step.
 const SHORTEST_STEP: f64 = 1e-3;

@@ -3,7 +3,9 @@
 use serde_json::Value;
 use sinew::{Model, Sequence, Simulation};
 
-use crate::harness::{ARM, Outcome, Sandbox, Vec3, assert_near, edited, shipped, shipped_in, shipped_sequence};
+use crate::harness::{
+    ARM, Outcome, Sandbox, Vec3, assert_near, edited, shipped, shipped_in, shipped_sequence, three_js, vector,
+};
 use crate::physics::HOOK;
 
 const CURL: &str = "track = [{ muscle = 'biceps', keys = [[0, 0], [1, 1]], ease = 'linear' }]";
@@ -81,10 +83,6 @@ fn the_walk_is_small_and_bones_only_leaves_the_rest_out() {
     assert!(!["biceps", "tendon", "bracelet"].iter().any(|part| sandbox.read("bones.gltf").contains(part)));
 }
 
-fn vector(value: &Value) -> Vec3 {
-    Vec3::from_fn(|axis, _| value[axis].as_f64().unwrap_or_else(|| panic!("{value} is no vector")))
-}
-
 /// Exports `files`, has three.js play the result, and compares every frame with the library's pose.
 fn play_and_compare(files: &[std::path::PathBuf], model: &Model, sequence: &Sequence, format: &str) -> Vec<Value> {
     let sandbox = Sandbox::new();
@@ -93,12 +91,7 @@ fn play_and_compare(files: &[std::path::PathBuf], model: &Model, sequence: &Sequ
     let steps = (sequence.duration() * 30.0 - 1e-9).ceil();
     let step = if format == "bvh" { sequence.duration() / steps } else { 1.0 / 30.0 };
     let times: Vec<f64> = (0..=steps as u32).map(|frame| (f64::from(frame) * step).min(sequence.duration())).collect();
-    let node = std::process::Command::new("node")
-        .arg(shipped("tests/peers/play.js"))
-        .arg(&file)
-        .args(times.iter().map(f64::to_string))
-        .output();
-    let mut played = Outcome::from(node.expect("Node is not installed")).json();
+    let mut played = three_js(&file, 0, &times);
     assert_eq!(played["issues"], serde_json::json!([]), "{files:?}");
     assert_near(played["clips"][0][1].as_f64().unwrap(), sequence.duration(), 1e-5);
 

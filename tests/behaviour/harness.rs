@@ -114,6 +114,20 @@ pub fn tip(model: &Model, bone: &str, contractions: &[(&str, f64)]) -> Vec3 {
     model.pose(&mut contracted(model, contractions)).bone(model.bone(bone).unwrap()).end.into()
 }
 
+/// What three.js and Khronos's validator make of a file at these times. See `tests/peers/play.js`.
+pub fn three_js(file: &Path, clip: usize, times: &[f64]) -> serde_json::Value {
+    let mut node = Command::new("node");
+    node.arg(shipped("tests/peers/play.js"))
+        .arg(file)
+        .args(times.iter().map(f64::to_string))
+        .env("CLIP", clip.to_string());
+    Outcome::from(node.output().expect("Node is not installed")).json()
+}
+
+pub fn vector(value: &serde_json::Value) -> Vec3 {
+    Vec3::from_fn(|axis, _| value[axis].as_f64().unwrap_or_else(|| panic!("{value} is no vector")))
+}
+
 pub fn mirrored(point: Vec3) -> Vec3 {
     Vec3::new(-point.x, point.y, point.z)
 }

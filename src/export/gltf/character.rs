@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 
 use super::document::Document;
 use super::rigging::{Rigging, decompose};
-use super::surface::{WEIGHT_TOLERANCE, target};
+use super::surface::{WEIGHT_TOLERANCE, add_weights, target};
 use super::{analysis, key_times, keys};
+use crate::character::{GltfFile, MeshPart};
 use crate::diagnostic::Error;
 use crate::export::Clip;
 use crate::geometry::{Frame, Placement, Vec3};
@@ -27,6 +28,7 @@ pub(super) fn build(
     let mut rigging = Rigging { document: Document::from_original(&original.file), ..Rigging::default() };
     let joints = Joints::new(original);
     original.file.joint_nodes.iter().for_each(|&node| add_joint(&mut rigging, node, &joints.local_at_rest(node)));
+    move_skinned_nodes_to_the_scene(&mut rigging.document, &original.file);
     let own_weights = add_targets(&mut rigging, skin, original);
 
     for (index, clip) in clips.iter().enumerate().filter(|(_, clip)| clip.sequence.is_some()) {
@@ -64,15 +66,54 @@ fn add_joint(rigging: &mut Rigging, node: usize, at_rest: &Placement) {
     rigging.add_channels(node, rest, [at_rest.origin.norm(), 1.0, at_rest.axes.amax()].map(|size| size * TOLERANCE));
 }
 
+/// Only its joints place a skinned mesh, and Khronos's validator warns of one that seems to have another place.
+fn move_skinned_nodes_to_the_scene(document: &mut Document, file: &GltfFile) {
+    let scene = file.json["scene"].as_u64().unwrap_or(0) as usize;
+    for (node, &(parent, _)) in file.nodes.iter().enumerate().filter(|_| file.json["scenes"][scene]["nodes"].is_array())
+    {
+        let written = &file.json["nodes"][node];
+        if written["skin"].is_null() || !written["children"].is_null() || file.joint_nodes.contains(&node) {
+            continue;
+        }
+        let is_kept = |key: &str| !["matrix", "translation", "rotation", "scale"].contains(&key);
+        document.node(node).as_object_mut().into_iter().for_each(|own| own.retain(|key, _| is_kept(key)));
+        if let Some(parent) = parent.and_then(|parent| document.node(parent).as_object_mut()) {
+            parent["children"].as_array_mut().into_iter().for_each(|children| children.retain(|child| *child != node));
+            parent.retain(|key, value| key != "children" || *value != json!([]));
+            document.object("scenes", scene)["nodes"]
+                .as_array_mut()
+                .into_iter()
+                .for_each(|roots| roots.push(node.into()));
+        }
+    }
+}
+
+/// Writes the weights as Sinew plays them, adding up to 1, where the file has no more than four on a vertex.
+fn rewrite_weights(
+    document: &mut Document,
+    primitive: &mut Value,
+    part: &MeshPart,
+    Original { file, joints, .. }: &Original,
+) {
+    let skin = &file.json["skins"][file.json["nodes"][part.origin.0]["skin"].as_u64().unwrap_or(0) as usize];
+    let bone_of: HashMap<u64, u32> =
+        file.joint_nodes.iter().zip(joints).map(|(&node, (bone, _))| (node as u64, bone.0 as u32)).collect();
+    let nodes: Vec<u64> = skin["joints"].as_array().into_iter().flatten().filter_map(Value::as_u64).collect();
+    let slot_of: HashMap<u32, u32> =
+        nodes.iter().enumerate().rev().filter_map(|(slot, node)| Some((*bone_of.get(node)?, slot as u32))).collect();
+    if primitive["attributes"]["WEIGHTS_1"].is_null() {
+        add_weights(document, primitive, part, |bone| slot_of.get(&bone).copied().unwrap_or(0));
+    }
+}
+
 /// Returns the weights of each morphing node's own targets, in the order of its channels.
-fn add_targets(rigging: &mut Rigging, skin: &Skin, Original { file, .. }: &Original) -> Vec<Vec<f32>> {
+fn add_targets(rigging: &mut Rigging, skin: &Skin, original: &Original) -> Vec<Vec<f32>> {
+    let file = &original.file;
     let mut by_node: BTreeMap<usize, Vec<_>> = BTreeMap::new();
     skin.parts()
         .filter(|(_, part)| !part.is_rigid)
         .for_each(|(first, part)| by_node.entry(part.origin.0).or_default().push((first, part)));
-    let size = |parts: &[(usize, &crate::character::MeshPart)]| {
-        parts.iter().map(|(_, part)| part.mesh.vertices.len()).sum::<usize>()
-    };
+    let size = |parts: &[(usize, &MeshPart)]| parts.iter().map(|(_, part)| part.mesh.vertices.len()).sum::<usize>();
     let body = by_node.iter().max_by_key(|(_, parts)| size(parts)).map(|(&node, _)| node);
     body.into_iter().for_each(|node| rigging.document.node(node)["name"] = "Skin".into());
 
@@ -89,6 +130,7 @@ fn add_targets(rigging: &mut Rigging, skin: &Skin, Original { file, .. }: &Origi
             let part = parts.iter().find(|(_, part)| part.origin.1 == place);
             let (first, placement) = part
                 .map_or((skin.bind_positions().len(), Placement::identity()), |(first, part)| (*first, part.origin.2));
+            part.into_iter().for_each(|(_, part)| rewrite_weights(&mut rigging.document, primitive, part, original));
             let has_normals = !primitive["attributes"]["NORMAL"].is_null();
             let added = skin
                 .targets()

@@ -49,11 +49,7 @@ fn primitive(document: &mut Document, skin: &Skin, first: usize, part: &MeshPart
     let material = document.material("skin", skin.color(&part.material, show), finish, texture);
     let mut primitive = document.primitive(&part.mesh, material);
 
-    let slots = || part.weights.iter().flatten();
-    let joints: Vec<u32> = slots().map(|&(bone, weight)| if weight > 0.0 { bone } else { 0 }).collect();
-    primitive["attributes"]["JOINTS_0"] = document.whole_numbers(&joints, 4, Use::Vertices).into();
-    primitive["attributes"]["WEIGHTS_0"] =
-        document.floats(&slots().map(|slot| slot.1).collect::<Vec<_>>(), 4, Use::Vertices, false).into();
+    add_weights(document, &mut primitive, part, |bone| bone);
     if texture.is_some() {
         let uvs: Vec<f32> = part.mesh.texture_coordinates().flat_map(|[u, v]| [u, 1.0 - v]).collect();
         primitive["attributes"]["TEXCOORD_0"] = document.floats(&uvs, 2, Use::Vertices, false).into();
@@ -71,6 +67,20 @@ fn primitive(document: &mut Document, skin: &Skin, first: usize, part: &MeshPart
             .collect();
     }
     primitive
+}
+
+/// `joint_of` gives a bone's place among the joints of the primitive's skin.
+pub(super) fn add_weights(
+    document: &mut Document,
+    primitive: &mut Value,
+    part: &MeshPart,
+    joint_of: impl Fn(u32) -> u32,
+) {
+    let slots = || part.weights.iter().flatten();
+    let joints: Vec<u32> = slots().map(|&(bone, weight)| if weight > 0.0 { joint_of(bone) } else { 0 }).collect();
+    primitive["attributes"]["JOINTS_0"] = document.whole_numbers(&joints, 4, Use::Vertices).into();
+    primitive["attributes"]["WEIGHTS_0"] =
+        document.floats(&slots().map(|slot| slot.1).collect::<Vec<_>>(), 4, Use::Vertices, false).into();
 }
 
 /// For a primitive that has this `range` of the skin's vertices, and that `placement` takes to the bind pose.

@@ -15,7 +15,7 @@ use crate::model::Pose;
 use crate::spec::skeleton::BoneShape;
 
 /// How far a weight reaches past its own points, as a part of their distance from the bone.
-const REACH: f64 = 1.3;
+const REACH: f64 = 1.15;
 /// A bone that lies in front of a point's normal is in another part of the body, and counts as so many times farther.
 const IN_FRONT: f64 = 4.0;
 const SMOOTHING_ROUNDS: usize = 4;
@@ -59,10 +59,11 @@ fn cores(pose: Pose<'_>) -> Vec<Core> {
     let (model, frames) = (pose.model, &pose.state.kinematics.frames);
     let core = |index: usize| {
         let (bone, look) = (&model.skeleton.bones[index], &model.appearance.bones[index]);
-        let radius = 0.5 * look.size.width.min(look.size.depth);
+        let is_chest = look.shape == BoneShape::Ribcage;
+        let radius =
+            0.5 * if is_chest { look.size.width.max(look.size.depth) } else { look.size.width.min(look.size.depth) };
         // The bone of a rib cage is its spine.
-        let shift =
-            look.shape_axes.axes.column(2) * if look.shape == BoneShape::Ribcage { 0.3 * look.size.depth } else { 0.0 };
+        let shift = look.shape_axes.axes.column(2) * if is_chest { 0.3 * look.size.depth } else { 0.0 };
         let (inset, reach) =
             ((radius / bone.length().max(NO_LENGTH)).min(0.5), if look.shape == BoneShape::Palm { 0.5 } else { 1.0 });
         let ends = [inset, (reach - inset).max(inset)]
@@ -96,22 +97,25 @@ fn nearest(cores: &[Core], point: &Vec3, normal: &Vec3) -> (u32, f64) {
 /// Dijkstra's search, from the rim of each bone's own points.
 fn faded(graph: &Graph, owners: &[(u32, f64)]) -> Vec<Shares> {
     let mut shares: Vec<Shares> = owners.iter().map(|&(bone, _)| vec![(bone, 1.0)]).collect();
-    // Parts of the reach, in millionths.
-    let step = |from: usize, to: u32| {
-        (1e6 * (graph.points[to as usize] - graph.points[from]).norm() / (REACH * owners[to as usize].1)) as u64
+    // The search goes by millionths of a reach. That is set at the rim, by the slimmer side.
+    let step = |from: usize, to: u32, reach: f64| {
+        (1e6 * (graph.points[to as usize] - graph.points[from]).norm() / reach) as u64
     };
     let mut waiting = BinaryHeap::new();
     for (point, near) in graph.neighbours.iter().enumerate() {
-        let across = near.iter().filter(|&&other| owners[other as usize].0 != owners[point].0);
-        waiting.extend(across.map(|&other| Reverse((step(point, other) / 2, other, owners[point].0))));
+        for &other in near.iter().filter(|&&other| owners[other as usize].0 != owners[point].0) {
+            let reach = REACH * owners[point].1.min(owners[other as usize].1);
+            waiting.push(Reverse((step(point, other, reach) / 2, other, owners[point].0, reach.to_bits())));
+        }
     }
     let mut reached = HashSet::new();
-    while let Some(Reverse((far, point, bone))) = waiting.pop().filter(|next| next.0.0 < 1_000_000) {
+    while let Some(Reverse((far, point, bone, reach))) = waiting.pop().filter(|next| next.0.0 < 1_000_000) {
         if owners[point as usize].0 != bone && reached.insert((point, bone)) {
             shares[point as usize].push((bone, (1.0 - far as f64 / 1e6).powi(2)));
-            let onward = graph.neighbours[point as usize].iter().filter(|&&other| !reached.contains(&(other, bone)));
-            waiting
-                .extend(onward.map(|&other| Reverse((far.saturating_add(step(point as usize, other)), other, bone))));
+            for &other in graph.neighbours[point as usize].iter().filter(|&&other| !reached.contains(&(other, bone))) {
+                let farther = far.saturating_add(step(point as usize, other, f64::from_bits(reach)));
+                waiting.push(Reverse((farther, other, bone, reach)));
+            }
         }
     }
     shares.into_iter().map(normalised).collect()

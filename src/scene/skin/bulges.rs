@@ -21,6 +21,8 @@ const LOOSE_FIT: f64 = 0.012;
 const SPREAD: f64 = 0.012;
 const DEEPEST: f64 = 0.045;
 const THICKEST: f64 = 0.019;
+/// A belly cannot swell into its bone, so all of its growth goes outwards. Its taper and the smoothing take some back.
+const GAIN: f64 = 2.0;
 /// A smaller shift is left out.
 const LEAST_SHIFT: f64 = 1.5e-4;
 /// This much more fat halves a bulge.
@@ -139,7 +141,7 @@ impl Patch {
             (point, showing * fullness.max(0.0) * smoothstep((1.0 - (distance - shallowest) / spread).clamp(0.0, 1.0)))
         };
         let points = smoothed(found.iter().map(nearness).collect(), graph, 0.6 * spread);
-        Patch { points, height: thickness * (HALVING_FAT + USUAL_FAT) * scale / (HALVING_FAT * scale + fat) }
+        Patch { points, height: GAIN * thickness * (HALVING_FAT + USUAL_FAT) * scale / (HALVING_FAT * scale + fat) }
     }
 }
 

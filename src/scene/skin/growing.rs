@@ -16,7 +16,7 @@ const CELL: f64 = 0.007;
 const BALL: f64 = 0.024;
 const FINGER_FAT: f64 = 0.003;
 /// A coarser grid keeps a bulky rig within this many cells.
-const MAX_CELLS: f64 = 6e6;
+const MAX_CELLS: f64 = 3.5e6;
 const SMOOTHING_ROUNDS: usize = 4;
 
 /// `bellies` are in the `pose`, and `scale` is the figure's size over an adult's.

@@ -1,0 +1,67 @@
+//! Characters and captures that cannot be read.
+
+use serde_json::{Value, json};
+
+use super::rigs::{NAMINGS, capture, tube};
+use crate::harness::{ARM, Sandbox, edited};
+
+#[test]
+fn a_bad_gltf_file_gets_its_cause() {
+    let changes: [(&str, Value, &str); 9] = [
+        ("/buffers/0/uri", json!("gone.bin"), "needs a buffer"),
+        ("/buffers/0/uri", json!("https://example.com/tube.bin"), "not a path relative to it"),
+        ("/buffers/0/byteLength", json!(1_000_000), "is cut short"),
+        ("/accessors/0/count", json!(100_000), "lies outside its buffer"),
+        ("/accessors/1/componentType", json!(5126), "wrong type for joints"),
+        ("/animations/0/channels/0/target/node", json!(99), "not there"),
+        ("/meshes/0/primitives/0/attributes/POSITION", json!(99), "not there"),
+        ("/nodes/1/children", json!([0, 2]), "cycle"),
+        ("/asset/version", json!("1.0"), "version 2"),
+    ];
+    for (place, value, saying) in changes {
+        let mut file = tube(false);
+        *file.pointer_mut(place).unwrap() = value;
+        Sandbox::new().write("tube.gltf", file.to_string()).run("check tube.gltf").failed(1, saying);
+    }
+    let sandbox = Sandbox::new();
+    let mut file = tube(false);
+    sandbox.write("tube.gltf", file.to_string()).run("pose tube.gltf --clip cubik").failed(1, "did you mean `cubic`?");
+    sandbox.run("import tube.gltf --muscles human -o tube.toml").failed(1, "--muscles generic");
+    sandbox.run("export tube.gltf -o whole.glb").succeeded();
+    sandbox
+        .write("cut.glb", &std::fs::read(sandbox.path("whole.glb")).unwrap()[..900])
+        .run("check cut.glb")
+        .failed(1, "is cut short");
+    sandbox.write("hero.fbx", "Kaydara FBX Binary").run("check hero.fbx").failed(1, "export it as glTF");
+
+    file["images"] = json!([{ "uri": "gone.png" }]);
+    assert!(
+        sandbox
+            .write("tube.gltf", file.to_string())
+            .run("check tube.gltf")
+            .succeeded()
+            .stderr
+            .contains("needs a texture")
+    );
+    (file["skins"], file["nodes"][3]) = (json!([]), json!({ "mesh": 0 }));
+    sandbox.write("tube.gltf", file.to_string()).run("check tube.gltf").failed(1, "has no skin");
+    file["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
+    sandbox.write("tube.gltf", file.to_string()).run("check tube.gltf").failed(1, "KHR_draco_mesh_compression");
+}
+
+#[test]
+fn a_bad_bvh_file_gets_its_cause_and_its_line() {
+    let good = capture(NAMINGS[1], false);
+    let line_of = |part: &str| good.lines().position(|line| line.contains(part)).unwrap() + 1;
+    for (text, line, saying) in [
+        (edited(&good, "Frames: 31", "Frames: 40"), line_of("Frames"), "the file has 31"),
+        (good[..good.len() - 20].to_owned(), good.lines().count(), "cut short"),
+        (edited(&good, "Xrotation", "Xrotaton"), line_of("Xrotation"), "such as `Xposition`"),
+        (edited(&good, "0 93 0", "0 nan 0"), line_of("0 93 0"), "a number"),
+        (edited(&good, "Time: 0.0333333333", "Time: 0"), line_of("Time"), "in seconds"),
+    ] {
+        let outcome = Sandbox::new().write("take.bvh", text).write("arm.toml", ARM).run("check arm.toml take.bvh");
+        assert!(outcome.stderr.contains(&format!("take.bvh:{line}:")), "{}", outcome.stderr);
+        outcome.failed(1, saying);
+    }
+}
