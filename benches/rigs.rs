@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use sinew::{Goal, Model, Sequence, Simulation};
+use sinew::{Goal, Model, Sequence, Simulation, Skin, SkinVertices};
 
 fn path(file: &str) -> String {
     format!("{}/{file}.toml", env!("CARGO_MANIFEST_DIR"))
@@ -65,6 +65,25 @@ fn drag(criterion: &mut Criterion) {
     });
 }
 
+/// The skin that is grown over the humanoid. Its vertices are counted in the name.
+fn skin(criterion: &mut Criterion) {
+    let model = Model::load(path("skeletons/humanoid")).unwrap();
+    let walk = Sequence::load(path("sequences/walk"), &model).unwrap();
+    let (skin, mut vertices) = (Skin::new(&model).unwrap(), SkinVertices::default());
+    let (mut time, mut state) = (0.0, model.state());
+    criterion.bench_function(&format!("skin/deform {} vertices", skin.bind_positions().len()), |bencher| {
+        bencher.iter(|| {
+            time += 0.0137;
+            walk.apply(time, &mut state);
+            skin.deform(model.pose(&mut state), None, black_box(&mut vertices));
+        });
+    });
+    criterion
+        .benchmark_group("skin")
+        .sample_size(10)
+        .bench_function("grow", |bencher| bencher.iter(|| Skin::new(&model)));
+}
+
 /// On the published models, if SINEW_MODELS names their folder. The fit is timed as a whole command.
 fn published(criterion: &mut Criterion) {
     let Some(models) = std::env::var_os("SINEW_MODELS").map(std::path::PathBuf::from) else { return };
@@ -124,5 +143,5 @@ fn export(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(benches, pose, play, load, drag, published, simulate, export);
+criterion_group!(benches, pose, play, load, drag, skin, published, simulate, export);
 criterion_main!(benches);

@@ -6,15 +6,15 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
-use sinew::{Model, Sequence, State};
+use sinew::{Files, Model, Project, Sequence, Skin, SkinVertices, State};
 
 const NUMBERS: [&str; 16] =
     ["0", "1", "-1", "2", "0.5", "1e-9", "1e-300", "1e9", "-1e9", "90", "180", "-180", "360", "0.03", "1000", "nan"];
 
 static READER: LazyLock<String> = LazyLock::new(|| std::env::var("READER").expect("READER is not set"));
 static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| std::env::var_os("SCRATCH").expect("SCRATCH is not set").into());
-static RIGS: LazyLock<[Model; 2]> = LazyLock::new(|| {
-    [include_str!("../skeletons/arm.toml"), include_str!("../skeletons/leg.toml")]
+static RIGS: LazyLock<[Model; 3]> = LazyLock::new(|| {
+    [include_str!("../skeletons/arm.toml"), include_str!("../skeletons/leg.toml"), include_str!("../skeletons/humanoid.toml")]
         .map(|text| Model::from_toml(text).unwrap())
 });
 
@@ -57,6 +57,16 @@ fn read(data: &[u8]) -> Result<(), sinew::Error> {
             let path = saved("input.toml", data);
             Sequence::load(&path, &RIGS[1]).iter().for_each(|sequence| play(&RIGS[1], sequence));
             play(rig, &Sequence::load(&path, rig)?);
+        }
+        "bvh" | "gltf" => {
+            let path = saved(&format!("input.{}", *READER), data);
+            let Project { model, sequences, .. } = Project::load(&[&path], &mut Files::on_disk())?;
+            exercise(&model);
+            sequences.iter().for_each(|clip| play(&model, clip));
+            if model.has_skin() {
+                Skin::new(&model)?.deform(model.pose(&mut model.state()), None, &mut SkinVertices::default());
+            }
+            play(&RIGS[2], &Sequence::load(&path, &RIGS[2])?);
         }
         "motion" => play(rig, &Sequence::load(saved(if is_odd { "input.mot" } else { "input.csv" }, data), rig)?),
         _ => {

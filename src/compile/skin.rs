@@ -1,5 +1,6 @@
 //! Reads a skeleton's `[skin]`, and ties a character's joints to the bones of their names.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,12 +9,15 @@ use crate::appearance::{Original, OwnMesh, SkinLook};
 use crate::character::{Character, MeshPart, is_character};
 use crate::diagnostic::{Diagnostic, ErrorKind, Report, Span};
 use crate::files::Files;
+use crate::geometry::bounds;
 use crate::kinematics::{BoneId, Skeleton};
 use crate::spec::skeleton::Skin;
 use crate::spec::{Located, mesh};
 
 /// Of the skeleton's size. A joint that lies farther from its bone was made at another scale, or for another skeleton.
 const ASTRAY: f64 = 0.2;
+/// Of a mesh, against its skeleton. Inches for metres are well outside.
+const LIKELY_SIZES: std::ops::Range<f64> = 0.1..8.0;
 
 pub(super) fn look(spec: &Located<Skin>, skeleton: &Skeleton, files: &mut Files, report: &mut Report) -> SkinLook {
     let scale = limits::positive("scale", spec.scale.as_ref(), report).unwrap_or(1.0);
@@ -65,22 +69,53 @@ fn read(
             "name a glTF or an OBJ file with a mesh",
         ));
     }
+    if own.original.is_none() {
+        check_fit(&own.parts, skeleton, span, report);
+        check_closed(&own.parts, span, report);
+    }
+    Ok(own)
+}
+
+fn check_fit(parts: &[MeshPart], skeleton: &Skeleton, span: Span, report: &mut Report) {
     let ends: Vec<_> = skeleton.bones.iter().flat_map(|bone| [bone.start.coords, bone.end.coords]).collect();
-    let vertices: Vec<_> =
-        own.parts.iter().flat_map(|part| &part.mesh.vertices).map(|vertex| vertex.position).collect();
-    let ([low, high], [mesh_low, mesh_high]) = (crate::geometry::bounds(&ends), crate::geometry::bounds(&vertices));
+    let vertices: Vec<_> = parts.iter().flat_map(|part| &part.mesh.vertices).map(|vertex| vertex.position).collect();
+    let ([low, high], [mesh_low, mesh_high]) = (bounds(&ends), bounds(&vertices));
     let (size, mesh_size) = ((high - low).norm(), (mesh_high - mesh_low).norm());
     let gap = (low - mesh_high).sup(&(mesh_low - high)).max();
-    if own.original.is_none() && (gap > 0.0 || mesh_size > 10.0 * size || mesh_size < 0.05 * size) {
+    if !LIKELY_SIZES.contains(&(mesh_size / size)) {
         let message =
-            format!("this mesh does not lie around the bones: it is {mesh_size:.3} m across, and they are {size:.3} m");
+            format!("this mesh seems to be in other units: it is {mesh_size:.3} m across, and the bones {size:.3} m");
+        report.warn(span, message, "give `scale`, the metres in one of its units, such as 0.01 for centimetres");
+    } else if gap > 0.0 {
+        let message = format!("this mesh lies {gap:.3} m away from the bones");
+        report.warn(span, message, "model it around the skeleton's rest pose, with Y up");
+    }
+}
+
+/// In a closed surface each edge has two triangles. Vertices in one place, as along a texture's seam, count as one.
+fn check_closed(parts: &[MeshPart], span: Span, report: &mut Report) {
+    let mut open_edges = HashSet::new();
+    for mesh in parts.iter().map(|part| &part.mesh) {
+        let place = |index: u32| {
+            <[u32; 3]>::from(mesh.vertices[index as usize].position.map(|own| (own as f32 + 0.0).to_bits()))
+        };
+        for [a, b, c] in mesh.triangles.iter().map(|triangle| triangle.map(place)) {
+            for edge in [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from != to) {
+                let edge = (edge.0.min(edge.1), edge.0.max(edge.1));
+                if !open_edges.remove(&edge) {
+                    open_edges.insert(edge);
+                }
+            }
+        }
+    }
+    if !open_edges.is_empty() {
+        let message = format!("this mesh is not closed: {} of its edges border on a hole", open_edges.len());
         report.warn(
             span,
             message,
-            "model it in the skeleton's rest pose with Y up, and give `scale` if it is not in metres",
+            "it still moves, but pieces that do not join may part; fill the holes to prevent that",
         );
     }
-    Ok(own)
 }
 
 /// A joint with no bone of its name goes with the one above it. If the joints are not this skeleton's, the weights go.

@@ -56,7 +56,8 @@ fn soles_of(figure: Range<usize>, parts: &Parts) -> Vec<Sole> {
     // Toes may come before the sole of the foot that carries them.
     let feet: Vec<BoneId> = soles.iter().map(|sole| sole.foot).collect();
     for sole in &mut soles {
-        sole.foot = parts.skeleton.ancestry(sole.foot).take(4).filter(|bone| feet.contains(bone)).last().unwrap_or(sole.foot);
+        sole.foot =
+            parts.skeleton.ancestry(sole.foot).take(4).filter(|bone| feet.contains(bone)).last().unwrap_or(sole.foot);
     }
     soles
 }

@@ -155,7 +155,8 @@ mod tests {
                 state.inputs.contractions[index] = curve.at(progress[index] + change).contraction;
             }
             // As halfway through a fade.
-            state.inputs.overrides[model.coordinate("elbow_l").unwrap().0] = Override { value: 1.0, weight: 0.5 };
+            state.inputs.overrides[model.coordinate("elbow_l").unwrap().0] =
+                Override { value: 1.0, weight: 0.5, ..Override::NONE };
             model.update_coordinates(&mut state);
             state
         };

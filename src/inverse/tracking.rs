@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{ForwardRule, Search, SearchLimits, Target};
 use crate::contraction::Travel;
-use crate::kinematics::CoordinateId;
+use crate::kinematics::{CoordinateId, MuscleId};
 use crate::state::State;
 
 /// Seconds in which a muscle that is no longer needed lets go. Quicker, and the curves get ragged.
@@ -16,9 +16,11 @@ const IDLE: f64 = 0.06;
 /// Radians. A muscle that turns its joints by less has no selectivity to speak of.
 const LEAST_TURN: f64 = 9e-4;
 
-/// Radians. A sample that lags by more may change its contractions so many times faster than is usual.
-const LAGGING: f64 = 0.035;
+/// Radians a second. The muscles of a joint that turns faster may change so many times faster than is usual.
+const FAST: f64 = 3.5;
 const HASTE: f64 = 3.0;
+/// Radians. They do so only where the pose would lag by more.
+const LAGGING: f64 = 0.035;
 
 /// How closely to follow the targets. Angles are in radians.
 #[derive(Clone, Copy)]
@@ -75,6 +77,7 @@ struct Tracker<'a> {
     /// For each of the search's muscles, the square of its [`selectivity`].
     selectivities: Vec<f64>,
     closeness: Closeness,
+    rule: ForwardRule<'a>,
 }
 
 /// Splits coordinates into groups that no muscle joins, and that can be tracked apart.
@@ -108,7 +111,7 @@ pub(crate) fn track(
     let mut search = Search::new(rule, relaxed, targets_at(times[0]), None);
     search.tolerance = closeness.good_enough;
     let selectivities = search.muscles.iter().map(|id| selectivity(&rule.tables.travels[id.0]).powi(2)).collect();
-    let mut tracker = Tracker { search, targets_at, selectivities, closeness };
+    let mut tracker = Tracker { search, targets_at, selectivities, closeness, rule };
 
     let mut samples = tracker.first_pass(times, on_sample);
     for _ in 1..closeness.passes {
@@ -140,11 +143,10 @@ impl Tracker<'_> {
                 first_relaxation: ((time - last.time) / LETTING_GO).min(0.3),
                 ..SearchLimits::STEADY
             });
-            self.limit_change(samples.last().into_iter(), time, 1.0);
+            self.limit_change(samples.last().into_iter(), time, false);
             let mut sample = self.solve(time, self.search.progress.clone(), limits);
             if sample.error > LAGGING && self.closeness.fastest_change.is_finite() {
-                // The motion itself may demand a faster change.
-                self.limit_change(samples.last().into_iter(), time, HASTE);
+                self.limit_change(samples.last().into_iter(), time, true);
                 let faster = self.solve(time, sample.progress.clone(), limits);
                 sample = if faster.error < 0.6 * sample.error { faster } else { sample };
                 self.search.progress.clone_from(&sample.progress);
@@ -156,11 +158,28 @@ impl Tracker<'_> {
     }
 
     /// Bounds the search at `time` to what the contractions can come to from these samples.
-    fn limit_change<'s>(&mut self, neighbours: impl Iterator<Item = &'s Sample>, time: f64, haste: f64) {
-        let fastest = haste * self.closeness.fastest_change;
+    fn limit_change<'s>(&mut self, neighbours: impl Iterator<Item = &'s Sample> + Clone, time: f64, may_hurry: bool) {
+        let fastest = self.closeness.fastest_change;
         if fastest.is_finite() {
-            self.search.stay_within(neighbours.map(|other| (&other.progress[..], fastest * (time - other.time).abs())));
+            let hurried = neighbours.clone().filter(|_| may_hurry);
+            let fast: Vec<CoordinateId> = hurried.flat_map(|other| self.fast_between(other.time, time)).collect();
+            let is_fast = |id: &MuscleId| {
+                self.rule.tables.travels[id.0].actions.iter().any(|action| fast.contains(&action.coordinate))
+            };
+            let hastes: Vec<f64> = self.search.muscles.iter().map(|id| if is_fast(id) { HASTE } else { 1.0 }).collect();
+            let reaches = neighbours.map(|other| (&other.progress[..], fastest * (time - other.time).abs()));
+            self.search.stay_within(reaches, &hastes);
         }
+    }
+
+    /// The coordinates of the joints that turn fast between two times.
+    fn fast_between(&self, one: f64, other: f64) -> Vec<CoordinateId> {
+        let pairs = (self.targets_at)(one).into_iter().zip((self.targets_at)(other));
+        let fast = pairs.filter(|pair| match pair {
+            (Target::Coordinate(_, from), Target::Coordinate(_, to)) => (to - from).abs() > FAST * (other - one).abs(),
+            _ => false,
+        });
+        fast.flat_map(|(target, _)| target.coordinates(self.rule.skeleton)).collect()
     }
 
     fn smoothing_pass(&mut self, samples: &mut [Sample], on_done: &dyn Fn()) {
@@ -170,7 +189,7 @@ impl Tracker<'_> {
         let starts: Vec<Vec<f64>> = (0..samples.len()).map(|index| smoothed(samples, index, &peaks)).collect();
         for (index, start) in starts.into_iter().enumerate() {
             let neighbours = [index.wrapping_sub(1), index + 1].into_iter().filter_map(|other| samples.get(other));
-            self.limit_change(neighbours, samples[index].time, 1.0);
+            self.limit_change(neighbours, samples[index].time, false);
             let sample = &mut samples[index];
             // With the busy muscles, or else with a little help from the others.
             for least_weight in [0.0, 0.01] {
@@ -199,7 +218,7 @@ impl Tracker<'_> {
         let end = self.contractions(to);
         let halfway: Vec<f64> = all[all.len() - 1].1.iter().zip(&end).map(|(from, to)| 0.5 * (from + to)).collect();
         self.search.targets = (self.targets_at)(middle_time);
-        self.limit_change([from, to].into_iter(), middle_time, HASTE);
+        self.limit_change([from, to].into_iter(), middle_time, true);
         self.search.start_from(&halfway);
         let start = self.search.progress.clone();
         self.search.evaluate(start.clone());

@@ -146,6 +146,17 @@ fn an_obj_mesh_is_bound_and_a_bad_skin_is_refused_with_its_line() {
     let arm = Model::load(sandbox.write("arm.toml", &good).path("arm.toml")).unwrap();
     let moved = vertices(&arm, &Skin::new(&arm).unwrap(), set(&arm, &[("elbow", 90.0)]));
     assert!(moved.iter().any(|point| (point - Vec3::z() * 0.26).norm() < 1e-3), "{moved:?}");
+    assert!(arm.warnings().is_empty());
+    let closed = sandbox.read("skin.obj");
+    for (mesh, scale, cause) in [
+        (closed.clone(), 100, "other units"),
+        (closed.replace("\nf 1 3 2", ""), 1, "not closed: 3 of"),
+        (closed.replace("v 0 ", "v 0.6 ").replace("v -0.04", "v 0.56").replace("v 0.04", "v 0.64"), 1, "0.560 m away"),
+    ] {
+        sandbox.write("skin.obj", mesh).write("arm.toml", format!("{good}\nscale = {scale}"));
+        let arm = Model::load(sandbox.path("arm.toml")).unwrap();
+        assert!(matches!(arm.warnings(), [only] if only.message().contains(cause)), "{:?}", arm.warnings());
+    }
     for (from, to, line) in [("skin.obj", "gone.obj", 19), ("fat = 0.01", "fat = -1", 20)] {
         sandbox
             .write("arm.toml", edited(&good, from, to))

@@ -100,12 +100,12 @@ impl<'a> Search<'a> {
     }
 
     /// Keeps each contraction near that of other answers. Each comes as its progress, with the largest difference.
-    pub(super) fn stay_within<'p>(&mut self, others: impl Iterator<Item = (&'p [f64], f64)>) {
+    pub(super) fn stay_within<'p>(&mut self, others: impl Iterator<Item = (&'p [f64], f64)>, hastes: &[f64]) {
         self.floors.fill(0.0);
         self.ceilings.fill(1.0);
         for (progress, most) in others {
             for (index, (curve, &own)) in self.curves.iter().zip(progress).enumerate() {
-                let [low, high] = curve.near(own, most);
+                let [low, high] = curve.near(own, most * hastes[index]);
                 self.floors[index] = self.floors[index].max(low);
                 self.ceilings[index] = self.ceilings[index].min(high).max(self.floors[index]);
             }

@@ -198,3 +198,22 @@ fn an_edit_or_an_undo_never_overwrites_a_change_made_elsewhere() {
     assert_eq!(desk.skeleton(), "# half typed");
     assert!(desk.studio.notice.is_some_and(|notice| notice.is_failure));
 }
+
+#[test]
+fn a_dropped_motion_plays_on_the_open_figure_and_a_bad_file_changes_nothing() {
+    let mut desk = Desk::new(ARM);
+    let capture = "HIERARCHY\nROOT stalk\n{\nOFFSET 0 0 0\nCHANNELS 3 Zrotation Xrotation Yrotation\nEnd Site\n{\n\
+                   OFFSET 0 1 0\n}\n}\nMOTION\nFrames: 2\nFrame Time: 1\n0 0 0\n90 0 0\n";
+    for (name, text) in [("bend.csv", "time,lower_l\n0,40\n1,40"), ("sway.bvh", capture), ("cut.bvh", &capture[..60])] {
+        std::fs::write(desk.path(name), text).unwrap();
+    }
+    let elbow = |desk: &Desk| desk.studio.pose().coordinate(desk.studio.model().coordinate("lower_l").unwrap());
+    assert!(desk.studio.open_dropped(&[desk.path("bend.csv")]));
+    assert!(!desk.studio.open_dropped(&[desk.path("cut.bvh")]));
+    desk.studio.advance(0.5);
+    assert!((elbow(&desk) - 40.0).abs() < 1e-9);
+
+    // No joint of this one matches the arm, so it opens as a figure of its own.
+    assert!(desk.studio.open_dropped(&[desk.path("sway.bvh")]));
+    assert!(desk.studio.model().bone("stalk").is_ok());
+}
