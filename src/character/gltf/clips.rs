@@ -25,6 +25,26 @@ pub(super) fn read(open: &OpenFile, tree: &Tree) -> Result<Vec<Clip>, Diagnostic
     Ok(clips)
 }
 
+/// A warning, if a clip does more than turn and move its joints.
+pub(super) fn left_out(open: &OpenFile, clips: &[Clip]) -> Option<Diagnostic> {
+    /// Exporters write a scale for every joint, with some rounding.
+    const SAME_SCALE: f64 = 0.01;
+    let scales = |channel: &Channel| {
+        let mut values = channel.values.iter().filter(|value| value.norm() > 0.0);
+        let first = values.next().copied().unwrap_or_default();
+        matches!(channel.property, Property::Scale) && values.any(|own| (own - first).norm() > SAME_SCALE * first.norm())
+    };
+    let morphs = |animation: &gltf::Animation<'_>| {
+        animation.channels().any(|own| own.target().property() == gltf::animation::Property::MorphTargetWeights)
+    };
+    let (_, clip) = open.document.animations().zip(clips).find(|(own, clip)| morphs(own) || clip.channels.iter().any(scales))?;
+    let message = format!(
+        "{}: the clip `{}` changes scales or morph targets, and plays without that",
+        open.file.source.name, clip.name
+    );
+    Some(Diagnostic::warning(message, "only the turns and the positions of its joints carry over"))
+}
+
 /// `None` for the weights of morph targets.
 fn read_channel(
     open: &OpenFile,

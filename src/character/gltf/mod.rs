@@ -48,6 +48,7 @@ pub(super) fn read(path: &Path, files: &mut Files) -> Result<Character, Diagnost
         carrying.for_each(|&(joint, _)| joints[joint as usize].is_helper = false);
     }
     let clips = clips::read(&open, &tree)?;
+    let warnings = [warnings, Vec::from_iter(clips::left_out(&open, &clips))].concat();
 
     let in_file = |node: usize| tree.in_file[node];
     open.file.nodes =

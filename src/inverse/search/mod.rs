@@ -100,6 +100,7 @@ impl<'a> Search<'a> {
     }
 
     /// Keeps each contraction near that of other answers. Each comes as its progress, with the largest difference.
+    /// Each muscle's factor in `hastes` widens that.
     pub(super) fn stay_within<'p>(&mut self, others: impl Iterator<Item = (&'p [f64], f64)>, hastes: &[f64]) {
         self.floors.fill(0.0);
         self.ceilings.fill(1.0);
