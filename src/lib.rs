@@ -30,6 +30,7 @@
 //! | Move ropes, props and soft bodies | [`LiveSimulation`], [`Simulation`] |
 //! | Find the contractions for a pose or a recording | [`Model::solve`], [`Fit`] |
 //! | Find joint moments, ground forces and muscle effort | [`LoadAnalysis`], [`LoadTable`] |
+//! | Give a body weight: a ragdoll, a push, muscles that hold it up | [`Dynamics`] |
 //! | Convert from and to other programs' files | [`Import`], [`Export`] |
 //! | Tell errors apart | [`Error::kind`] |
 //!
@@ -45,6 +46,7 @@ mod cli;
 mod compile;
 mod contraction;
 mod diagnostic;
+mod dynamics;
 mod export;
 mod files;
 mod geometry;
@@ -73,6 +75,7 @@ struct LibraryPage;
 #[doc(hidden)]
 pub use cli::main as run_command_line;
 pub use diagnostic::{Diagnostic, Error, ErrorKind};
+pub use dynamics::{Dynamics, DynamicsOptions, DynamicsReport};
 pub use export::{Export, ExportFormat, Fit, LoadTable, Residual};
 pub use files::Files;
 pub use geometry::{Detail, Mesh};
@@ -89,4 +92,5 @@ pub use scene::{Figure, Finish, Part, Print, Scene, SceneOptions, Shape, Show, S
 pub use secondary::{ObjectId, Particles};
 pub use sequence::{ClipOptions, Mask, RecordedMotion, Sequence};
 pub use simulation::{LiveSimulation, Simulation};
+pub use spec::sequence::DynamicsMode;
 pub use state::State;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::dynamics::Physics;
 use super::loading::{Coloring, Loading};
 use crate::export::FORMATS;
 use crate::{CharacterMuscles, ClipOptions, Show};
@@ -35,6 +36,7 @@ pub(super) enum Command {
   sinew view skeletons/arm.toml
   sinew view sequences/walk.toml sequences/wave.toml
   sinew view sequences/squat.toml --color effort
+  sinew view sequences/walk.toml --dynamics tracking
   sinew view hero.glb dance.bvh
 
 Hold a muscle's key to contract it. F1 lists the other keys.")]
@@ -49,6 +51,8 @@ Hold a muscle's key to contract it. F1 lists the other keys.")]
         show: Option<Show>,
         #[command(flatten)]
         coloring: Coloring,
+        #[command(flatten)]
+        physics: Physics,
     },
 
     /// Write a commented starter skeleton and sequence; never overwrites
@@ -79,7 +83,8 @@ Hold a muscle's key to contract it. F1 lists the other keys.")]
     #[command(after_help = "Examples:
   sinew pose skeletons/arm.toml --contract biceps=0.5 --contract triceps=0.1
   sinew pose sequences/arm_curl.toml --time 1.2 --json
-  sinew pose skeletons/humanoid.toml --pose knee_l=60 --reach hand_l=0.3,1.5,0.3")]
+  sinew pose skeletons/humanoid.toml --pose knee_l=60 --reach hand_l=0.3,1.5,0.3
+  sinew pose skeletons/arm.toml --dynamics driven --contract biceps=0.2 --time 1")]
     Pose {
         #[command(flatten)]
         input: Input,
@@ -88,6 +93,8 @@ Hold a muscle's key to contract it. F1 lists the other keys.")]
         /// Print JSON at full precision
         #[arg(long)]
         json: bool,
+        #[command(flatten)]
+        physics: Physics,
     },
 
     /// Find the joints' moments, the ground's forces, and how hard each muscle works
@@ -234,14 +241,21 @@ pub(super) struct Export {
     /// A BVH file's units in a metre, such as 100 for centimetres [default: 1]
     #[arg(long, value_name = "N", value_parser = above_zero)]
     pub scale: Option<f64>,
+    #[command(flatten)]
+    pub changes: PoseChanges,
     /// Leave the muscles, ropes, props and soft bodies out of a glTF file
     #[arg(long)]
     pub bones_only: bool,
     /// What to show [default: skin if the skeleton has a [skin], and otherwise muscles]
     #[arg(long, value_enum, value_name = "WHAT", ignore_case = true)]
     pub show: Option<Show>,
+    /// Seconds of dynamics to simulate [default: the sequence's, or 3 with none]
+    #[arg(long, value_name = "SECONDS", value_parser = above_zero)]
+    pub duration: Option<f64>,
     #[command(flatten)]
     pub coloring: Coloring,
+    #[command(flatten)]
+    pub physics: Physics,
 }
 
 #[derive(Debug, Args)]
@@ -272,7 +286,7 @@ impl Clips {
     }
 }
 
-#[derive(Debug, Args)]
+#[derive(Clone, Debug, Default, Args)]
 pub(super) struct Posing {
     /// Seconds into the sequence
     #[arg(long, value_name = "T", default_value_t = 0.0, value_parser = seconds, allow_negative_numbers = true)]
@@ -281,7 +295,7 @@ pub(super) struct Posing {
     pub changes: PoseChanges,
 }
 
-#[derive(Clone, Debug, Args)]
+#[derive(Clone, Debug, Default, Args)]
 pub(super) struct PoseChanges {
     /// Contract a muscle or a group by 0 to 1, whatever the sequence says
     #[arg(long, value_name = "NAME=C", value_parser = named_number)]
@@ -295,6 +309,12 @@ pub(super) struct PoseChanges {
     /// Find the contractions that take a bone's middle to this position; BONE@1 means its end
     #[arg(long, value_name = "BONE=X,Y,Z", value_parser = named_position)]
     pub reach: Vec<(String, [f64; 3])>,
+}
+
+impl PoseChanges {
+    pub fn is_empty(&self) -> bool {
+        self.contract.is_empty() && self.coordinate.is_empty() && self.pose.is_empty() && self.reach.is_empty()
+    }
 }
 
 #[derive(Debug, Args)]
@@ -321,8 +341,13 @@ pub(super) struct Render {
     /// Frames a second in a GIF, up to 50
     #[arg(long, value_name = "N", default_value_t = 25.0, value_parser = above_zero)]
     pub fps: f64,
+    /// Seconds of dynamics to simulate [default: the sequence's, or 3 with none]
+    #[arg(long, value_name = "SECONDS", value_parser = above_zero)]
+    pub duration: Option<f64>,
     #[command(flatten)]
     pub coloring: Coloring,
+    #[command(flatten)]
+    pub physics: Physics,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]

@@ -10,11 +10,17 @@ use serde_json::json;
 use super::terminal::{self, table};
 use crate::contraction::Override;
 use crate::kinematics::MomentArms;
-use crate::{Error, Files, LoadAnalysis, LoadOptions, LoadTable, Model, Project, Sequence};
+use crate::mechanics::{Ground, Hull};
+use crate::{
+    Dynamics, DynamicsMode, DynamicsOptions, Error, Files, LoadAnalysis, LoadOptions, LoadTable, Model, Project,
+    Sequence,
+};
 
 const INPUTS: usize = 200;
 /// Hertz, for the loads of a motion.
 const CUTOFF: f64 = 6.0;
+/// Seconds: MuJoCo's usual step.
+const STEP: f64 = 0.002;
 const FRAME_RATE: f64 = 60.0;
 /// Each measure takes at least this long, and at least this many samples.
 const TIME: Duration = Duration::from_millis(400);
@@ -50,12 +56,16 @@ pub(super) fn run(files: &[PathBuf], as_json: bool) -> Result<(), Error> {
         .map_err(|refusal| terminal::note(refusal.diagnostics()[0].message()));
     let loads_us = loads.ok().map(|seconds| seconds * 1e6);
 
+    let step =
+        step_time(model, &poses, &mut random).map_err(|refusal| terminal::note(refusal.diagnostics()[0].message()));
+    let step_us = step.ok().map(|seconds| seconds * 1e6);
+
     let (load_ms, [pose_us, geometry_us]) = (load * 1e3, [pose, geometry].map(|all| all * 1e6 / INPUTS as f64));
     if as_json {
         let report = json!({
             "bones": model.skeleton.bones.len(), "coordinates": model.skeleton.coordinates.len(), "muscles": model.muscles().len(),
             "load_ms": load_ms, "pose_us": pose_us, "geometry_us": geometry_us,
-            "loads_us": loads_us,
+            "loads_us": loads_us, "step_us": step_us,
         });
         return terminal::print(&format!("{report:#}\n"));
     }
@@ -68,6 +78,7 @@ pub(super) fn run(files: &[PathBuf], as_json: bool) -> Result<(), Error> {
             loads_us.unwrap_or(f64::NAN),
             "from a frame of a motion to moments, ground forces and activations",
         ),
+        ("step_us", step_us.unwrap_or(f64::NAN), "one step of driven dynamics, with nothing to touch"),
     ];
     let rows = rows.map(|(name, time, what)| vec![name.to_owned(), format!("{time:.3}"), what.to_owned()]);
     terminal::print(&table(&["measure", "median", ""], rows))
@@ -102,6 +113,25 @@ fn loads_time(
         }
     });
     Ok(all / poses.len() as f64)
+}
+
+/// Seconds for each step. Each starts from the next of the poses, with its own random speeds and excitations. The joints
+/// keep their limits, and the ground and the other limbs are left out.
+fn step_time(model: &Model, poses: &[Vec<f64>], random: &mut fastrand::Rng) -> Result<f64, Error> {
+    let mut weightless = model.clone();
+    (weightless.mechanics.ground, weightless.mechanics.hull) = (Ground::Absent, Hull::default());
+    let model = &weightless;
+    let mut body = Dynamics::new(model, None, &DynamicsOptions::new(DynamicsMode::Driven).step(STEP))?;
+    let mut values = |count: usize| (0..count).map(|_| random.f64()).collect::<Vec<_>>();
+    let inputs: Vec<[Vec<f64>; 2]> =
+        poses.iter().map(|_| [model.coordinates().len(), model.muscles().len()].map(&mut values)).collect();
+    let mut outcome = Ok(());
+    let all = median(|| {
+        for (coordinates, [speeds, excitations]) in poses.iter().zip(&inputs) {
+            outcome = outcome.clone().and(body.step_from(model, coordinates, speeds, excitations));
+        }
+    });
+    outcome.map(|()| all / poses.len() as f64)
 }
 
 /// Seconds.

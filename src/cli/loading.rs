@@ -29,7 +29,7 @@ pub(super) struct Loading {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Loads")]
 pub(super) struct Coloring {
-    /// What the muscles' colours show [default: effort with any other flag of this section, or else contraction]
+    /// What the muscles' colours show [default: effort with dynamics or any other flag of this section, or else contraction]
     #[arg(long, alias = "colour", value_enum, value_name = "BY", ignore_case = true)]
     pub color: Option<ColorBy>,
     /// Take the activations from a .sto or a .csv file, such as OpenSim's results or an EMG envelope
@@ -63,14 +63,14 @@ impl Coloring {
         self.color.is_some() || self.has_load_flags()
     }
 
-    pub fn shows_effort(&self, project: &Project) -> bool {
+    pub fn shows_effort(&self, project: &Project, is_simulated: bool) -> bool {
         let has_activations = project.sequences.iter().any(|sequence| sequence.activations().is_some());
         let has_loads = has_activations || self.has_load_flags();
         if has_loads && self.color == Some(ColorBy::Contraction) {
             let message = "weights, forces and activations do not show with --color contraction";
             terminal::report(&[Diagnostic::warning(message, "use --color effort")]);
         }
-        self.color.map_or(has_loads, |color| color == ColorBy::Effort)
+        self.color.map_or(has_loads || is_simulated, |color| color == ColorBy::Effort)
     }
 }
 

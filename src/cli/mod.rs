@@ -4,6 +4,7 @@ mod arguments;
 mod bench;
 mod check;
 mod demo;
+mod dynamics;
 mod export;
 mod fit;
 mod graphics;
@@ -34,10 +35,12 @@ pub fn main() -> ExitCode {
     crate::files::unfinished::remove_on_interrupt();
     let outcome = match Arguments::parse().command {
         None => demo::run(),
-        Some(Command::View { input, paused, show, coloring }) => graphics::view(&input, paused, show, &coloring),
+        Some(Command::View { input, paused, show, coloring, physics }) => {
+            graphics::view(&input, paused, show, &coloring, &physics)
+        }
         Some(Command::New { name, from }) => new::run(&name, from.as_deref()),
         Some(Command::Check { files, clips }) => check::run(&files, &clips.options()),
-        Some(Command::Pose { input, posing, json }) => pose::run(&input, &posing, json),
+        Some(Command::Pose { input, posing, json, physics }) => pose::run(&input, &posing, &physics, json),
         Some(Command::Loads(arguments)) => loads::run(&arguments),
         Some(Command::Render(render)) => graphics::render(&render),
         Some(Command::Export(arguments)) => export::run(&arguments),

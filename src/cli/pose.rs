@@ -3,22 +3,66 @@
 use serde_json::{Map, Value, json};
 
 use super::arguments::{Input, Posing};
+use super::dynamics::{Physics, simulate};
 use super::terminal::{self, table};
 use crate::simulation::{Script, Timeline, check_time};
-use crate::{Error, Particles, Pose};
+use crate::{Dynamics, Error, LoadOptions, Model, Particles, Pose, Simulation};
 
-pub(super) fn run(input: &Input, posing: &Posing, as_json: bool) -> Result<(), Error> {
+pub(super) fn run(input: &Input, posing: &Posing, physics: &Physics, as_json: bool) -> Result<(), Error> {
     let (project, ..) = super::load(input, &Default::default(), None)?;
     let model = &project.model;
 
     check_time(model, posing.time)?;
     let sequence = super::first_sequence(&project);
+    if let Some(options) = physics.options(sequence, &LoadOptions::new())? {
+        let (body, recorded) = simulate(model, sequence, posing, &options, posing.time)?;
+        let particles = Simulation::new(model, Some(&recorded)).at(posing.time)?;
+        let mut state = body.pose(model).state.clone();
+        let pose = if input.in_place {
+            recorded.apply(posing.time, &mut state);
+            model.pose(&mut state)
+        } else {
+            body.pose(model)
+        };
+        return terminal::print(&match as_json {
+            true => format!("{:#}\n", with_dynamics(to_json(pose, &particles), &body, model)),
+            false => to_tables(pose, &particles) + &effort_table(&body, model),
+        });
+    }
     let fill = posing.prepare(model, sequence)?;
     let particles = Timeline::default().particles(&Script { model, sequence, posing: &fill }, posing.time);
     let mut state = model.state();
     fill(posing.time, &mut state);
     let pose = model.pose(&mut state);
     terminal::print(&if as_json { format!("{:#}\n", to_json(pose, &particles)) } else { to_tables(pose, &particles) })
+}
+
+fn with_dynamics(mut fields: Value, body: &Dynamics, model: &Model) -> Value {
+    let (loads, report) = (body.loads(), body.report());
+    for (id, name) in model.muscles() {
+        fields["muscles"][name]["activation"] = loads.activation(id).into();
+        fields["muscles"][name]["force"] = loads.force(id).into();
+    }
+    let joints =
+        model.coordinates().filter(|(id, _)| loads.coordinates().contains(id) && !model.skeleton.is_unactuated(*id));
+    let ground = loads.ground().iter().map(|own| (&model.skeleton.bones[own.bone.0].label.name, json!(own.force)));
+    let at_limit: Vec<_> = report.muscles_at_limit.iter().map(|&id| &model.controls.muscle_label(id).name).collect();
+    fields["dynamics"] = json!({
+        "mode": body.mode().name(), "center_of_mass": loads.center_of_mass(), "velocity": body.velocity(),
+        "ground": ground.collect::<Value>(),
+        "reserves": joints.map(|(id, name)| (name, loads.reserve(id))).collect::<Value>(),
+        "rms_error": report.rms_error, "mean_assist": report.mean_assist, "peak_assist": report.peak_assist,
+        "fell_at": report.fell_at, "muscles_at_limit": at_limit,
+    });
+    fields
+}
+
+fn effort_table(body: &Dynamics, model: &Model) -> String {
+    let loads = body.loads();
+    let row = |(id, name): (_, &str)| {
+        vec![name.to_owned(), format!("{:.3}", loads.activation(id)), format!("{:.1} N", loads.force(id))]
+    };
+    table(&["muscle", "activation", "force"], model.muscles().map(row))
 }
 
 fn to_json(pose: Pose<'_>, particles: &Particles) -> Value {

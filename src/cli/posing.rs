@@ -2,8 +2,10 @@
 
 use super::arguments::Posing;
 use super::terminal;
+use crate::geometry::clamp_finite;
 use crate::inverse::MAX_GOALS;
 use crate::sequence::play;
+use crate::spec::LARGEST_NUMBER;
 use crate::{Diagnostic, Error, Goal, Model, Sequence, State};
 
 impl Posing {
@@ -28,6 +30,17 @@ impl Posing {
             self.apply(model, sequence, time, state);
             solved.iter().for_each(|&(id, level)| state.set_contraction(id, level));
         })
+    }
+
+    /// Each coordinate that a flag sets, with its value in radians or metres.
+    pub(super) fn set_coordinates(&self, model: &Model) -> Result<Vec<(usize, f64)>, Error> {
+        self.check(model)?;
+        let with_index = |(name, value): &(String, f64)| {
+            let id = model.skeleton.find_independent_coordinate(name)?;
+            let coordinate = &model.skeleton.coordinates[id.0];
+            Ok((id.0, coordinate.clamp_override(coordinate.unit.to_model(clamp_finite(*value, LARGEST_NUMBER)))))
+        };
+        self.changes.coordinate.iter().map(with_index).collect()
     }
 
     fn goals(&self, model: &Model) -> Result<Vec<Goal>, Error> {

@@ -9,9 +9,15 @@ use crate::spec::curves::{CurveFamily, Curves};
 
 const MUJOCO_LENGTHS: [f64; 2] = [0.5, 1.6];
 const MUJOCO_ECCENTRIC_FORCE: f64 = 1.2;
+const MUJOCO_PASSIVE_FORCE: f64 = 1.3;
+/// Seconds, for an activation to rise and to fall.
+pub(crate) const TIME_CONSTANTS: [f64; 2] = [0.01, 0.04];
 
 pub(crate) fn read(spec: &Located<Curves>, report: &mut Report) -> ForceCurves {
     refuse_foreign_keys(spec, report);
+    if let Some(times) = spec.time_constants.as_ref().filter(|times| times.iter().any(|&seconds| seconds <= 0.0)) {
+        report.error(times.span, "`time_constants` must be above 0", "write seconds, such as [0.01, 0.04]");
+    }
     let width = limits::positive("width", spec.width.as_ref(), report);
     let eccentric_force = limits::above_one("eccentric_force", spec.eccentric_force.as_ref(), report);
     let lengths = spec.lengths.as_ref().and_then(|&Located { value: [shortest, longest], span }| {
@@ -42,6 +48,8 @@ pub(crate) fn read(spec: &Located<Curves>, report: &mut Report) -> ForceCurves {
         CurveFamily::MuJoCo => ForceCurves::MuJoCo {
             lengths: lengths.unwrap_or(MUJOCO_LENGTHS),
             eccentric_force: eccentric_force.unwrap_or(MUJOCO_ECCENTRIC_FORCE),
+            passive_force: limits::not_negative("passive_force", spec.passive_force.as_ref(), report)
+                .unwrap_or(MUJOCO_PASSIVE_FORCE),
         },
         CurveFamily::Constant => ForceCurves::Constant,
     }
@@ -74,7 +82,8 @@ fn millard(
 
 fn refuse_foreign_keys(spec: &Curves, report: &mut Report) {
     use CurveFamily::{DeGroote, Millard, MuJoCo, Thelen};
-    let keys: [(&str, _, &[CurveFamily]); 11] = [
+    let keys: [(&str, _, &[CurveFamily]); 12] = [
+        ("passive_force", span(&spec.passive_force), &[MuJoCo]),
         ("width", span(&spec.width), &[Thelen, DeGroote]),
         ("curvature", span(&spec.curvature), &[Thelen]),
         ("eccentric_force", span(&spec.eccentric_force), &[Thelen, Millard, MuJoCo]),

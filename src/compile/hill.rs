@@ -43,6 +43,11 @@ pub(super) fn add_muscles(specs: &[(&Muscle, Side)], parts: &mut Parts, report: 
                 .is_none_or(|own| own.value),
             max_velocity: limits::positive("max_velocity", spec.max_velocity.as_ref(), report).unwrap_or(MAX_VELOCITY),
             min_activation: limits::fraction("min_activation", spec.min_activation.as_ref(), report).unwrap_or(0.0),
+            time_constants: spec
+                .curves
+                .as_ref()
+                .and_then(|own| own.time_constants.as_ref())
+                .map_or(curves::TIME_CONSTANTS, |own| own.value),
             curves,
         });
     }

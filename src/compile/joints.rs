@@ -47,7 +47,7 @@ pub(super) fn add_joints(bones: &[SidedBone<'_>], skeleton: &mut Skeleton, repor
                 None => builder.add_components(if spec.kind == JointKind::Free { 6 } else { 3 }),
             }
             let resistance = Resistance {
-                damping: limits::not_negative("damping", declared.damping, report).unwrap_or(0.0),
+                damping: limits::not_negative("damping", declared.damping, report),
                 armature: limits::not_negative("armature", declared.armature, report).unwrap_or(0.0),
             };
             resistances.resize(skeleton.coordinates.len(), resistance);

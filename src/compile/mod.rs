@@ -9,6 +9,7 @@ mod controls;
 mod curves;
 mod drives;
 mod hill;
+mod hull;
 mod joints;
 pub(crate) mod limits;
 mod links;
@@ -34,7 +35,7 @@ use crate::secondary::SecondaryMotion;
 use crate::spec::skeleton as spec;
 use budget::Budget;
 pub(crate) use contraction::{Fault, Finding, survey_paths};
-pub(crate) use curves::read as read_curves;
+pub(crate) use curves::{TIME_CONSTANTS, read as read_curves};
 pub(crate) use hill::{MAX_VELOCITY, STRESS};
 use mirror::{Side, with_twins};
 pub(crate) use shapes::usual_proportions;
@@ -81,6 +82,7 @@ pub(crate) fn compile(spec: &spec::Skeleton, files: &mut Files, report: &mut Rep
     masses::add_masses(&bones, &carriers, &mut parts, report);
     if skeleton_is_sound {
         soles::add_soles(&mut parts);
+        parts.mechanics.hull = hull::hull(&bones, &carriers, &parts);
     }
     if let Some(ground) = spec.physics.as_ref().and_then(|physics| physics.ground) {
         parts.mechanics.ground = ground.0.map_or(Ground::Absent, Ground::At);

@@ -8,6 +8,8 @@ pub(crate) struct Inputs {
     pub contractions: Vec<f64>,
     /// One for each coordinate.
     pub overrides: Vec<Override>,
+    /// Whether dynamics has set the coordinates. They then stand as they are, even a hair past a limit.
+    pub are_simulated: bool,
 }
 
 /// A value that takes the place of what the muscles give a coordinate.
@@ -48,12 +50,17 @@ impl Override {
 impl Inputs {
     /// With every muscle relaxed, and no coordinate set.
     pub fn new(skeleton: &Skeleton, muscle_count: usize) -> Inputs {
-        Inputs { contractions: vec![0.0; muscle_count], overrides: vec![Override::NONE; skeleton.coordinates.len()] }
+        Inputs {
+            contractions: vec![0.0; muscle_count],
+            overrides: vec![Override::NONE; skeleton.coordinates.len()],
+            are_simulated: false,
+        }
     }
 
     pub fn relax(&mut self) {
         self.contractions.fill(0.0);
         self.overrides.fill(Override::NONE);
+        self.are_simulated = false;
     }
 
     pub fn set_contraction(&mut self, muscle: MuscleId, contraction: f64) {

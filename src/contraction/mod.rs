@@ -43,7 +43,7 @@ impl ContractionTables {
         }
         balance::limit_ball_turns(skeleton, balances, coordinates);
         for ((value, set), coordinate) in coordinates.iter_mut().zip(&inputs.overrides).zip(&skeleton.coordinates) {
-            *value = if coordinate.is_clamped {
+            *value = if coordinate.is_clamped && !inputs.are_simulated {
                 coordinate.clamp(set.over(*value))
             } else {
                 set.over(coordinate.clamp(*value))

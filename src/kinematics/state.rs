@@ -48,6 +48,15 @@ impl KinematicState {
         }
     }
 
+    /// As `clone_from`, for a state of the same model. It allocates nothing.
+    pub fn copy_from(&mut self, other: &KinematicState) {
+        self.coordinates.copy_from_slice(&other.coordinates);
+        self.frames.copy_from_slice(&other.frames);
+        self.placements.copy_from_slice(&other.placements);
+        self.paths.copy_from(&other.paths);
+        self.lengths.copy_from_slice(&other.lengths);
+    }
+
     /// From the coordinates to the bones, the paths and their lengths.
     pub fn update(&mut self, skeleton: &Skeleton, muscles: &Muscles) {
         skeleton.place_bones(self, None);

@@ -12,7 +12,7 @@ use crate::geometry::{Point, Vec3};
 use crate::kinematics::{BoneId, CoordinateId, FreeRoot, KinematicState, MomentArms, Wrench};
 use crate::mechanics::{MassProperties, Mechanics, Movement, NewtonEuler};
 use crate::model::Model;
-use crate::sequence::{Activations, Sequence};
+use crate::sequence::{Activations, Sequence, Simulated};
 use crate::simulation::Script;
 use crate::spec::text::number;
 use crate::state::State;
@@ -34,6 +34,7 @@ pub(crate) struct Analysis {
     motion: Option<Motion>,
     plates: Option<Plates>,
     activations: Option<Arc<Activations>>,
+    simulated: Option<Arc<Simulated>>,
     roots: Vec<FreeRoot>,
     state: State,
     arms: MomentArms,
@@ -119,6 +120,7 @@ impl Analysis {
                 floor: Floor::default(),
             },
             activations,
+            simulated: sequence.and_then(|own| own.simulated.clone()).filter(|_| options.is_for_showing),
             roots: FreeRoot::all(&model.skeleton),
             arms: MomentArms::new(&model.skeleton, &model.muscles),
             newton_euler: NewtonEuler::new(&model.skeleton),
@@ -201,13 +203,21 @@ impl Analysis {
         if let Some(recorded) = &self.activations {
             recorded.sample(instant.time, &mut loads.activations);
         }
+        if let Some(simulated) = &self.simulated {
+            let (activations, ground) = simulated.efforts(instant.time);
+            loads.activations.copy_from_slice(activations);
+            loads.reserves.fill(0.0);
+            loads.ground.clear();
+            let feet = simulated.feet.iter().zip(ground);
+            loads.ground.extend(feet.map(|(&bone, &[force, point])| GroundForce { bone, force, point }));
+        }
         loads.forces.iter_mut().zip(&loads.activations).for_each(|(force, activation)| *force *= activation);
         loads
     }
 }
 
 /// Adds each to its bone's mass, and returns where it is at rest.
-fn hang_weights(weights: &[Weight], model: &Model, mechanics: &mut Mechanics) -> Vec<(BoneId, Point, f64)> {
+pub(crate) fn hang_weights(weights: &[Weight], model: &Model, mechanics: &mut Mechanics) -> Vec<(BoneId, Point, f64)> {
     let hang = |&Weight { bone, along, kilograms }: &Weight| {
         let own = &model.skeleton.bones[bone.0];
         let point = own.start.lerp(&own.end, along);

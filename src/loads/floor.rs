@@ -16,7 +16,7 @@ const SUNKEN_SHARE: f64 = 0.25;
 
 /// A level plane.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Floor {
+pub(crate) struct Floor {
     pub height: f64,
     /// Of its surface, in m/s.
     pub velocity: Vec3,
@@ -68,7 +68,7 @@ pub(super) fn corners(soles: &[Sole], pose: &KinematicState) -> impl Iterator<It
 }
 
 /// The value that this `part` of them lie below, or 0 if there are none.
-pub(super) fn quantile(values: impl Iterator<Item = f64>, part: f64) -> f64 {
+pub(crate) fn quantile(values: impl Iterator<Item = f64>, part: f64) -> f64 {
     let mut values: Vec<f64> = values.collect();
     values.sort_by(f64::total_cmp);
     values.get((part * values.len() as f64) as usize).copied().unwrap_or(0.0)

@@ -19,12 +19,15 @@ use crate::sequence::{Sequence, play};
 use crate::simulation::Script;
 use crate::spec::LARGEST_NUMBER;
 use crate::state::State;
-pub(crate) use analysis::Analysis;
+pub(crate) use analysis::{Analysis, hang_weights};
+pub(crate) use floor::quantile;
+pub(crate) use motion::Motion;
 pub use options::LoadOptions;
 pub(crate) use options::Weight;
 pub use outcome::{GroundForce, Loads};
 pub use plates::ExternalLoads;
 pub(crate) use request::{NamedWeight, Request};
+pub(crate) use sharing::capacities;
 
 /// Fills a state for a time.
 type Posing<'a> = &'a (dyn Fn(f64, &mut State) + Sync);

@@ -30,7 +30,7 @@ const FLOOR_STEP: f64 = 0.05;
 const NUDGE: f64 = 1e-4;
 
 #[derive(Clone, Debug)]
-pub(super) struct Motion {
+pub(crate) struct Motion {
     sampling: Sampling,
     /// Hertz.
     cutoff: Option<f64>,
@@ -67,6 +67,13 @@ impl Motion {
             warnings.extend(sampling.doubt_about_roughness(script, sequence));
         }
         Some(Motion { sampling, cutoff, roots: FreeRoot::all(&script.model.skeleton), stretch: None })
+    }
+
+    /// With this cutoff in hertz, if the sequence is long enough for that.
+    pub fn filtered(model: &Model, sequence: &Sequence, cutoff: f64) -> Motion {
+        let sampling = Sampling::of(sequence);
+        let cutoff = sampling.objection_to_filter(sequence, cutoff).is_none().then_some(cutoff);
+        Motion { sampling, cutoff, roots: FreeRoot::all(&model.skeleton), stretch: None }
     }
 
     /// Fills in the coordinates, their speeds and their accelerations at `time`, and returns the floor there.

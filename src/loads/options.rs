@@ -63,7 +63,7 @@ impl LoadOptions {
         LoadOptions { forces: self.forces.clone().filter(|_| index == 0), ..self.clone() }
     }
 
-    pub(super) fn check(&self) -> Result<(), Error> {
+    pub(crate) fn check(&self) -> Result<(), Error> {
         let within = |value: f64, [least, most]: [f64; 2], what: &str| match (least..=most).contains(&value) {
             true => Ok(()),
             false => {

@@ -112,12 +112,12 @@ impl Loads {
 }
 
 impl GroundForce {
-    pub(super) fn none_on(bone: BoneId) -> GroundForce {
+    pub(crate) fn none_on(bone: BoneId) -> GroundForce {
         GroundForce { bone, force: [0.0; 3], point: [0.0; 3] }
     }
 
     /// The point moves towards the new force's, by that one's share of the two sizes.
-    pub(super) fn add(&mut self, force: &Vec3, point: &Point) {
+    pub(crate) fn add(&mut self, force: &Vec3, point: &Point) {
         let before = Vec3::from(self.force);
         let share = if force.norm() > 0.0 { force.norm() / (force.norm() + before.norm()) } else { 0.0 };
         (self.force, self.point) = ((before + force).into(), Point::from(self.point).lerp(point, share).into());

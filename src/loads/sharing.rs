@@ -205,7 +205,7 @@ impl Sharing {
 }
 
 /// The muscles' torque at rest in each coordinate's stronger direction. A free root's is the body's weight.
-fn capacities(model: &Model) -> Vec<f64> {
+pub(crate) fn capacities(model: &Model) -> Vec<f64> {
     let Model { skeleton, muscles, mechanics, .. } = model;
     let (mut pose, mut arms) = (KinematicState::new(skeleton, muscles), MomentArms::new(skeleton, muscles));
     pose.update_with_moment_arms(skeleton, muscles, &mut arms);

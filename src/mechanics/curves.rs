@@ -17,6 +17,7 @@ pub(crate) enum ForceCurves {
     MuJoCo {
         lengths: [f64; 2],
         eccentric_force: f64,
+        passive_force: f64,
     },
     /// An ideal cable, whose force depends on neither.
     Constant,
@@ -62,6 +63,13 @@ impl ForceCurves {
             }
             ForceCurves::Constant => 1.0,
         }
+    }
+
+    /// With no activation. It rises as a parabola to half way up the lengths, and then straight.
+    pub fn passive_force(&self, length: f64) -> f64 {
+        let ForceCurves::MuJoCo { lengths: [_, longest], passive_force, .. } = self else { return 0.0 };
+        let stretch = 2.0 * (length - 1.0).max(0.0) / (longest - 1.0);
+        passive_force * if stretch <= 1.0 { 0.5 * stretch * stretch } else { stretch - 0.5 }
     }
 
     pub fn force_velocity(&self, speed: f64) -> f64 {

@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 
 use super::{MassProperties, Mechanics};
 use crate::geometry::Frame;
-use crate::kinematics::{BoneId, Skeleton, Twist};
+use crate::kinematics::{BoneId, Skeleton, Twist, Wrench};
 
 /// Each coordinate's inertia while all the others are held: the diagonal of the mass matrix.
 pub(crate) fn own_inertias(skeleton: &Skeleton, mechanics: &Mechanics, frames: &[Frame], twists: &[Twist]) -> Vec<f64> {
@@ -12,7 +12,7 @@ pub(crate) fn own_inertias(skeleton: &Skeleton, mechanics: &Mechanics, frames: &
     // A coordinate that drives two bones of one chain also couples them, which this leaves out.
     for (bone, carried) in skeleton.bones.iter().zip(composites(skeleton, mechanics, frames)) {
         for index in bone.twists.clone() {
-            inertias[skeleton.twist_coordinates[index].0] += product(&carried, &twists[index], &twists[index]);
+            inertias[skeleton.twist_coordinates[index].0] += momentum(&carried, &twists[index]).power(&twists[index]);
         }
     }
     inertias
@@ -26,21 +26,70 @@ pub(crate) fn mass_matrix(
     twists: &[Twist],
 ) -> DMatrix<f64> {
     let armatures: Vec<f64> = mechanics.resistances.iter().map(|own| own.armature).collect();
-    let mut matrix = DMatrix::from_diagonal(&armatures.into());
-    for (index, carried) in composites(skeleton, mechanics, frames).iter().enumerate() {
-        let own_twists = skeleton.bones[index].twists.clone();
-        for own in own_twists.clone() {
-            for other in skeleton.carrying_twists(BoneId(index)) {
-                let [row, column] = [own, other].map(|twist| skeleton.twist_coordinates[twist].0);
-                let entry = product(carried, &twists[own], &twists[other]);
-                matrix[(row, column)] += entry;
-                if !own_twists.contains(&other) {
-                    matrix[(column, row)] += entry;
+    let mut matrix = DMatrix::zeros(armatures.len(), armatures.len());
+    let places: Vec<_> = (0..armatures.len()).map(Some).collect();
+    MassMatrix::new(skeleton, mechanics, &places).fill(mechanics, frames, twists, &mut matrix);
+    matrix + DMatrix::from_diagonal(&armatures.into())
+}
+
+/// The room and the order of work for finding a mass matrix again and again.
+#[derive(Clone, Debug)]
+pub(crate) struct MassMatrix {
+    /// The bones that have or carry some mass, with children first.
+    links: Vec<Link>,
+    /// One for each bone.
+    composites: Vec<MassProperties>,
+}
+
+#[derive(Clone, Debug)]
+struct Link {
+    bone: usize,
+    parent: Option<BoneId>,
+    /// The place in the matrix and the twist of all that carries the bone. Its own so many come first.
+    carriers: Vec<(usize, usize)>,
+    own_count: usize,
+}
+
+impl MassMatrix {
+    /// `places` has the row of each coordinate that the matrix holds.
+    pub fn new(skeleton: &Skeleton, mechanics: &Mechanics, places: &[Option<usize>]) -> MassMatrix {
+        let mut is_massive: Vec<bool> = mechanics.masses.iter().map(|body| body.mass > 0.0).collect();
+        let with_place = |twist: usize| Some((places[skeleton.twist_coordinates[twist].0]?, twist));
+        let mut links = Vec::new();
+        for (index, bone) in skeleton.bones.iter().enumerate().rev() {
+            if is_massive[index] {
+                bone.parent.iter().for_each(|parent| is_massive[parent.0] = true);
+                let own_count = bone.twists.clone().filter_map(with_place).count();
+                let carriers = skeleton.carrying_twists(BoneId(index)).filter_map(with_place).collect();
+                links.push(Link { bone: index, parent: bone.parent, carriers, own_count });
+            }
+        }
+        MassMatrix { links, composites: mechanics.masses.clone() }
+    }
+
+    /// With the bones' inertia alone.
+    pub fn fill(&mut self, mechanics: &Mechanics, frames: &[Frame], twists: &[Twist], matrix: &mut DMatrix<f64>) {
+        matrix.fill(0.0);
+        self.links
+            .iter()
+            .for_each(|own| self.composites[own.bone] = mechanics.masses[own.bone].moved(&frames[own.bone]));
+        for Link { bone, parent, carriers, own_count } in &self.links {
+            let carried = self.composites[*bone];
+            for &(row, twist) in &carriers[..*own_count] {
+                let momentum = momentum(&carried, &twists[twist]);
+                for (index, &(column, other)) in carriers.iter().enumerate() {
+                    let entry = momentum.power(&twists[other]);
+                    matrix[(row, column)] += entry;
+                    if index >= *own_count {
+                        matrix[(column, row)] += entry;
+                    }
                 }
+            }
+            if let Some(BoneId(parent)) = *parent {
+                self.composites[parent] = self.composites[parent].joined(&carried);
             }
         }
     }
-    matrix
 }
 
 /// Each bone with all that it carries, as one rigid body.
@@ -54,9 +103,8 @@ fn composites(skeleton: &Skeleton, mechanics: &Mechanics, frames: &[Frame]) -> V
     bodies
 }
 
-/// The momentum that one twist gives the body, measured along the other.
-fn product(body: &MassProperties, first: &Twist, second: &Twist) -> f64 {
+/// What a twist gives the body.
+fn momentum(body: &MassProperties, twist: &Twist) -> Wrench {
     let center = &body.center.coords;
-    body.mass * first.velocity(center).dot(&second.velocity(center))
-        + first.angular.dot(&(body.inertia * second.angular))
+    Wrench::new(center, twist.velocity(center) * body.mass, body.inertia * twist.angular)
 }

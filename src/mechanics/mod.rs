@@ -4,18 +4,21 @@
 
 mod curves;
 mod hill;
+mod hull;
 mod inertia;
 mod mass;
 mod millard;
 mod newton_euler;
+mod room;
 mod solver;
 
 use crate::diagnostic::Diagnostic;
 use crate::geometry::{Point, Rotation};
 use crate::kinematics::BoneId;
 pub(crate) use curves::{ForceCurves, Thelen};
-pub(crate) use hill::HillMuscle;
-pub(crate) use inertia::{mass_matrix, own_inertias};
+pub(crate) use hill::{HillMuscle, Pull};
+pub(crate) use hull::{Hull, Limb, Sphere};
+pub(crate) use inertia::{MassMatrix, mass_matrix, own_inertias};
 pub(crate) use mass::MassProperties;
 pub(crate) use millard::{Millard, MillardConstants};
 pub(crate) use newton_euler::{Movement, NewtonEuler};
@@ -32,6 +35,7 @@ pub(crate) struct Mechanics {
     /// One for each coordinate.
     pub resistances: Vec<Resistance>,
     pub soles: Vec<Sole>,
+    pub hull: Hull,
     pub ground: Ground,
     /// What is doubtful only once forces are asked for.
     pub warnings: Vec<Diagnostic>,
@@ -40,8 +44,8 @@ pub(crate) struct Mechanics {
 /// What a joint itself puts up against one coordinate's motion.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Resistance {
-    /// N m s per radian, or N s per metre.
-    pub damping: f64,
+    /// N m s per radian, or N s per metre. Where the file states none, loads take 0 and dynamics a usual one.
+    pub damping: Option<f64>,
     /// Inertia that the coordinate has besides its bones', in kg m² or kg.
     pub armature: f64,
 }

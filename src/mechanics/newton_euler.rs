@@ -23,9 +23,9 @@ pub(crate) struct Movement<'a> {
 pub(crate) struct NewtonEuler {
     /// For each bone, the outside forces on it. Fill them in before each call of [`NewtonEuler::moments`].
     pub applied: Vec<Wrench>,
-    /// Each bone's, as of that call.
+    /// Each bone's, as of that call, as the next are.
     pub velocities: Vec<Twist>,
-    accelerations: Vec<Twist>,
+    pub accelerations: Vec<Twist>,
     needed: Vec<Wrench>,
     /// How fast each twist changes, as joints turn each other's axes and couplings curve.
     twist_rates: Vec<Twist>,
@@ -136,7 +136,7 @@ impl NewtonEuler {
             let speed = ratio * movement.speeds[leader];
             let acceleration =
                 ratio * movement.accelerations[leader] + self.coupling_rates[index] * movement.speeds[leader];
-            moments[leader] += ratio * (resistance.damping * speed + resistance.armature * acceleration);
+            moments[leader] += ratio * (resistance.damping.unwrap_or(0.0) * speed + resistance.armature * acceleration);
         }
     }
 }

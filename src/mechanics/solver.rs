@@ -5,11 +5,15 @@
 //! multipliers `y`. So only `w² y + Aᵀ clip(A y) = b` is left to solve, which has one equation for each demand, however
 //! many unknowns there are. Newton's method does that. Its first step takes the same unknowns to be at their
 //! bounds as in the last problem.
+//!
+//! Contacts and tracking have the same form, with a whole matrix `H` in place of `w²`, and offsets `c`:
+//! `H y + Aᵀ clip(A y + c) = b`.
 
 use std::ops::Range;
 
 use nalgebra::{Cholesky, DMatrix, DVector};
 
+use super::room::Room;
 use crate::geometry::find_root;
 
 /// It takes about three from one frame of a walk to the next, and about ten from no answer.
@@ -19,15 +23,14 @@ const REGULARISATION: f64 = 1e-13;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Solver {
-    /// Each `w²`.
-    softness: DVector<f64>,
-    unknowns: Vec<Unknown>,
+    softness: Softness,
+    unknowns: Room<Unknown>,
     /// Those of the last problem's unknowns.
-    last_sides: Vec<Side>,
+    last_sides: Room<Side>,
     /// Room for the unknowns that meet or leave a bound within a step.
-    crossing: Vec<Unknown>,
+    crossing: Room<Unknown>,
     /// Those of every row of `A`, end to end: an equation's index, rising within each row, and a value.
-    entries: Vec<(usize, f64)>,
+    entries: Room<(usize, f64)>,
     multipliers: DVector<f64>,
     residual: DVector<f64>,
     step: DVector<f64>,
@@ -37,10 +40,17 @@ pub(crate) struct Solver {
 }
 
 #[derive(Clone, Debug)]
+enum Softness {
+    /// Each `w²`.
+    Diagonal(DVector<f64>),
+    Whole(DMatrix<f64>),
+}
+
+#[derive(Clone, Debug)]
 struct Unknown {
     entries: Range<usize>,
     bounds: [f64; 2],
-    /// Its element of `A y`, and what a whole step adds to that.
+    /// Its element of `A y + c`, and what a whole step adds to that.
     unclipped: f64,
     change: f64,
     /// What the next step takes it to be on.
@@ -81,19 +91,44 @@ impl Unknown {
 impl Solver {
     /// With each equation's `w`, which is above 0.
     pub fn new(reserve_sizes: &[f64]) -> Solver {
-        let count = reserve_sizes.len();
+        let squares = reserve_sizes.iter().map(|size| size * size);
+        Solver::with(reserve_sizes.len(), Softness::Diagonal(DVector::from_iterator(reserve_sizes.len(), squares)))
+    }
+
+    /// For so many equations. Fill in [`Solver::matrix`] before each solve.
+    pub fn with_matrix(count: usize) -> Solver {
+        Solver::with(count, Softness::Whole(DMatrix::zeros(count, count)))
+    }
+
+    fn with(count: usize, softness: Softness) -> Solver {
         Solver {
-            softness: DVector::from_iterator(count, reserve_sizes.iter().map(|size| size * size)),
-            unknowns: Vec::new(),
-            last_sides: Vec::new(),
-            crossing: Vec::new(),
-            entries: Vec::new(),
+            softness,
+            unknowns: Room::default(),
+            last_sides: Room::default(),
+            crossing: Room::default(),
+            entries: Room::default(),
             multipliers: DVector::zeros(count),
             residual: DVector::zeros(count),
             step: DVector::zeros(count),
             products: DMatrix::zeros(count, count),
             hessian: DMatrix::zeros(count, count),
         }
+    }
+
+    /// `H`, which is positive definite.
+    pub fn matrix(&mut self) -> &mut DMatrix<f64> {
+        match &mut self.softness {
+            Softness::Whole(matrix) => matrix,
+            Softness::Diagonal(_) => unreachable!("this solver was made with the reserves' sizes"),
+        }
+    }
+
+    /// For so many unknowns, with so many entries in all, so that no problem allocates.
+    pub fn make_room(&mut self, unknowns: usize, entries: usize) {
+        self.unknowns.reserve(unknowns);
+        self.last_sides.reserve(unknowns);
+        self.crossing.reserve(unknowns);
+        self.entries.reserve(entries);
     }
 
     /// Takes away the unknowns, to start the next problem. That is quickest if it has the same ones in the same order.
@@ -106,6 +141,11 @@ impl Solver {
 
     /// `supplies` is what it adds to each equation at a value of 1, in the order of the equations.
     pub fn add_unknown(&mut self, bounds: [f64; 2], supplies: impl Iterator<Item = (usize, f64)>) {
+        self.add_offset_unknown(bounds, 0.0, supplies);
+    }
+
+    /// As [`Solver::add_unknown`], with its element of `c`.
+    pub fn add_offset_unknown(&mut self, bounds: [f64; 2], offset: f64, supplies: impl Iterator<Item = (usize, f64)>) {
         let first = self.entries.len();
         for (index, supply) in supplies {
             match self.entries[first..].last_mut() {
@@ -118,7 +158,7 @@ impl Solver {
         self.unknowns.push(Unknown {
             entries: first..self.entries.len(),
             bounds,
-            unclipped: 0.0,
+            unclipped: offset,
             change: 0.0,
             side,
             is_counted: false,
@@ -134,6 +174,26 @@ impl Solver {
     /// equations hold even if the optimum is missed.
     pub fn solve(&mut self, demands: &mut [f64]) {
         self.multipliers.fill(0.0);
+        self.iterate(demands);
+        self.subtract_supplies(demands, |unknown| unknown.value_after(0.0));
+    }
+
+    /// Starts from a `guess` at the multipliers, for a problem whose unknowns are not those of the last one.
+    pub fn solve_from(&mut self, guess: &[f64], demands: &[f64]) {
+        self.multipliers.copy_from_slice(guess);
+        for unknown in self.unknowns.iter_mut() {
+            unknown.unclipped += dot(&self.entries[unknown.entries.clone()], &self.multipliers);
+            unknown.side = unknown.side_after(0.0);
+        }
+        self.iterate(demands);
+    }
+
+    /// `y`, after a solve.
+    pub fn multipliers(&self) -> &[f64] {
+        self.multipliers.as_slice()
+    }
+
+    fn iterate(&mut self, demands: &[f64]) {
         // Once a problem has been solved, another of its size allocates nothing.
         self.crossing.clear();
         self.crossing.reserve(self.unknowns.len());
@@ -145,7 +205,7 @@ impl Solver {
             let is_exact = self.unknowns.iter().all(|unknown| unknown.side == unknown.side_after(1.0));
             let part = if is_exact || steps_taken == 0 { 1.0 } else { self.best_part_of_step() };
             self.multipliers.axpy(part, &self.step, 1.0);
-            for unknown in &mut self.unknowns {
+            for unknown in self.unknowns.iter_mut() {
                 unknown.side = unknown.side_after(part);
                 unknown.unclipped += part * unknown.change;
             }
@@ -153,7 +213,6 @@ impl Solver {
                 break;
             }
         }
-        self.subtract_supplies(demands, |unknown| unknown.value_after(0.0));
     }
 
     fn subtract_supplies(&self, demands: &mut [f64], value: impl Fn(&Unknown) -> f64) {
@@ -166,19 +225,28 @@ impl Solver {
         let mut residual = std::mem::take(&mut self.residual);
         residual.copy_from_slice(demands);
         self.subtract_supplies(residual.as_mut_slice(), Unknown::value_on_its_side);
-        residual.cmpy(-1.0, &self.softness, &self.multipliers, 1.0);
+        match &self.softness {
+            Softness::Diagonal(squares) => residual.cmpy(-1.0, squares, &self.multipliers, 1.0),
+            Softness::Whole(matrix) => residual.gemv(-1.0, matrix, &self.multipliers, 1.0),
+        }
         self.step.copy_from(&residual);
         self.residual = residual;
 
         self.update_products();
-        self.hessian.as_mut_slice().copy_from_slice(self.products.as_slice());
-        let diagonal = self.hessian.as_mut_slice().iter_mut().step_by(demands.len() + 1);
-        diagonal.zip(&self.softness).for_each(|(cell, softness)| *cell += softness + REGULARISATION * *cell);
+        let cells = self.hessian.as_mut_slice();
+        cells.copy_from_slice(self.products.as_slice());
+        cells.iter_mut().step_by(demands.len() + 1).for_each(|cell| *cell += REGULARISATION * *cell);
+        match &self.softness {
+            Softness::Diagonal(squares) => {
+                cells.iter_mut().step_by(demands.len() + 1).zip(squares).for_each(|(cell, square)| *cell += square);
+            }
+            Softness::Whole(matrix) => cells.iter_mut().zip(matrix.as_slice()).for_each(|(cell, own)| *cell += own),
+        }
         // The matrix is positive definite by its form. It is handed over and back, so that nothing is allocated.
         let factored = Cholesky::new_unchecked(std::mem::take(&mut self.hessian));
         factored.solve_mut(&mut self.step);
         self.hessian = factored.unpack_dirty();
-        for unknown in &mut self.unknowns {
+        for unknown in self.unknowns.iter_mut() {
             unknown.change = dot(&self.entries[unknown.entries.clone()], &self.step);
         }
     }
@@ -186,7 +254,7 @@ impl Solver {
     /// Only the unknowns within their bounds count, and few of them change sides from one step to the next.
     fn update_products(&mut self) {
         let count = self.products.nrows();
-        for unknown in &mut self.unknowns {
+        for unknown in self.unknowns.iter_mut() {
             let is_within = unknown.side == Side::Within;
             if std::mem::replace(&mut unknown.is_counted, is_within) == is_within {
                 continue;
@@ -203,9 +271,16 @@ impl Solver {
     fn best_part_of_step(&mut self) -> f64 {
         let at_start = self.residual.dot(&self.step);
         // The reserves' part changes at a steady rate, and so does that of each unknown that stays within its bounds.
-        let mut steady: f64 = self.step.iter().zip(&self.softness).map(|(step, softness)| step * step * softness).sum();
+        let mut steady: f64 = match &self.softness {
+            Softness::Diagonal(squares) => {
+                self.step.iter().zip(squares).map(|(step, square)| step * step * square).sum()
+            }
+            Softness::Whole(matrix) => {
+                matrix.column_iter().zip(&self.step).map(|(own, step)| step * own.dot(&self.step)).sum()
+            }
+        };
         self.crossing.clear();
-        for unknown in &self.unknowns {
+        for unknown in self.unknowns.iter() {
             if unknown.side != unknown.side_after(1.0) {
                 self.crossing.push(unknown.clone());
             } else if unknown.side == Side::Within {

@@ -1,13 +1,13 @@
 //! A sequence's compiled curves, and sampling them.
 
 use super::clock::Clock;
+use super::events::Event;
 use super::include::Included;
 use super::ramps::Ramps;
 use super::root::{RootTracks, turn_root};
 use crate::contraction::{Inputs, Override};
 use crate::geometry::Curve;
 use crate::kinematics::{CoordinateId, FreeRoot, MuscleId, Skeleton};
-use crate::secondary::Event;
 
 #[derive(Clone)]
 pub(super) struct Animation {
@@ -23,6 +23,7 @@ pub(super) struct Animation {
     pub roots: Vec<RootTracks>,
     /// With their times as played, in one cycle.
     pub events: Vec<(f64, Event)>,
+    pub is_simulated: bool,
 }
 
 /// One contraction over time, for some muscles.
@@ -71,6 +72,7 @@ impl Animation {
             coordinate_tracks: Vec::new(),
             roots,
             events: Vec::new(),
+            is_simulated: false,
         }
     }
 
@@ -102,6 +104,7 @@ impl Animation {
         let time = self.clock.bounded(time);
         let written = self.clock.written_time(time);
         self.included.sample(written, inputs);
+        inputs.are_simulated = self.is_simulated;
         for track in &self.muscle_tracks {
             inputs.raise(&track.members, track.signal.value(self.clock.delayed(written, track.delay)));
         }

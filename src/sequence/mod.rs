@@ -28,10 +28,11 @@ use animation::Animation;
 pub(crate) use blend::{cross_fade, fraction};
 pub use clips::ClipOptions;
 use compile::compile;
+pub(crate) use events::BodyEvent;
 pub(crate) use load::Loader;
 pub use mask::Mask;
-pub(crate) use recorded::Activations;
 pub use recorded::RecordedMotion;
+pub(crate) use recorded::{Activations, Simulated};
 pub(crate) use root::{shift_root, turn_root};
 
 /// A motion, compiled for one model. Clones share their curves, and so are cheap.
@@ -54,6 +55,8 @@ pub struct Sequence {
     recorded_times: Option<Arc<[f64]>>,
     /// On that clock. They only colour the muscles.
     activations: Option<Arc<Activations>>,
+    /// Where dynamics has made it, the efforts that it took.
+    pub(crate) simulated: Option<Arc<Simulated>>,
 }
 
 impl Sequence {
@@ -69,6 +72,7 @@ impl Sequence {
             start_time: 0.0,
             recorded_times: None,
             activations: None,
+            simulated: None,
         }
     }
 

@@ -57,11 +57,15 @@ impl Script<'_> {
 
     /// Applies the events of the step that follows `done` others, and fills `state` for its end.
     pub fn begin_step(&self, world: &mut World, done: u64, state: &mut State) {
+        self.apply_events(world, done);
+        (self.posing)((done + 1) as f64 * STEP, state);
+    }
+
+    pub fn apply_events(&self, world: &mut World, done: u64) {
         let [from, to] = [done, done + 1].map(|steps| steps as f64 * STEP);
         for event in self.sequence.into_iter().flat_map(|sequence| sequence.events(from - EARLY, to - EARLY)) {
             world.apply(&self.model.secondary, event);
         }
-        (self.posing)(to, state);
     }
 }
 

@@ -20,6 +20,10 @@ pub(crate) struct Curves {
     pub straight_from: Option<Number>,
     /// The shortest and the longest fibre that gives any force, in optimal lengths.
     pub lengths: Option<Located<[f64; 2]>>,
+    /// MuJoCo's: the pull of a relaxed fibre at the longest of `lengths`, by its own measure. Only dynamics has it.
+    pub passive_force: Option<Number>,
+    /// Seconds for the activation to rise and to fall, in dynamics.
+    pub time_constants: Option<Located<[f64; 2]>>,
     /// Millard's: the length at which the steep rise turns into the shallow one.
     pub transition: Option<Number>,
     /// Millard's: of that shallow rise.

@@ -57,6 +57,10 @@ pub(crate) struct Step {
     #[serde(default)]
     pub attach: Vec<Name>,
     pub poke: Option<Poke>,
+    /// Strikes a bone, under dynamics.
+    pub push: Option<Push>,
+    /// Changes the mode of dynamics. At time 0, it turns dynamics on.
+    pub dynamics: Option<DynamicsMode>,
     /// Values for muscles to take coordinates to.
     #[serde(default)]
     pub pose: ByCoordinate,
@@ -115,6 +119,37 @@ pub(crate) struct Poke {
     pub at: Option<[f64; 3]>,
     /// Metres a second.
     pub push: [f64; 3],
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub(crate) struct Push {
+    pub bone: Name,
+    /// N s, at the bone's middle.
+    pub impulse: [f64; 3],
+}
+
+/// What the muscles of a body with weight do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum DynamicsMode {
+    /// They relax: a ragdoll
+    Limp,
+    /// The contractions of the sequence and the keys are their excitations
+    Driven,
+    /// They work to follow the sequence's poses, and to keep the balance
+    Tracking,
+}
+
+impl DynamicsMode {
+    /// As files and flags spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            DynamicsMode::Limp => "limp",
+            DynamicsMode::Driven => "driven",
+            DynamicsMode::Tracking => "tracking",
+        }
+    }
 }
 
 /// Plays a clip, a recording or another sequence within this one.

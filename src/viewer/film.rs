@@ -111,9 +111,14 @@ impl<'a> Film<'a> {
         save_png(self.frame(time)?, path, Existing::Replace)
     }
 
-    /// One cycle, starting at `start`. `progress` hears how many frames are done, and of how many.
-    pub fn save_gif(&self, start: f64, rate: f64, path: &Path, progress: impl Fn(usize, usize)) -> Result<(), Error> {
-        let duration = self.script.sequence.map_or(0.0, Sequence::duration);
+    /// So many seconds, from `start`. `progress` hears how many frames are done, and of how many.
+    pub fn save_gif(
+        &self,
+        [start, duration]: [f64; 2],
+        rate: f64,
+        path: &Path,
+        progress: impl Fn(usize, usize),
+    ) -> Result<(), Error> {
         let count = (duration * rate.min(FASTEST_RATE)).round().max(1.0);
         if count > MAX_GIF_FRAMES {
             let message = format!("this GIF would have {count} frames, over the limit of {MAX_GIF_FRAMES}");

@@ -31,6 +31,7 @@ pub(super) enum Command {
     Undo,
     Redo,
     Effort,
+    Dynamics,
     FourViews,
     Snapshot,
     Export,
@@ -39,7 +40,7 @@ pub(super) enum Command {
 }
 
 /// The keys and what they do, as the help lists them.
-pub(super) const SHORTCUTS: [(&str, &str); 26] = [
+pub(super) const SHORTCUTS: &[(&str, &str)] = &[
     ("Letters and digits", "Hold to contract a muscle or a group"),
     ("Space", "Play or pause"),
     ("Home", "Restart, and let go of the sliders, the pose and the pins"),
@@ -54,7 +55,8 @@ pub(super) const SHORTCUTS: [(&str, &str); 26] = [
     ("Right click", "Pin a point while you drag another, or free it"),
     ("Ctrl+K, Ctrl+Shift+K", "Store the pose on the timeline; save the poses"),
     ("Drag or click an object", "Hold a prop or spin a panel; poke, cut or hang back"),
-    ("Shift+arrows; Backspace", "Tug or nudge the objects"),
+    ("Shift+arrows; Backspace", "Tug or nudge the objects, or shove a body with weight"),
+    ("Ctrl+D", "Dynamics: tracking, limp, driven or off"),
     ("Ctrl+L", "Colour the muscles by effort, or by contraction"),
     ("Ctrl+F", "Search the list"),
     ("Ctrl+R", "Start or stop recording"),
@@ -126,6 +128,7 @@ fn command(key: Key, symbol: Option<char>, modifiers: Modifiers) -> Option<Comma
             'Z' => Command::Undo,
             'Y' => Command::Redo,
             'L' => Command::Effort,
+            'D' => Command::Dynamics,
             '4' => Command::FourViews,
             'S' => Command::Snapshot,
             'G' => Command::Export,

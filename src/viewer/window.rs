@@ -11,15 +11,17 @@ use kiss3d::window::{CanvasSetup, NumSamples, Window};
 
 use super::keyboard::{Command, Keyboard};
 use super::paint::{BACKDROP, Legend, Painter, Photographer, Quality, Shot, find_adapter, grid_for, save_png};
-use super::studio::{Effort, Origin, Studio};
+use super::studio::{Effort, Origin, Physics, Studio};
 use super::ui::{Interface, Snapshot};
 use super::visibility::Visibility;
 use super::watch::Watch;
 use crate::diagnostic::{Diagnostic, Error};
+use crate::dynamics::DynamicsOptions;
 use crate::files::output::{Existing, unused_path};
 use crate::loads::LoadOptions;
 use crate::project::Project;
 use crate::scene::{Figure, SceneOptions, Show};
+use crate::spec::sequence::DynamicsMode;
 
 const SIZE: [u32; 2] = [1280, 720];
 const IDLE_NAP: Duration = Duration::from_millis(8);
@@ -36,6 +38,8 @@ pub(crate) struct Opening {
     pub shows_effort: bool,
     pub show: Option<Show>,
     pub options: LoadOptions,
+    /// The mode to start in, if any, and the step and the assist for whenever there is one.
+    pub dynamics: (Option<DynamicsMode>, DynamicsOptions),
 }
 
 /// Runs until the window is closed. `report` hears the errors or the warnings of each reload.
@@ -52,6 +56,7 @@ pub(crate) fn open(
     studio.playhead.is_playing = !opening.is_paused;
     studio.showing.chosen = opening.show;
     studio.effort = Effort::new(opening.options, opening.shows_effort);
+    studio.physics = Physics::new(opening.dynamics.0, opening.dynamics.1);
     let visibility = Visibility::new();
     let mut interface = Interface::new(window.egui_context());
     interface.options.detail = quality.detail;
@@ -120,7 +125,7 @@ pub(crate) fn open(
             painter.set_prints(studio.model());
         }
         let scene = studio.scene(interface.options);
-        let steady_position = studio.playhead.steady_position();
+        let steady_position = studio.steady_position();
         window.draw_ui(|context| interface.show(context, &mut studio, &figure, &scene));
         let views = interface.views_in_pixels(window.scale_factor() as f32, window.size().into());
         let shot = Shot {

@@ -32,12 +32,14 @@ pub(super) fn left_out(open: &OpenFile, clips: &[Clip]) -> Option<Diagnostic> {
     let scales = |channel: &Channel| {
         let mut values = channel.values.iter().filter(|value| value.norm() > 0.0);
         let first = values.next().copied().unwrap_or_default();
-        matches!(channel.property, Property::Scale) && values.any(|own| (own - first).norm() > SAME_SCALE * first.norm())
+        matches!(channel.property, Property::Scale)
+            && values.any(|own| (own - first).norm() > SAME_SCALE * first.norm())
     };
     let morphs = |animation: &gltf::Animation<'_>| {
         animation.channels().any(|own| own.target().property() == gltf::animation::Property::MorphTargetWeights)
     };
-    let (_, clip) = open.document.animations().zip(clips).find(|(own, clip)| morphs(own) || clip.channels.iter().any(scales))?;
+    let (_, clip) =
+        open.document.animations().zip(clips).find(|(own, clip)| morphs(own) || clip.channels.iter().any(scales))?;
     let message = format!(
         "{}: the clip `{}` changes scales or morph targets, and plays without that",
         open.file.source.name, clip.name

@@ -1,6 +1,7 @@
 //! `view` and `render` in a build without the feature `viewer`.
 
 use crate::cli::arguments::{Input, Render};
+use crate::cli::dynamics::Physics;
 use crate::cli::loading::Coloring;
 use crate::diagnostic::Error;
 use crate::project::Project;
@@ -10,7 +11,7 @@ fn no_graphics() -> Result<(), Error> {
     Err(Error::new("this Sinew was built without graphics and can use no display", help))
 }
 
-pub fn view(_: &Input, _: bool, _: Option<crate::Show>, _: &Coloring) -> Result<(), Error> {
+pub fn view(_: &Input, _: bool, _: Option<crate::Show>, _: &Coloring, _: &Physics) -> Result<(), Error> {
     no_graphics()
 }
 

@@ -124,7 +124,7 @@ impl Converter<'_> {
                 Kind::Ball | Kind::Free => CoordinateKind::Ball,
             },
             recorded_in_radians: self.is_recorded_in_radians(index),
-            damping: unless_zero(coordinate.resistance.damping),
+            damping: coordinate.resistance.damping.map(|damping| values.located(damping.max(0.0))),
             armature: unless_zero(coordinate.resistance.armature),
             ..Default::default()
         };

@@ -136,7 +136,7 @@ impl<'a> Reader<'a> {
         self.coordinates.insert(element.name(), index);
         let origin = Origin::named(element, element.attribute("name").unwrap_or(&unnamed));
         let number = |key: &str| Ok::<_, Diagnostic>(joint.item(key, 0)?.unwrap_or(0.0));
-        let resistance = Resistance { damping: number("damping")?, armature: number("armature")? };
+        let resistance = Resistance { damping: Some(number("damping")?), armature: number("armature")? };
         if number("stiffness")? != 0.0 || number("frictionloss")? != 0.0 {
             self.anatomy.leave_out("joint's stiffness or friction", &origin.name);
         }

@@ -78,13 +78,15 @@ impl Builder<'_> {
         let report = &mut *self.report;
         if [&step.contract, &step.release, &step.cut, &step.attach].iter().all(|names| names.is_empty())
             && step.poke.is_none()
+            && step.push.is_none()
+            && step.dynamics.is_none()
             && step.pose.is_empty()
             && step.reaches().is_empty()
         {
             report.error(
                 step.span,
                 "this step does nothing",
-                "name a muscle or a group in `contract` or `release`, a goal in `pose` or `reach`, or something to `cut`, `attach` or `poke`",
+                "name a muscle or a group in `contract` or `release`, a goal in `pose` or `reach`, something to `cut`, `attach`, `poke` or `push`, or a mode in `dynamics`",
             );
         } else if let (Some(amount), true) = (&step.amount, step.contract.is_empty()) {
             report.error(

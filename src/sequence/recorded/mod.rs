@@ -4,6 +4,7 @@ mod activations;
 mod columns;
 mod looping;
 mod short_way;
+mod simulated;
 mod units;
 
 use std::fmt;
@@ -25,6 +26,7 @@ use crate::spec::recording::Recording;
 use crate::spec::text::rounded;
 pub(crate) use activations::Activations;
 use columns::{Columns, Matched};
+pub(crate) use simulated::Simulated;
 use units::Units;
 
 /// Radians or metres. Recordings stray past a limit by this much from noise alone.

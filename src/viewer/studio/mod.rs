@@ -4,6 +4,7 @@
 
 mod dropping;
 mod parts;
+mod physics;
 mod pointer;
 mod reload;
 mod saving;
@@ -19,6 +20,7 @@ use crate::state::State;
 use parts::Showing;
 use parts::{Drivers, Editing, KeyPoses, Live, Playhead, TICK, UserInput};
 pub(super) use parts::{Effort, History, Moment, Recording, SPEEDS, take_path};
+pub(super) use physics::Physics;
 pub(crate) use reload::Origin;
 
 /// A line for the user about what just happened.
@@ -48,6 +50,7 @@ pub(super) struct Studio {
     pub history: History,
     pub effort: Effort,
     pub showing: Showing,
+    pub physics: Physics,
     state: State,
 }
 
@@ -74,6 +77,7 @@ impl Studio {
             history: History::default(),
             showing: Showing::default(),
             effort: Effort::default(),
+            physics: Physics::default(),
         };
         studio.advance(0.0);
         studio
@@ -102,12 +106,19 @@ impl Studio {
         if let Err(error) = self.showing.prepare(&self.project.model, self.revision) {
             self.tell(Err(error));
         }
-        let is_moving =
-            if self.recording.is_running() { self.record_for(seconds) } else { self.let_time_pass(seconds) };
+        self.prepare_dynamics();
+        let is_moving = match (&self.physics.body, self.recording.is_running()) {
+            (Some(_), _) => self.simulate_for(seconds),
+            (None, true) => self.record_for(seconds),
+            (None, false) => self.let_time_pass(seconds),
+        };
         let model = &self.project.model;
-        self.playhead.apply_at(self.playhead.time(), &mut self.state);
-        self.input.apply(model, &self.playhead, &mut self.state);
-        self.live.place_particles(self.playhead.time(), model.pose(&mut self.state));
+        if self.physics.body.is_none() {
+            self.playhead.apply_at(self.playhead.time(), &mut self.state);
+            self.input.apply(model, &self.playhead, &mut self.state);
+            model.pose(&mut self.state);
+        }
+        self.live.place_particles(self.playhead.time(), model.last_pose(&self.state));
         let shown = model.last_pose(&self.state);
         if let Err(error) =
             self.effort.update(shown, &self.playhead, self.sequence_revision, self.input.posing.is_posed())
@@ -155,6 +166,7 @@ impl Studio {
     pub fn reset(&mut self) {
         self.playhead.restart(&self.project);
         self.live.reset();
+        self.physics.restart();
         self.input.performer.clear_sliders();
         self.input.posing = Default::default();
         self.input.spin = None;

@@ -11,6 +11,9 @@ use crate::secondary::ObjectId;
 impl Studio {
     /// Takes hold of a prop at that very spot, of a hinge that can be spun, or of a limb. Returns whether it did.
     pub fn take_hold(&mut self, part: Part, at: Vec3) -> bool {
+        if self.grip_body(part, at) {
+            return true;
+        }
         let pose = Pose { model: &self.project.model, state: &self.state };
         match part {
             Part::Object(ObjectId::Prop(prop)) => self.live.grab(prop, at),
@@ -28,7 +31,9 @@ impl Studio {
 
     /// The pointer is at `position`, and has moved `across` radians' worth to the right.
     pub fn pull(&mut self, position: Vec3, across: f64) {
-        if self.input.posing.is_pulling() {
+        if self.physics.is_gripping() {
+            self.drag_body(position);
+        } else if self.input.posing.is_pulling() {
             self.input.posing.pull_to(Pose { model: &self.project.model, state: &self.state }, position);
         } else if !self.live.pull_to(position)
             && let Some(spin) = &mut self.input.spin
@@ -40,6 +45,7 @@ impl Studio {
     pub fn let_go(&mut self) {
         self.input.posing.end_pull(Pose { model: &self.project.model, state: &self.state });
         self.live.let_go();
+        self.release_body();
         self.input.spin.iter_mut().for_each(Spin::let_go);
     }
 
@@ -53,6 +59,7 @@ impl Studio {
 
     pub fn nudge(&mut self, direction: Vec3, is_off_centre: bool) {
         self.live.nudge(&self.project.model, direction, is_off_centre);
+        self.shove(direction);
     }
 
     /// In edit mode, takes hold of point `index` of a muscle's path.

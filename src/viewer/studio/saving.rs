@@ -15,7 +15,9 @@ use crate::sequence::play;
 impl Studio {
     /// Does nothing while a finished take waits, so that it cannot be lost by a slip.
     pub fn toggle_recording(&mut self) {
-        if matches!(self.recording, Recording::Off) {
+        if self.physics.body.is_some() {
+            self.tell(Err(Error::new("a take holds contractions, not a fall", "turn dynamics off to record one")));
+        } else if matches!(self.recording, Recording::Off) {
             let mut take = Box::new(Take::new(self.model()));
             take.sample(&self.playhead, &mut self.input, &mut self.state);
             self.recording = Recording::Running { take, owed: 0.0 };
@@ -95,6 +97,7 @@ impl Studio {
             }
             Some(_) => {
                 self.editing.is_on ^= true;
+                self.physics.restart();
                 self.playhead.is_playing &= !self.editing.is_on;
             }
         }

@@ -114,6 +114,7 @@ fn held_weights(ui: &mut Ui, studio: &mut Studio, bone: BoneId) {
     }
     if weights != studio.effort.weights() {
         studio.effort.set_weights(weights);
+        studio.physics.restart();
     }
 }
 

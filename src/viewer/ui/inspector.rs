@@ -1,6 +1,6 @@
 //! The facts about the selected muscle or bone, and live plots.
 
-use kiss3d::egui::{RichText, ScrollArea, Ui};
+use kiss3d::egui::{RichText, ScrollArea, Slider, Ui};
 
 use super::effort;
 use super::list::coordinate_row;
@@ -14,7 +14,11 @@ use crate::viewer::studio::Studio;
 
 pub(super) fn show(ui: &mut Ui, studio: &mut Studio, part: Part) {
     let clicked = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match part {
-        Part::Muscle(id) => muscle(ui, studio, id),
+        Part::Muscle(id) => {
+            title(ui, studio, studio.model().controls.muscle_label(id));
+            strength(ui, studio, id);
+            muscle(ui, studio, id)
+        }
         Part::Bone(id) => {
             title(ui, studio, &studio.model().skeleton.bones[id.0].label);
             effort::of_bone(ui, studio, id);
@@ -41,6 +45,17 @@ fn title(ui: &mut Ui, studio: &Studio, label: &Label) {
     ui.add_space(4.0);
 }
 
+/// Under dynamics, a slider that weakens the muscle.
+fn strength(ui: &mut Ui, studio: &mut Studio, id: MuscleId) {
+    let name = &studio.model().controls.muscle_label(id).name;
+    let mut percent = 100.0 * studio.physics.strengths.get(name).copied().unwrap_or(1.0);
+    ui.spacing_mut().slider_width = 110.0;
+    let slider = Slider::new(&mut percent, 0.0..=100.0).integer().suffix("%").text("strength");
+    if studio.physics.body.is_some() && ui.add(slider).changed() {
+        studio.set_strength(id, percent / 100.0);
+    }
+}
+
 fn millimetres(metres: f64) -> String {
     format!("{:.1} mm", (metres * 1e4).round() / 10.0 + 0.0)
 }
@@ -49,7 +64,6 @@ fn millimetres(metres: f64) -> String {
 fn muscle(ui: &mut Ui, studio: &Studio, id: MuscleId) -> Option<Part> {
     let (model, pose) = (studio.model(), studio.pose());
     let (muscle, now) = (&model.contraction.travels[id.0], pose.muscle(id));
-    title(ui, studio, model.controls.muscle_label(id));
     effort::of_muscle(ui, studio, id);
     let rows = [
         ("Contraction", format!("{:.2}", now.contraction)),

@@ -49,7 +49,9 @@ pub(super) fn mark_posing(ui: &Ui, view: View, studio: &Studio) {
         painter.line_segment([at, head], Stroke::new(2.0, TEXT));
         painter.circle(head, 5.5, JOINT, Stroke::new(1.5, WELL));
     }
-    if let Some([Some((point, _)), Some((goal, _))]) = held.map(|ends| ends.map(|end| view.project(&end))) {
+    if let Some([Some((point, _)), Some((goal, _))]) =
+        held.or(studio.body_grip()).map(|ends| ends.map(|end| view.project(&end)))
+    {
         painter.line_segment([point, goal], Stroke::new(1.5, SELECTED));
         painter.circle_filled(point, 3.5, SELECTED);
         painter.circle_stroke(goal, 9.0, Stroke::new(2.0, SELECTED));

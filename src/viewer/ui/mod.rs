@@ -93,6 +93,7 @@ impl Interface {
             Command::Undo => studio.undo(),
             Command::Redo => studio.redo(),
             Command::Effort => studio.effort.is_shown ^= true,
+            Command::Dynamics => studio.next_dynamics(),
             Command::FourViews => self.viewport.toggle_four_views(),
             Command::Snapshot => self.wanted_snapshot = Some(Snapshot::Doubled),
             Command::Export => studio.tell(studio.export()),
@@ -113,7 +114,7 @@ impl Interface {
                     .exact_size(260.0)
                     .show(ui, |ui| inspector::show(ui, studio, part));
             }
-            if !studio.project.sequences.is_empty() {
+            if !studio.project.sequences.is_empty() || studio.physics.body.is_some() {
                 Panel::bottom("timeline")
                     .resizable(false)
                     .exact_size(122.0)

@@ -7,7 +7,9 @@ use kiss3d::egui::{
 
 use super::theme::{FAILURE, SELECTED, TEXT, WELL, faint};
 use crate::diagnostic::{Diagnostic, render_all};
+use crate::dynamics::Dynamics;
 use crate::files::output::Existing;
+use crate::spec::sequence::DynamicsMode;
 use crate::viewer::keyboard::SHORTCUTS;
 use crate::viewer::studio::{Notice, Recording, Studio, take_path};
 
@@ -35,11 +37,28 @@ pub(super) fn status(context: &Context, area: Rect, studio: &Studio, notice: Opt
         _ if studio.input.posing.is_posed() => {
             ("Posed by hand. Ctrl+K stores it, a right click pins a point, and Home lets go.".to_owned(), TEXT)
         }
+        _ if let Some(body) = &studio.physics.body => (dynamics_status(&body.dynamics), TEXT),
         _ => return,
     };
     card(context, "status", area, Align2::LEFT_BOTTOM, color.gamma_multiply(0.4), |ui| {
         ui.colored_label(color, text);
     });
+}
+
+fn dynamics_status(body: &Dynamics) -> String {
+    let what = match body.mode() {
+        DynamicsMode::Limp => "Limp.".to_owned(),
+        DynamicsMode::Driven => "Driven: hold the keys to excite the muscles.".to_owned(),
+        DynamicsMode::Tracking => {
+            let report = body.report();
+            format!(
+                "Tracking within {:.1}°, with a mean assist of {:.1}% of body weight.",
+                report.rms_error,
+                100.0 * report.mean_assist
+            )
+        }
+    };
+    format!("{what} Drag the body, or shove it with Shift+arrows.")
 }
 
 /// A broken save's errors, in full. Warnings are folded away.
@@ -73,7 +92,7 @@ fn dialog(title: &str) -> Window<'_> {
 pub(super) fn help(context: &Context, is_open: &mut bool) {
     dialog("Keys and pointer").open(is_open).show(context, |ui| {
         Grid::new("shortcuts").spacing([24.0, 3.0]).show(ui, |ui| {
-            for (keys, action) in SHORTCUTS {
+            for &(keys, action) in SHORTCUTS {
                 ui.colored_label(SELECTED, keys);
                 ui.label(action);
                 ui.end_row();

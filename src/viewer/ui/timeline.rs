@@ -1,9 +1,9 @@
 //! The transport, and each muscle's contraction as a curve to scrub along.
 
-use egui_plot::{HoverPosition, Line, MarkerShape, Plot, Points, VLine};
+use egui_plot::{HoverPosition, Line, MarkerShape, Plot, PlotBounds, Points, VLine};
 use kiss3d::egui::{Button, Color32, ComboBox, Ui, ecolor::Hsva};
 
-use super::theme::{RAISED, SELECTED, faint};
+use super::theme::{JOINT, RAISED, SELECTED, faint};
 use crate::kinematics::MuscleId;
 use crate::scene::Part;
 use crate::viewer::studio::{SPEEDS, Studio};
@@ -35,6 +35,9 @@ impl Timeline {
     pub fn show(&mut self, ui: &mut Ui, studio: &mut Studio) {
         ui.add_space(4.0);
         ui.horizontal(|ui| transport(ui, studio));
+        if studio.physics.body.is_some() {
+            return simulated_time(ui, studio);
+        }
         if self.sampled.replace((studio.sequence_revision, studio.playhead.index())) != self.sampled {
             self.sample(studio);
         }
@@ -111,6 +114,23 @@ impl Timeline {
     }
 }
 
+/// All that has been simulated, to scrub back through.
+fn simulated_time(ui: &mut Ui, studio: &mut Studio) {
+    let Some([first, last]) = studio.physics.body.as_ref().map(|body| body.known_times()) else { return };
+    let end = first + (last - first + 0.5).max(4.0);
+    let plot =
+        fixed(Plot::new("simulated")).show_axes([true, false]).show_grid([true, false]).show_x(false).show_y(false);
+    let shown = plot.show(ui, |plot| {
+        plot.set_plot_bounds(PlotBounds::from_min_max([first, 0.0], [end, 1.0]));
+        plot.line(Line::new("", vec![[first, 0.5], [last, 0.5]]).color(JOINT).width(10.0));
+        plot.vline(VLine::new("", studio.playhead.time()).color(Color32::WHITE).width(1.5));
+    });
+    if let Some(pointer) = shown.response.interact_pointer_pos() {
+        studio.playhead.is_playing = false;
+        studio.playhead.seek(shown.transform.value_from_position(pointer).x.clamp(first, last));
+    }
+}
+
 fn transport(ui: &mut Ui, studio: &mut Studio) {
     let mut index = studio.playhead.index();
     let names: Vec<&str> = studio.project.sequences.iter().map(|sequence| sequence.name()).chain([REST_POSE]).collect();
@@ -120,8 +140,12 @@ fn transport(ui: &mut Ui, studio: &mut Studio) {
     if index != studio.playhead.index() {
         studio.playhead.choose(&studio.project, index);
     }
-    let Some(sequence) = studio.playhead.sequence() else { return };
-    let clock = format!("{:.2} of {:.2} s", studio.playhead.shown_time(), sequence.duration());
+    let time = studio.playhead.shown_time();
+    let clock = match studio.playhead.sequence() {
+        _ if studio.playhead.is_endless => format!("{time:.2} s"),
+        Some(sequence) => format!("{time:.2} of {:.2} s", sequence.duration()),
+        None => return,
+    };
     let play = if studio.playhead.is_still() { "▶" } else { "⏸" };
     let mut button =
         |text: &str, hint: &str| ui.add(Button::new(text).min_size([32.0, 0.0].into())).on_hover_text(hint).clicked();

@@ -5,6 +5,7 @@ use kiss3d::egui::{Align, Button, Layout, RichText, Ui};
 use super::Interface;
 use super::theme::{FAILURE, MUSCLE, faint};
 use crate::scene::Show;
+use crate::spec::sequence::DynamicsMode;
 use crate::viewer::keyboard::Command;
 use crate::viewer::studio::Studio;
 
@@ -42,6 +43,7 @@ impl Interface {
             ui.toggle_value(&mut self.shows_names, "Names");
             let effort = Button::new("Effort").selected(studio.effort.is_shown);
             button(ui, effort, true, "Ctrl+L: how hard each muscle works, and the forces on the body", Command::Effort);
+            dynamics_menu(ui, studio);
             ui.separator();
             button(
                 ui,
@@ -92,4 +94,23 @@ impl Interface {
             self.run(command, studio);
         }
     }
+}
+
+fn dynamics_menu(ui: &mut Ui, studio: &mut Studio) {
+    const CHOICES: [(Option<DynamicsMode>, &str, &str); 4] = [
+        (None, "Off", "Contractions pose the figure, which has no weight"),
+        (Some(DynamicsMode::Tracking), "Tracking", "The muscles work to follow the motion and keep the balance"),
+        (Some(DynamicsMode::Limp), "Limp", "A ragdoll"),
+        (Some(DynamicsMode::Driven), "Driven", "The sequence and the keys excite the muscles, against gravity"),
+    ];
+    let now = studio.physics.mode();
+    let title = now.map_or("Dynamics".to_owned(), |mode| format!("Dynamics: {}", mode.name()));
+    let menu = ui.menu_button(title, |ui| {
+        for (mode, label, hint) in CHOICES {
+            if ui.selectable_label(now == mode, label).on_hover_text(hint).clicked() {
+                studio.set_dynamics(mode);
+            }
+        }
+    });
+    menu.response.on_hover_text("Ctrl+D: give the body weight");
 }

@@ -55,7 +55,7 @@ impl View {
     }
 
     fn following(self, studio: &Studio) -> View {
-        View { camera: self.camera.shifted(studio.playhead.steady_position()), ..self }
+        View { camera: self.camera.shifted(studio.steady_position()), ..self }
     }
 }
 

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use uses::{Path, Uses};
 
-const STAGES: [&str; 26] = [
+const STAGES: [&str; 27] = [
     "diagnostic",
     "geometry",
     "files",
@@ -29,6 +29,7 @@ const STAGES: [&str; 26] = [
     "project",
     "simulation",
     "loads",
+    "dynamics",
     "scene",
     "export",
     "viewer",

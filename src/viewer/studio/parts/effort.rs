@@ -12,6 +12,8 @@ use crate::state::State;
 #[derive(Default)]
 pub struct Effort {
     pub is_shown: bool,
+    /// Under dynamics, these take the place of the analysis.
+    pub simulated: Option<Loads>,
     options: LoadOptions,
     /// With the index and the revision of the sequence that it was made for.
     analysis: Option<((usize, u64), Analysis)>,
@@ -19,7 +21,7 @@ pub struct Effort {
 
 impl Effort {
     pub fn new(options: LoadOptions, is_shown: bool) -> Effort {
-        Effort { is_shown, options: LoadOptions { is_for_showing: true, ..options }, analysis: None }
+        Effort { is_shown, simulated: None, options: LoadOptions { is_for_showing: true, ..options }, analysis: None }
     }
 
     /// For the model that a reload has made of `old`. A weight stays for as long as its bone does.
@@ -36,7 +38,10 @@ impl Effort {
 
     /// As of the last [`Effort::update`], while they are shown.
     pub fn loads(&self) -> Option<&Loads> {
-        self.analysis.as_ref().filter(|_| self.is_shown).map(|(_, analysis)| &analysis.loads)
+        self.simulated
+            .as_ref()
+            .or(self.analysis.as_ref().map(|(_, analysis)| &analysis.loads))
+            .filter(|_| self.is_shown)
     }
 
     pub fn options(&self) -> &LoadOptions {
@@ -63,7 +68,7 @@ impl Effort {
     /// The speeds and accelerations are the sequence's, and what the user adds to its pose is taken as held still. With
     /// `is_held`, so is the whole pose. A failure turns the effort off.
     pub fn update(&mut self, shown: Pose<'_>, playhead: &Playhead, revision: u64, is_held: bool) -> Result<(), Error> {
-        if !self.is_shown {
+        if !self.is_shown || self.simulated.is_some() {
             return Ok(());
         }
         let (model, sequence, key) = (shown.model, playhead.sequence(), (playhead.index(), revision));

@@ -10,6 +10,7 @@ use crate::files::output::{Existing, unused_path, write_file};
 use crate::geometry::{Point, Vec3};
 use crate::model::{Model, Pose};
 use crate::secondary::{Event, Grab, ObjectId, Particles, STEP, World};
+use crate::sequence::Sequence;
 use crate::simulation::{Script, Timeline, step_after};
 use crate::state::State;
 
@@ -124,11 +125,15 @@ impl Live {
     /// The state must hold what is playing at the end of the step.
     fn step(&mut self, Drivers { model, playhead, input, state }: &mut Drivers<'_>) {
         input.apply(model, playhead, state);
+        self.step_world(model.pose(state));
+    }
+
+    fn step_world(&mut self, pose: Pose<'_>) {
         if let Some((Grab { path, .. }, pointer)) = &mut self.grab {
             *path = [path[1], path[1].lerp(pointer, 1.0 - (-STEP / GRIP_LAG).exp())];
         }
         self.before = self.world.particles();
-        self.world.step(&model.secondary, model.pose(state).posed(), self.grab.map(|(grab, _)| grab));
+        self.world.step(&pose.model.secondary, pose.posed(), self.grab.map(|(grab, _)| grab));
     }
 
     /// If the play head has jumped, takes the world from the timeline.
@@ -152,6 +157,21 @@ impl Live {
         // A later seek ends the fade, which these snapshots were made in.
         if playhead.is_fading() {
             self.forget_timeline();
+        }
+    }
+
+    /// Under dynamics, takes a world of this `time`.
+    pub fn restore(&mut self, world: World, time: f64) {
+        (self.before, self.steps, self.world) = (world.particles(), step_after(time).0, world);
+    }
+
+    /// Under dynamics, steps on to a `time` at which the body is in `pose`.
+    pub fn follow(&mut self, sequence: Option<&Sequence>, pose: Pose<'_>, time: f64) {
+        let script = Script { model: pose.model, sequence, posing: &|_, _| {} };
+        while self.steps < step_after(time).0 && !pose.model.secondary.is_empty() {
+            script.apply_events(&mut self.world, self.steps);
+            self.step_world(pose);
+            self.steps += 1;
         }
     }
 

@@ -16,12 +16,14 @@ pub struct Playhead {
     /// Into the project's sequences. One past the last is the rest pose, for playing by keys alone.
     index: usize,
     pub is_playing: bool,
+    /// Under dynamics, time neither ends nor comes round again.
+    pub is_endless: bool,
     player: Player,
 }
 
 impl Playhead {
     pub fn new(project: &Project) -> Playhead {
-        Playhead { index: 0, is_playing: true, player: new_player(project, 0) }
+        Playhead { index: 0, is_playing: true, is_endless: false, player: new_player(project, 0) }
     }
 
     pub fn index(&self) -> usize {
@@ -44,7 +46,7 @@ impl Playhead {
 
     /// The time within the current cycle.
     pub fn shown_time(&self) -> f64 {
-        let duration = self.duration();
+        let duration = if self.is_endless { f64::INFINITY } else { self.duration() };
         if self.runs_on() && self.time() > duration { self.time() % duration } else { self.time().min(duration) }
     }
 
@@ -57,7 +59,7 @@ impl Playhead {
     }
 
     fn has_ended(&self) -> bool {
-        !self.runs_on() && self.time() >= self.duration() && !self.is_fading()
+        !self.runs_on() && !self.is_endless && self.time() >= self.duration() && !self.is_fading()
     }
 
     pub fn is_fading(&self) -> bool {
@@ -97,6 +99,7 @@ impl Playhead {
 
     pub fn seek(&mut self, time: f64) {
         self.player.seek(match self.runs_on() {
+            _ if self.is_endless => time,
             true if time < 0.0 => time.rem_euclid(self.duration()),
             true => time,
             false => time.clamp(0.0, self.duration()),
@@ -114,7 +117,7 @@ impl Playhead {
     }
 
     pub fn step(&mut self, frames: f64) {
-        if self.sequence().is_some() {
+        if self.sequence().is_some() || self.is_endless {
             self.is_playing = false;
             self.seek(if self.runs_on() { self.time() } else { self.shown_time() } + frames * FRAME);
         }

@@ -138,22 +138,26 @@ impl Posing {
     }
 }
 
-/// The point of a bone that is at `at`, as it lies at rest, if muscles can move it. On a muscle, it is that of the
-/// nearest bone.
+/// The point of a bone that is at `at`, as it lies at rest, if muscles can move it.
 fn movable_point(pose: Pose<'_>, part: Part, at: Vec3) -> Option<(BoneId, Point)> {
+    let (bone, skeleton) = (bone_near(pose, part, at)?, &pose.model.skeleton);
+    let ranges = ReachableRanges::new(pose.model.forward_rule());
+    let can_move = skeleton.carrying_twists(bone).any(|twist| ranges.can_move(skeleton.twist_coordinates[twist]));
+    can_move.then(|| (bone, pose.state.kinematics.frames[bone.0].inverse_transform_point(&at.into())))
+}
+
+/// The bone itself, or for a muscle the one of its bones that is nearest to `at`.
+pub fn bone_near(pose: Pose<'_>, part: Part, at: Vec3) -> Option<BoneId> {
     let (model, skeleton) = (pose.model, &pose.model.skeleton);
     let distance =
         |&id: &BoneId| (nearest_on_segment(&at, &[pose.bone(id).start.into(), pose.bone(id).end.into()]) - at).norm();
-    let bone = match part {
-        Part::Bone(bone) => bone,
+    match part {
+        Part::Bone(bone) => Some(bone),
         Part::Muscle(id) => {
             let points = &model.muscles.points[model.muscles.paths[id.0].points.clone()];
             let bones_and_parents = points.iter().flat_map(|point| skeleton.ancestry(point.bone).take(2));
-            bones_and_parents.min_by(|a, b| distance(a).total_cmp(&distance(b)))?
+            bones_and_parents.min_by(|a, b| distance(a).total_cmp(&distance(b)))
         }
-        Part::Object(_) | Part::Skin(_) | Part::Scenery => return None,
-    };
-    let ranges = ReachableRanges::new(model.forward_rule());
-    let can_move = skeleton.carrying_twists(bone).any(|twist| ranges.can_move(skeleton.twist_coordinates[twist]));
-    can_move.then(|| (bone, pose.state.kinematics.frames[bone.0].inverse_transform_point(&at.into())))
+        Part::Object(_) | Part::Skin(_) | Part::Scenery => None,
+    }
 }

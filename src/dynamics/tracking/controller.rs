@@ -1,0 +1,304 @@
+//! One problem for the whole body: the activations, the ground's forces and the reserves that best give every task the
+//! acceleration that it wants.
+//!
+//! The tasks cost `(a − a*)ᵀ W (a − a*)`, where `a` holds the freedoms' accelerations. With the mass matrix `M`, that is the
+//! solver's problem with the matrix `M W⁻¹ M`.
+
+use nalgebra::{Cholesky, DMatrix, DVector};
+
+use super::feet::Feet;
+use super::footwork::{Demand, Sensed};
+use super::plan::{Plan, Target};
+use super::support::level;
+use crate::dynamics::equations::{Equations, along};
+use crate::dynamics::{Body, Rig};
+use crate::geometry::Vec3;
+use crate::kinematics::CoordinateId;
+use crate::mechanics::Solver;
+use crate::model::Model;
+
+/// Per second squared on an error, and per second on its rate.
+const GAINS: [f64; 2] = [400.0, 40.0];
+/// The error in a task's acceleration that costs as much as a muscle's whole activation, in rad/s², or m/s² on a human.
+const ANGLE_TOLERANCE: f64 = 0.3;
+const CENTER_TOLERANCE: f64 = 0.05;
+const PLANTED_TOLERANCE: f64 = 0.05;
+const SWING_TOLERANCE: f64 = 0.3;
+/// What a leg's angles gain in tolerance for each metre by which the feet must leave the plan.
+const LOOSENING: f64 = 100.0;
+/// Seconds ahead in which a joint must not reach its limit, and the tolerance with which it is then held back.
+const FORESIGHT: f64 = 0.04;
+/// Of a coordinate's capacity: the reserve that costs as much as an activation, and the largest.
+const USUAL_RESERVE: f64 = 0.01;
+const LARGEST_RESERVE: f64 = 0.3;
+/// Of the body's weight: the assist that costs as much as an activation.
+const USUAL_ASSIST: f64 = 0.005;
+/// Metres, on a human. A corner that is lower can take a load.
+const TOUCHING: f64 = 0.002;
+/// Less than the ground's, which leaves a margin.
+const FRICTION: f64 = 0.6;
+const EDGES: [Vec3; 4] = [
+    Vec3::new(FRICTION, 1.0, 0.0),
+    Vec3::new(-FRICTION, 1.0, 0.0),
+    Vec3::new(0.0, 1.0, FRICTION),
+    Vec3::new(0.0, 1.0, -FRICTION),
+];
+
+#[derive(Clone, Debug)]
+pub(super) struct Controller {
+    /// Of the body's weight, in the last answer.
+    pub assist_used: f64,
+    solver: Solver,
+    /// `W`, and `W a*`.
+    weights: DMatrix<f64>,
+    weighted: DVector<f64>,
+    /// Room for `L⁻¹ M`, where `W = L Lᵀ`.
+    scaled: DMatrix<f64>,
+    demands: DVector<f64>,
+    jacobian: Vec<Vec3>,
+    /// For each freedom, as the next two have.
+    capacities: Vec<f64>,
+    /// Whether no muscle crosses it, so that its reserve is a motor.
+    is_motorised: Vec<bool>,
+    /// Room for what its muscles can give in each direction: as they are, and if all were whole.
+    strengths: Vec<[[f64; 2]; 2]>,
+}
+
+impl Controller {
+    pub fn new(model: &Model, rig: &Rig, feet: &Feet, capacities: &[f64]) -> Controller {
+        let count = rig.freedoms.len();
+        let mut solver = Solver::with_matrix(count);
+        let levers: usize = model.muscles.paths.iter().map(|path| path.crossed.len()).sum();
+        let others = EDGES.len() * feet.corners.len() + 6;
+        solver.make_room(model.muscles().len() + count + others, levers + count + others * count);
+        Controller {
+            assist_used: 0.0,
+            solver,
+            weights: DMatrix::zeros(count, count),
+            weighted: DVector::zeros(count),
+            scaled: DMatrix::zeros(count, count),
+            demands: DVector::zeros(count),
+            jacobian: vec![Vec3::zeros(); count],
+            capacities: rig.freedoms.iter().map(|own| capacities[own.coordinate]).collect(),
+            is_motorised: rig
+                .freedoms
+                .iter()
+                .map(|own| !model.muscles.any_crosses(CoordinateId(own.coordinate)))
+                .collect(),
+            strengths: vec![Default::default(); count],
+        }
+    }
+
+    pub fn share_of_capacity(&self, place: usize, reserve: f64) -> f64 {
+        if self.is_motorised[place] { 0.0 } else { reserve.abs() / self.capacities[place] }
+    }
+
+    pub fn set_tasks(
+        &mut self,
+        rig: &Rig,
+        plan: &Plan,
+        equations: &Equations,
+        body: &Body,
+        aims: (&Target, &Sensed),
+        demand: &Demand,
+    ) {
+        let (target, sensed) = aims;
+        self.weights.fill(0.0);
+        self.add_angles(rig, &plan.feet, body, target, demand.departure);
+        let Some(root) = rig.roots.first().map(|root| rig.bone_of(root)) else { return };
+
+        self.find_turning_jacobian(rig, equations, root);
+        let (spin, drift) =
+            (equations.newton_euler.velocities[root].angular, equations.newton_euler.accelerations[root].angular);
+        let error = (target.turn * equations.pose.frames[root].rotation.inverse()).scaled_axis();
+        let wanted = target.spin[1] + GAINS[0] * error.cap_magnitude(0.3) + GAINS[1] * (target.spin[0] - spin);
+        self.add_task(wanted - drift, ANGLE_TOLERANCE * (1.0 + 10.0 * demand.departure));
+
+        self.jacobian.fill(Vec3::zeros());
+        let center = |bone: usize| (equations.pose.frames[bone] * rig.mechanics.masses[bone].center).coords;
+        for (bone, own) in rig.mechanics.masses.iter().enumerate().filter(|(_, own)| own.mass > 0.0) {
+            equations.add_jacobian(rig, bone, &center(bone), own.mass / rig.mass, &mut self.jacobian);
+        }
+        let drift = rig.mean_over_mass(|bone| equations.drift(bone, &center(bone)));
+        self.add_task(demand.acceleration - drift, CENTER_TOLERANCE * rig.scale);
+
+        for (foot, phase) in plan.feet.all.iter().zip(&target.phases) {
+            for corner in foot.clone() {
+                let ([position, velocity], bone) = (sensed.corners[corner], plan.feet.corners[corner].0);
+                let [goal, goal_velocity, acceleration] = target.corners[corner];
+                // A planted foot stays where it is, even if that is askew.
+                let error = goal - position - if phase.is_planted { level(goal - position) } else { Vec3::zeros() };
+                let stands = phase.is_planted && goal.y < rig.ground.unwrap_or(0.0) + TOUCHING * rig.scale;
+                let wanted = match stands {
+                    true => {
+                        Vec3::y() * GAINS[0] * (rig.ground.unwrap_or(0.0) - position.y).min(0.0) - GAINS[1] * velocity
+                    }
+                    false => acceleration + GAINS[0] * error + GAINS[1] * (goal_velocity - velocity),
+                };
+                self.find_jacobian(rig, equations, bone, &position);
+                let tolerance = if stands { PLANTED_TOLERANCE } else { SWING_TOLERANCE };
+                self.add_task(wanted - equations.drift(bone, &position), tolerance * rig.scale);
+            }
+        }
+    }
+
+    fn add_angles(&mut self, rig: &Rig, feet: &Feet, body: &Body, target: &Target, departure: f64) {
+        for (place, own) in rig.freedoms.iter().enumerate() {
+            let ([_, planned_speed, acceleration], speed) =
+                (target.coordinates[own.coordinate], body.speeds[own.coordinate]);
+            let error = target.error(own, &body.coordinates).clamp(-0.5 / own.per_unit, 0.5 / own.per_unit);
+            let mut wanted = acceleration + GAINS[0] * error + GAINS[1] * (planned_speed - speed);
+            let mut tolerance = ANGLE_TOLERANCE + if feet.is_of_leg[place] { LOOSENING * departure } else { 0.0 };
+            if let Some([least, most]) = own.limits {
+                // The accelerations that bring it to each limit.
+                let ahead = body.coordinates[own.coordinate] + speed * FORESIGHT;
+                let [lowest, highest] = [least, most].map(|limit| 2.0 * (limit - ahead) / FORESIGHT.powi(2));
+                if !(least..=most).contains(&ahead) {
+                    tolerance = ANGLE_TOLERANCE;
+                }
+                wanted = wanted.clamp(lowest, highest);
+            }
+            // A root's own coordinates have no task. This only keeps the matrix definite.
+            let weight = if own.is_of_root { 1e-6 } else { (own.per_unit / tolerance).powi(2) };
+            self.weights[(place, place)] = weight;
+            self.weighted[place] = if own.is_of_root { 0.0 } else { weight * wanted };
+        }
+    }
+
+    fn find_jacobian(&mut self, rig: &Rig, equations: &Equations, bone: usize, point: &Vec3) {
+        self.jacobian.fill(Vec3::zeros());
+        equations.add_jacobian(rig, bone, point, 1.0, &mut self.jacobian);
+    }
+
+    fn find_turning_jacobian(&mut self, rig: &Rig, equations: &Equations, bone: usize) {
+        self.jacobian.fill(Vec3::zeros());
+        rig.carriers[bone]
+            .iter()
+            .for_each(|&(place, twist)| self.jacobian[place] += equations.arms.twists[twist].angular);
+    }
+
+    /// The Jacobian times the accelerations should be `wanted`.
+    fn add_task(&mut self, wanted: Vec3, tolerance: f64) {
+        let (count, weight) = (self.jacobian.len(), tolerance.powi(-2));
+        for (place, row) in self.jacobian.iter().enumerate().filter(|(_, row)| **row != Vec3::zeros()) {
+            self.weighted[place] += weight * row.dot(&wanted);
+            let below = self.weights.as_mut_slice()[place * count..][place..count].iter_mut();
+            below.zip(&self.jacobian[place..]).for_each(|(cell, other)| *cell += weight * row.dot(other));
+        }
+    }
+
+    /// Gives the body its reserves and the activations to go for. The `assist` is a share of its weight, and the
+    /// activations may change as much as they can in `rise_time`.
+    pub fn solve(
+        &mut self,
+        rig: &Rig,
+        plan: &Plan,
+        equations: &Equations,
+        body: &mut Body,
+        aims: (&Target, &Sensed),
+        [assist, rise_time]: [f64; 2],
+    ) {
+        // The matrix is handed over and back, so that nothing is allocated.
+        let factored = Cholesky::new_unchecked(std::mem::take(&mut self.weights));
+        factored.solve_mut(&mut self.weighted);
+        self.demands.copy_from_slice(&equations.needs);
+        self.demands.gemv(1.0, &equations.matrix, &self.weighted, 1.0);
+        self.scaled.copy_from(&equations.matrix);
+        factored.l_dirty().solve_lower_triangular_unchecked_mut(&mut self.scaled);
+        self.scaled.tr_mul_to(&self.scaled, self.solver.matrix());
+        self.weights = factored.unpack_dirty();
+
+        self.solver.clear();
+        self.add_muscles(rig, equations, body, rise_time);
+        self.add_reserves(rig);
+        let assist_sizes = [1.0, plan.height].map(|lever| USUAL_ASSIST * rig.weight() * lever);
+        let root = rig.roots.first().map(|root| rig.bone_of(root)).filter(|_| assist > 0.0);
+        if let Some(root) = root {
+            for (kind, size) in assist_sizes.into_iter().enumerate() {
+                self.find_assist_jacobian(rig, equations, root, kind);
+                let most = assist / USUAL_ASSIST;
+                (0..3).for_each(|axis| {
+                    self.solver.add_unknown([-most, most], along(&self.jacobian, Vec3::ith(axis, size)))
+                });
+            }
+        }
+        self.add_contacts(rig, &plan.feet, equations, aims);
+        self.solver.solve(self.demands.as_mut_slice());
+
+        let mut values = self.solver.values();
+        body.memory.activations.iter_mut().zip(&mut values).for_each(|(activation, value)| *activation = value);
+        for ((own, capacity), value) in rig.freedoms.iter().zip(&self.capacities).zip(&mut values) {
+            body.reserves[own.coordinate] = value * USUAL_RESERVE * capacity;
+        }
+        let Some(root) = root else { return };
+        let helps = [(); 2].map(|()| Vec3::from_iterator(values.by_ref().take(3)).cap_magnitude(assist / USUAL_ASSIST));
+        drop(values);
+        self.assist_used = helps[0].norm() * USUAL_ASSIST;
+        for (kind, (help, size)) in helps.into_iter().zip(assist_sizes).enumerate() {
+            self.find_assist_jacobian(rig, equations, root, kind);
+            along(&self.jacobian, help * size)
+                .for_each(|(place, load)| body.reserves[rig.freedoms[place].coordinate] += load);
+        }
+    }
+
+    /// Of the force at the root's centre of mass (0), or of the torque (1).
+    fn find_assist_jacobian(&mut self, rig: &Rig, equations: &Equations, root: usize, kind: usize) {
+        match kind {
+            0 => self.find_jacobian(
+                rig,
+                equations,
+                root,
+                &(equations.pose.frames[root] * rig.skeleton.bones[root].pivot()).coords,
+            ),
+            _ => self.find_turning_jacobian(rig, equations, root),
+        }
+    }
+
+    fn add_muscles(&mut self, rig: &Rig, equations: &Equations, body: &Body, rise_time: f64) {
+        self.strengths.fill(Default::default());
+        for (index, (muscle, pull)) in rig.mechanics.muscles.iter().zip(&equations.pulls).enumerate() {
+            let reachable = |excitation: f64| match rise_time.is_finite() {
+                true => muscle.activation_after(body.activations[index], excitation, rise_time),
+                false => excitation,
+            };
+            let levers = equations.levers(index);
+            self.solver
+                .add_unknown([0.0, 1.0].map(reachable), levers.iter().map(|&(place, arm)| (place, arm * pull.active)));
+            for &(place, arm) in levers {
+                let [left, whole] = &mut self.strengths[place][usize::from(arm > 0.0)];
+                *left += arm.abs() * muscle.max_force * body.strengths[index].min(1.0);
+                *whole += arm.abs() * muscle.max_force;
+            }
+        }
+    }
+
+    fn add_reserves(&mut self, rig: &Rig) {
+        for (place, own) in rig.freedoms.iter().enumerate() {
+            let [back, forwards] = self.strengths[place].map(|[left, whole]| match whole > 0.0 {
+                _ if own.is_of_root => 0.0,
+                _ if self.is_motorised[place] => f64::INFINITY,
+                true => LARGEST_RESERVE / USUAL_RESERVE * (left / whole).powi(2),
+                false => LARGEST_RESERVE / USUAL_RESERVE,
+            });
+            self.solver
+                .add_unknown([-back, forwards], std::iter::once((place, USUAL_RESERVE * self.capacities[place])));
+        }
+    }
+
+    fn add_contacts(&mut self, rig: &Rig, feet: &Feet, equations: &Equations, (target, sensed): (&Target, &Sensed)) {
+        let touching = rig.ground.unwrap_or(0.0) + TOUCHING * rig.scale;
+        for (foot, phase) in feet.all.iter().zip(&target.phases) {
+            for corner in foot.clone() {
+                let position = sensed.corners[corner][0];
+                self.jacobian.fill(Vec3::zeros());
+                // A lifted corner supplies nothing, and keeps its place among the unknowns.
+                if phase.is_planted && position.y < touching {
+                    equations.add_jacobian(rig, feet.corners[corner].0, &position, rig.weight(), &mut self.jacobian);
+                }
+                EDGES
+                    .iter()
+                    .for_each(|&edge| self.solver.add_unknown([0.0, f64::INFINITY], along(&self.jacobian, edge)));
+            }
+        }
+    }
+}
