@@ -21,6 +21,8 @@ pub(super) struct Equations {
     /// The mass matrix of the freedoms. All damping over one step is part of it, which keeps a light bone on a strong
     /// muscle stable.
     pub matrix: DMatrix<f64>,
+    /// For each muscle, the activation whose damping that holds.
+    damped: Vec<f64>,
     /// For each freedom: what gravity, the speeds, the joints' damping and the muscles' passive pull take.
     pub needs: Vec<f64>,
     /// It holds each bone's velocity, and its acceleration while the coordinates have none.
@@ -46,6 +48,7 @@ impl Equations {
             levers,
             lever_starts,
             matrix: DMatrix::zeros(count, count),
+            damped: vec![0.0; muscles.paths.len()],
             needs: vec![0.0; count],
             newton_euler: NewtonEuler::new(&rig.skeleton),
             mass_matrix: MassMatrix::new(&rig.skeleton, &rig.mechanics, &rig.places),
@@ -83,11 +86,23 @@ impl Equations {
         self.mass_matrix.fill(&rig.mechanics, &pose.frames, &arms.twists, matrix);
         rig.add_joint_terms(&pose.coordinates, seconds, matrix);
 
-        let (count, cells) = (needs.len(), matrix.as_mut_slice());
-        for ((pull, activation), ends) in self.pulls.iter().zip(&body.activations).zip(self.lever_starts.windows(2)) {
-            let (levers, damping) = (&self.levers[ends[0]..ends[1]], seconds * activation * pull.damping);
+        for (pull, ends) in self.pulls.iter().zip(self.lever_starts.windows(2)).filter(|(pull, _)| pull.passive > 0.0) {
+            self.levers[ends[0]..ends[1]].iter().for_each(|&(place, arm)| needs[place] -= arm * pull.passive);
+        }
+        self.damped.fill(0.0);
+        self.add_muscle_damping(&body.activations, seconds);
+    }
+
+    /// Call it again once activations have risen.
+    pub fn add_muscle_damping(&mut self, activations: &[f64], seconds: f64) {
+        let (count, cells) = (self.needs.len(), self.matrix.as_mut_slice());
+        for (muscle, (damped, &activation)) in self.damped.iter_mut().zip(activations).enumerate() {
+            if activation <= *damped {
+                continue;
+            }
+            let damping = seconds * (activation - std::mem::replace(damped, activation)) * self.pulls[muscle].damping;
+            let levers = &self.levers[self.lever_starts[muscle]..self.lever_starts[muscle + 1]];
             for &(place, arm) in levers {
-                needs[place] -= arm * pull.passive;
                 let (column, factor) = (&mut cells[place * count..][..count], damping * arm);
                 levers.iter().for_each(|&(row, other)| column[row] += factor * other);
             }

@@ -102,7 +102,7 @@ impl Rig {
             refitted,
             scale,
         };
-        let at_rest = rig.mass_matrix_at_rest();
+        let at_rest = rig.mass_matrix(&rig.skeleton.coordinates.iter().map(|own| own.rest).collect::<Vec<_>>());
         rig.check_masses(&at_rest, model)?;
         for (place, own) in rig.freedoms.iter().enumerate().filter(|(_, own)| !own.is_of_root) {
             let damping = &mut rig.mechanics.resistances[own.coordinate].damping;
@@ -111,8 +111,9 @@ impl Rig {
         Ok(rig)
     }
 
-    fn mass_matrix_at_rest(&self) -> DMatrix<f64> {
+    fn mass_matrix(&self, coordinates: &[f64]) -> DMatrix<f64> {
         let mut pose = KinematicState::new(&self.skeleton, &Muscles::default());
+        pose.coordinates.copy_from_slice(coordinates);
         let mut twists = vec![Twist::default(); self.skeleton.twist_coordinates.len()];
         self.skeleton.place_bones(&mut pose, Some(&mut twists));
         let mut matrix = DMatrix::zeros(self.freedoms.len(), self.freedoms.len());
@@ -238,5 +239,30 @@ fn ground(mechanics: &Mechanics, carriers: &[Vec<(usize, usize)>], has_free_root
             Some(moving.map(|sphere| sphere.center.y - sphere.radius).fold(0.0, f64::min))
         }
         Ground::Unstated | Ground::Absent => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::spec::sequence::DynamicsMode;
+
+    #[test]
+    fn the_mass_matrix_is_mujocos() {
+        // From `mj_mulM` of MuJoCo 3.17.
+        const THEIRS: [[f64; 4]; 4] = [
+            [0.378_401_415_600_450_26, -0.020_571_588_576_182_277, 0.120_201_046_701_011_23, -0.021_037_310_718_087_73],
+            [
+                -0.020_571_588_576_182_277,
+                0.374_225_047_246_432_13,
+                0.000_496_074_229_782_657_3,
+                0.216_934_803_972_040_07,
+            ],
+            [0.120_201_046_701_011_23, 0.000_496_074_229_782_657_3, 0.063_44, 0.0],
+            [-0.021_037_310_718_087_73, 0.216_934_803_972_040_07, 0.0, 0.4],
+        ];
+        let (model, mut pose) = (Model::load("tests/models/swing.xml").unwrap(), [0.5, -0.3, 0.7, 0.02]);
+        let rig = Rig::new(&model, &DynamicsOptions::new(DynamicsMode::Limp), &mut pose).unwrap();
+        assert!((rig.mass_matrix(&pose) - nalgebra::Matrix4::from(THEIRS)).amax() < 1e-9);
     }
 }

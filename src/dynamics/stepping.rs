@@ -22,9 +22,7 @@ impl Dynamics {
         for event in script.sequence.into_iter().flat_map(|own| own.body_events(time - EARLY, time + seconds - EARLY)) {
             match event {
                 BodyEvent::Push(bone, impulse) => self.body.pushes[bone.0] += impulse,
-                // The mode that it is started in has the last word.
-                BodyEvent::Mode(mode) if time > 0.0 => self.change_mode(script, mode)?,
-                BodyEvent::Mode(_) => {}
+                BodyEvent::Mode(mode) => self.change_mode(script, mode)?,
             }
         }
         self.before[0].copy_from_slice(&self.body.coordinates);
@@ -110,17 +108,9 @@ impl Dynamics {
         let mut tracker = self.tracker.as_mut().filter(|_| body.mode == DynamicsMode::Tracking);
         if let Some((tracker, whole)) = tracker.as_mut().zip(whole) {
             tracker.control(rig, equations, body, whole);
+            equations.add_muscle_damping(&body.activations, seconds);
         }
         let is_tracking = body.mode == DynamicsMode::Tracking;
-        let muscles = rig.mechanics.muscles.iter().zip(&mut body.activations);
-        if is_tracking {
-            // Each is excited just enough to reach what the controller wants of it.
-            for ((muscle, activation), wanted) in muscles.zip(&body.memory.activations) {
-                let [least, most] =
-                    [0.0, 1.0].map(|excitation| muscle.activation_after(*activation, excitation, seconds));
-                *activation = wanted.max(least).min(most);
-            }
-        }
         let pairs = self.tracker.as_ref().map_or(&rig.pairs[..], |tracker| tracker.pairs());
         impulses.apply(rig, pairs, equations, body, seconds);
         body.glide(rig, seconds);

@@ -79,14 +79,16 @@ impl HillMuscle {
 
     /// After so many `seconds` of an excitation, by the first-order law that Thelen's and MuJoCo's muscles share.
     #[inline]
-    pub fn activation_after(&self, activation: f64, excitation: f64, seconds: f64) -> f64 {
+    pub fn activation_after(&self, mut activation: f64, excitation: f64, seconds: f64) -> f64 {
+        /// Seconds. It is MuJoCo's usual step, and well below the quickest rise.
+        const LONGEST_PART: f64 = 0.002;
         let [rise, fall] = self.time_constants;
-        let time_constants_passed = |activation_now: f64| {
-            let factor = 0.5 + 1.5 * activation_now;
-            seconds * if excitation > activation { 1.0 / (rise * factor) } else { factor / fall }
-        };
-        // Each share is the trapezoid rule's, and the time constant is that of the step's middle.
-        let after = |passed: f64| activation + (excitation - activation) * (passed / (1.0 + 0.5 * passed)).min(1.0);
-        after(time_constants_passed(after(0.5 * time_constants_passed(activation))))
+        let parts = (seconds / LONGEST_PART + 0.999_999) as u32;
+        for _ in 0..parts.max(1) {
+            let factor = 0.5 + 1.5 * activation;
+            let rate = if excitation > activation { 1.0 / (rise * factor) } else { factor / fall };
+            activation += (excitation - activation) * (rate * seconds / f64::from(parts.max(1))).min(1.0);
+        }
+        activation
     }
 }

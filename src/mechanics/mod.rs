@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows of contractions or of `moves`: a force acts through its real moment arms.
 
+pub(crate) mod cholesky;
 mod curves;
 mod hill;
 mod hull;

@@ -11,8 +11,9 @@
 
 use std::ops::Range;
 
-use nalgebra::{Cholesky, DMatrix, DVector};
+use nalgebra::{DMatrix, DVector};
 
+use super::cholesky;
 use super::room::Room;
 use crate::geometry::find_root;
 
@@ -242,10 +243,9 @@ impl Solver {
             }
             Softness::Whole(matrix) => cells.iter_mut().zip(matrix.as_slice()).for_each(|(cell, own)| *cell += own),
         }
-        // The matrix is positive definite by its form. It is handed over and back, so that nothing is allocated.
-        let factored = Cholesky::new_unchecked(std::mem::take(&mut self.hessian));
-        factored.solve_mut(&mut self.step);
-        self.hessian = factored.unpack_dirty();
+        // The matrix is positive definite by its form.
+        cholesky::factor(&mut self.hessian);
+        cholesky::solve(&self.hessian, self.step.as_mut_slice());
         for unknown in self.unknowns.iter_mut() {
             unknown.change = dot(&self.entries[unknown.entries.clone()], &self.step);
         }

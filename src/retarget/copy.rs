@@ -122,7 +122,7 @@ impl Copier<'_> {
 
     /// Motion capture has so many frames that most of them need no second look.
     fn may_sag(&self, from: &[f64], to: &[f64], seconds: f64) -> bool {
-        seconds > 0.02 || self.distance(from, to) > 0.1
+        seconds > 0.02 || self.distance(from, to) > 0.03
     }
 
     fn distance(&self, a: &[f64], b: &[f64]) -> f64 {

@@ -98,6 +98,12 @@ impl Sequence {
                 if self.is_looping() && duration > 0.0 { ((from - time) / duration).ceil().max(0.0) } else { 0.0 };
             (from..to).contains(&(time + cycles * duration))
         };
-        self.animation.events.iter().filter(move |(time, _)| is_due(*time)).map(|&(_, event)| event)
+        // A mode at time 0 only says how to start, and a flag may have said otherwise.
+        let is_start = |time: f64, event: &Event| time == 0.0 && matches!(event, Event::OfBody(BodyEvent::Mode(_)));
+        self.animation
+            .events
+            .iter()
+            .filter(move |(time, event)| is_due(*time) && !is_start(*time, event))
+            .map(|&(_, event)| event)
     }
 }

@@ -4,7 +4,7 @@ use serde_json::Value;
 use sinew::{Model, Sequence, Simulation};
 
 use crate::harness::{
-    ARM, Outcome, Sandbox, Vec3, assert_near, edited, shipped, shipped_in, shipped_sequence, three_js, vector,
+    ARM, Outcome, Sandbox, Vec3, assert_near, edited, shipped, shipped_loops, shipped_sequence, three_js, vector,
 };
 use crate::physics::HOOK;
 
@@ -126,7 +126,7 @@ fn play_and_compare(files: &[std::path::PathBuf], model: &Model, sequence: &Sequ
 #[test]
 #[ignore = "needs Node, and `npm install` in tests/peers"]
 fn every_shipped_sequence_is_valid_plays_in_three_js_and_closes_its_loop() {
-    for file in shipped_in("sequences") {
+    for file in shipped_loops() {
         let (model, sequence) = shipped_sequence(&file);
         let files = [file.clone()];
         play_and_compare(&files, &model, &sequence, "bvh");

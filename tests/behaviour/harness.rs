@@ -85,6 +85,11 @@ pub fn shipped_in(folder: &str) -> Vec<PathBuf> {
     files
 }
 
+/// The shipped sequences that dynamics does not play. Each is a loop.
+pub fn shipped_loops() -> Vec<PathBuf> {
+    shipped_in("sequences").into_iter().filter(|path| !path.ends_with("stumble.toml")).collect()
+}
+
 /// A shipped sequence, on the skeleton that it names.
 pub fn shipped_sequence(sequence: &Path) -> (Model, Sequence) {
     let table: toml::Table = std::fs::read_to_string(sequence).unwrap().parse().unwrap();

@@ -7,6 +7,7 @@ mod builder;
 mod characters;
 mod commands;
 mod determinism;
+mod dynamics;
 mod exports;
 mod format;
 mod frozen;

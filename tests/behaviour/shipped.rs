@@ -2,7 +2,7 @@
 
 use sinew::Model;
 
-use crate::harness::{Outcome, Sandbox, Vec3, assert_near, shipped, shipped_in, shipped_sequence, tip};
+use crate::harness::{Outcome, Sandbox, Vec3, assert_near, shipped, shipped_in, shipped_loops, shipped_sequence, tip};
 
 #[test]
 fn every_file_passes_check_with_no_warning() {
@@ -14,7 +14,7 @@ fn every_file_passes_check_with_no_warning() {
 
 #[test]
 fn every_loop_moves_and_closes() {
-    for file in shipped_in("sequences") {
+    for file in shipped_loops() {
         let (model, mut sequence) = shipped_sequence(&file);
         sequence.set_in_place(true);
         let tips = |part: f64| {

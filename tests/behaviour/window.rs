@@ -318,3 +318,17 @@ fn a_weight_that_is_hung_on_a_bone_makes_the_muscle_strain_once_the_arm_bends() 
     desktop.xdotool("key ctrl+l");
     desktop.wait_until("the contraction again", Screen::has_contracted_muscle);
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, ImageMagick and a graphics driver"]
+fn a_body_with_weight_falls_when_it_goes_limp() {
+    let sandbox = Sandbox::new();
+    let flag = "[[bone]]\nname = 'flag'\nstart = [0.1, 0.3, 0]\nend = [0.3, 0.3, 0]\ncolor = '#00ff00'\n\
+                joint = { type = 'hinge', axis = [0, 0, 1], range = [-90, 90] }";
+    let desktop = Desktop::open(sandbox.write("arm.toml", format!("{ARM}{flag}")));
+    let (_, level) = desktop.wait_for("the flag", Screen::green);
+    desktop.xdotool("key ctrl+d");
+    desktop.wait_until("the colours of effort", |screen| screen.relaxed_muscle().is_none());
+    desktop.xdotool("key ctrl+d");
+    desktop.wait_until("the flag hang down", |screen| screen.green().is_some_and(|(_, y)| y > level + 50));
+}

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import against_mujoco
 import against_opensim
+import mujoco_dynamics
 import mujoco_loads
 import opensim_loads
 import opensim_models
@@ -33,7 +34,8 @@ with tempfile.TemporaryDirectory() as name:
         against_mujoco.compare(path, folder, results)
     for path in fixed:
         mujoco_loads.compare(path, folder, results)
-    of_loads = [*mujoco_loads.KINDS, *opensim_loads.compare_all(folder, results)]
+    mujoco_dynamics.compare(Path(__file__).parents[1] / "models" / "swing.xml", folder, results)
+    of_loads = [*mujoco_loads.KINDS, *mujoco_dynamics.KINDS, *opensim_loads.compare_all(folder, results)]
     results.require([*against_opensim.BOUNDS, "body positions", "moment arms", "tendon lengths", *of_loads])
     print()
     for path in published:

@@ -67,6 +67,7 @@ def against_myosuite(path, folder, timer):
     report(path.stem, "geometry_us", [skeleton, motion], "MuJoCo's kinematics and tendons", timed(timer.geometry), 3)
     if path.stem == "myolegs":
         report(path.stem, "pose_us", [skeleton], "`mj_step`, which also does dynamics", timed(timer.step), 5)
+        report(path.stem, "step_us", [skeleton, motion], "`mj_step`", timed(timer.step), 3)
 
 
 def against_gait(path, folder):

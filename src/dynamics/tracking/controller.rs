@@ -4,7 +4,7 @@
 //! The tasks cost `(a − a*)ᵀ W (a − a*)`, where `a` holds the freedoms' accelerations. With the mass matrix `M`, that is the
 //! solver's problem with the matrix `M W⁻¹ M`.
 
-use nalgebra::{Cholesky, DMatrix, DVector};
+use nalgebra::{DMatrix, DVector};
 
 use super::feet::Feet;
 use super::footwork::{Demand, Sensed};
@@ -14,7 +14,7 @@ use crate::dynamics::equations::{Equations, along};
 use crate::dynamics::{Body, Rig};
 use crate::geometry::Vec3;
 use crate::kinematics::CoordinateId;
-use crate::mechanics::Solver;
+use crate::mechanics::{Solver, cholesky};
 use crate::model::Model;
 
 /// Per second squared on an error, and per second on its rate.
@@ -35,6 +35,8 @@ const LARGEST_RESERVE: f64 = 0.3;
 const USUAL_ASSIST: f64 = 0.005;
 /// Metres, on a human. A corner that is lower can take a load.
 const TOUCHING: f64 = 0.002;
+/// Of the body's weight: what each edge of a foot's friction pyramid may carry as it starts to hand over.
+const EDGE_SHARE: f64 = 0.4;
 /// Less than the ground's, which leaves a margin.
 const FRICTION: f64 = 0.6;
 const EDGES: [Vec3; 4] = [
@@ -148,7 +150,8 @@ impl Controller {
                 (target.coordinates[own.coordinate], body.speeds[own.coordinate]);
             let error = target.error(own, &body.coordinates).clamp(-0.5 / own.per_unit, 0.5 / own.per_unit);
             let mut wanted = acceleration + GAINS[0] * error + GAINS[1] * (planned_speed - speed);
-            let mut tolerance = ANGLE_TOLERANCE + if feet.is_of_leg[place] { LOOSENING * departure } else { 0.0 };
+            let mut tolerance =
+                ANGLE_TOLERANCE + if feet.is_of_leg[place] && feet.is_biped() { LOOSENING * departure } else { 0.0 };
             if let Some([least, most]) = own.limits {
                 // The accelerations that bring it to each limit.
                 let ahead = body.coordinates[own.coordinate] + speed * FORESIGHT;
@@ -187,7 +190,7 @@ impl Controller {
         }
     }
 
-    /// Gives the body its reserves and the activations to go for. The `assist` is a share of its weight, and the
+    /// Gives the body its reserves and its activations. The `assist` is a share of its weight, and the
     /// activations may change as much as they can in `rise_time`.
     pub fn solve(
         &mut self,
@@ -198,15 +201,18 @@ impl Controller {
         aims: (&Target, &Sensed),
         [assist, rise_time]: [f64; 2],
     ) {
-        // The matrix is handed over and back, so that nothing is allocated.
-        let factored = Cholesky::new_unchecked(std::mem::take(&mut self.weights));
-        factored.solve_mut(&mut self.weighted);
+        cholesky::factor(&mut self.weights);
+        cholesky::solve(&self.weights, self.weighted.as_mut_slice());
         self.demands.copy_from_slice(&equations.needs);
         self.demands.gemv(1.0, &equations.matrix, &self.weighted, 1.0);
         self.scaled.copy_from(&equations.matrix);
-        factored.l_dirty().solve_lower_triangular_unchecked_mut(&mut self.scaled);
-        self.scaled.tr_mul_to(&self.scaled, self.solver.matrix());
-        self.weights = factored.unpack_dirty();
+        let columns = self.scaled.as_mut_slice().chunks_exact_mut(rig.freedoms.len().max(1));
+        columns.for_each(|column| cholesky::solve_lower(&self.weights, column));
+        let matrix = self.solver.matrix();
+        for (row, column) in (0..matrix.nrows()).flat_map(|row| (0..=row).map(move |column| (row, column))) {
+            let entry = self.scaled.column(row).dot(&self.scaled.column(column));
+            (matrix[(row, column)], matrix[(column, row)]) = (entry, entry);
+        }
 
         self.solver.clear();
         self.add_muscles(rig, equations, body, rise_time);
@@ -226,9 +232,9 @@ impl Controller {
         self.solver.solve(self.demands.as_mut_slice());
 
         let mut values = self.solver.values();
-        body.memory.activations.iter_mut().zip(&mut values).for_each(|(activation, value)| *activation = value);
+        body.activations.iter_mut().zip(&mut values).for_each(|(activation, value)| *activation = value);
         for ((own, capacity), value) in rig.freedoms.iter().zip(&self.capacities).zip(&mut values) {
-            body.reserves[own.coordinate] = value * USUAL_RESERVE * capacity;
+            body.reserves[own.coordinate] = if own.is_of_root { 0.0 } else { value * USUAL_RESERVE * capacity };
         }
         let Some(root) = root else { return };
         let helps = [(); 2].map(|()| Vec3::from_iterator(values.by_ref().take(3)).cap_magnitude(assist / USUAL_ASSIST));
@@ -275,29 +281,33 @@ impl Controller {
     fn add_reserves(&mut self, rig: &Rig) {
         for (place, own) in rig.freedoms.iter().enumerate() {
             let [back, forwards] = self.strengths[place].map(|[left, whole]| match whole > 0.0 {
-                _ if own.is_of_root => 0.0,
                 _ if self.is_motorised[place] => f64::INFINITY,
                 true => LARGEST_RESERVE / USUAL_RESERVE * (left / whole).powi(2),
                 false => LARGEST_RESERVE / USUAL_RESERVE,
             });
-            self.solver
-                .add_unknown([-back, forwards], std::iter::once((place, USUAL_RESERVE * self.capacities[place])));
+            // Only the assist may push a root.
+            let supply = (!own.is_of_root).then_some((place, USUAL_RESERVE * self.capacities[place]));
+            self.solver.add_unknown([-back, forwards], supply.into_iter());
         }
     }
 
     fn add_contacts(&mut self, rig: &Rig, feet: &Feet, equations: &Equations, (target, sensed): (&Target, &Sensed)) {
         let touching = rig.ground.unwrap_or(0.0) + TOUCHING * rig.scale;
         for (foot, phase) in feet.all.iter().zip(&target.phases) {
+            let touches = |&corner: &usize| phase.is_planted && sensed.corners[corner][0].y < touching;
+            // In body weights. Muscles let go slowly, so a foot hands over its load before it lifts.
+            let most = match phase.share(&target.phases, rig.scale) {
+                share if share < 1.0 => share * EDGE_SHARE / foot.clone().filter(touches).count().max(1) as f64,
+                _ => f64::INFINITY,
+            };
             for corner in foot.clone() {
-                let position = sensed.corners[corner][0];
                 self.jacobian.fill(Vec3::zeros());
                 // A lifted corner supplies nothing, and keeps its place among the unknowns.
-                if phase.is_planted && position.y < touching {
+                if touches(&corner) {
+                    let position = sensed.corners[corner][0];
                     equations.add_jacobian(rig, feet.corners[corner].0, &position, rig.weight(), &mut self.jacobian);
                 }
-                EDGES
-                    .iter()
-                    .for_each(|&edge| self.solver.add_unknown([0.0, f64::INFINITY], along(&self.jacobian, edge)));
+                EDGES.iter().for_each(|&edge| self.solver.add_unknown([0.0, most], along(&self.jacobian, edge)));
             }
         }
     }

@@ -8,7 +8,7 @@ use crate::kinematics::BoneId;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Feet {
-    /// Each with its bone, and its place at rest. Those of one foot come together.
+    /// Each with its bone, and its place at rest. Those of one foot come together, in fours, with its toes' last.
     pub corners: Vec<(usize, Point)>,
     /// Each foot's part of the corners.
     pub all: Vec<Range<usize>>,
@@ -26,7 +26,9 @@ impl Feet {
         bones.dedup();
         for foot in bones {
             let first = feet.corners.len();
-            for sole in soles.clone().filter(|sole| sole.foot == foot) {
+            let mut own: Vec<_> = soles.clone().filter(|sole| sole.foot == foot).collect();
+            own.sort_by_key(|sole| rig.carriers[sole.bone.0].len());
+            for sole in own {
                 feet.corners.extend(sole.corners.map(|corner| (sole.bone.0, corner)));
                 rig.carriers[sole.bone.0]
                     .iter()

@@ -25,6 +25,23 @@ const CATCH_TIME: f64 = 0.3;
 const CLOSE_TIME: f64 = 0.5;
 /// Seconds before a landing, from which the foot keeps its course.
 const COMMITTED: f64 = 0.06;
+/// Seconds for a landed foot to take the load.
+const LANDING_TIME: f64 = 0.04;
+/// Metres by which a foot lands beyond the capture point, and to its own side of it.
+const BEYOND: f64 = 0.03;
+const BESIDE: f64 = 0.04;
+/// Of a sole: the part about its middle that is counted on to hold the body back.
+const TRUSTED_SOLE: f64 = 0.7;
+/// Metres a second, from which a plan is a walk.
+const WALKING_SPEED: f64 = 0.4;
+/// The share by which a walk quickens for each metre of error, and at most; and by which it slows to get back in time.
+const HASTE: f64 = 5.0;
+const GREATEST_HASTE: f64 = 0.5;
+const DAWDLE: f64 = 0.05;
+/// Metres by which a stance is too wide to put the whole weight on one foot, and how near to that foot the capture point must
+/// then come before the other is drawn in.
+const WIDE: f64 = 0.22;
+const NEAR_ENOUGH: f64 = 0.07;
 const STEP_HEIGHT: f64 = 0.06;
 /// Of the height of the centre of mass: the longest step, and how far a step of the plan may be moved.
 const LONGEST_STEP: f64 = 0.7;
@@ -84,6 +101,9 @@ pub(super) struct Footwork {
     /// Metres by which the mass is lowered, so that the legs reach.
     crouch: f64,
     departure: f64,
+    /// Seconds by which quickened steps have put it ahead of the plan, and by what share it quickens them now.
+    lead: f64,
+    haste: f64,
 }
 
 /// One that the plan does not have.
@@ -108,6 +128,13 @@ struct Pendulum<'a> {
 impl Footwork {
     pub fn new(feet: &Feet) -> Footwork {
         Footwork { offsets: vec![Default::default(); feet.all.len()], ..Footwork::default() }
+    }
+
+    /// Lets `seconds` pass. Returns how far ahead in the plan the figure is, and how many times as fast it goes through it.
+    pub fn keep_time(&mut self, seconds: f64) -> (f64, f64) {
+        let (lead, pace) = (self.lead, 1.0 + self.haste - self.lead.min(DAWDLE));
+        self.lead += (pace - 1.0) * seconds;
+        (lead, pace)
     }
 
     pub fn is_recovering(&self) -> bool {
@@ -137,6 +164,10 @@ impl Footwork {
         let planned_pressure = level(planned - planned_acceleration / rate.powi(2)) + self.shift;
         if feet.is_biped() {
             self.start_step(&now, target, error);
+            // A walker who is pushed on takes quicker steps.
+            let way = level(planned_velocity).try_normalize(WALKING_SPEED * rig.scale.sqrt()).unwrap_or_default();
+            let haste = (HASTE * (error.dot(&way) / rig.scale - STEP_ERROR)).clamp(0.0, GREATEST_HASTE);
+            self.haste += (haste - self.haste) * (seconds / COMMITTED).min(1.0);
         }
         for foot in (0..feet.all.len()).filter(|&foot| !target.phases[foot].is_planted) {
             let landing = self.landing(&now, target, foot, planned_pressure, error);
@@ -242,16 +273,21 @@ impl Footwork {
         };
         if is_falling && error.norm() > STEP_ERROR * now.scale {
             let cost = |foot: usize| {
-                let wanted = now.catching_place(foot, CATCH_TIME * now.scale.sqrt());
+                let wanted = now.catching_place(target, foot, CATCH_TIME * now.scale.sqrt());
                 let reached = now.within_reach(target, foot, wanted);
                 (wanted - reached).norm() + 0.2 * (reached - now.sensed.middle(now.feet, 1 - foot)).norm()
             };
             self.step = Some(begin(usize::from(cost(1) < cost(0)), CATCH_TIME, false));
         } else if let Some(foot) = self.bearing_foot(now, target) {
             let middle = now.sensed.middle(now.feet, foot);
-            let inner = now.sensed.foot(now.feet, foot).map(|corner| middle.lerp(&corner, 0.7));
-            let is_borne = outside(&mut |point| nearest_within(inner.clone(), point)) == 0.0;
-            self.step = is_borne.then(|| begin(1 - foot, CLOSE_TIME, true));
+            let inner = now.sensed.foot(now.feet, foot).map(|corner| middle.lerp(&corner, TRUSTED_SOLE));
+            let miss = outside(&mut |point| nearest_within(inner.clone(), point));
+            let is_wide = (self.offsets[0][0] - self.offsets[1][0]).norm() > WIDE * now.scale;
+            self.step = match (miss == 0.0, is_wide && miss < NEAR_ENOUGH * now.scale) {
+                (true, _) => Some(begin(1 - foot, CLOSE_TIME, true)),
+                (false, true) => Some(begin(1 - foot, CATCH_TIME, false)),
+                (false, false) => None,
+            };
         }
         self.advance_step(now, target, 0.0);
     }
@@ -268,17 +304,20 @@ impl Footwork {
         };
         match self.step {
             Some(Step { is_closing: false, .. }) => {
-                now.within_reach(target, foot, now.catching_place(foot, left)) - planned(foot)
+                now.within_reach(target, foot, now.catching_place(target, foot, left)) - planned(foot)
             }
             Some(_) => self.offsets[other][0],
             None if left > 1.0 => self.offsets[other][0],
             None => {
                 // What the other sole cannot hold back grows until the landing.
-                let within = |point: Vec3| nearest_within(now.sensed.foot(now.feet, other), point).unwrap_or(point);
+                let middle = now.sensed.middle(now.feet, other);
+                let sole = now.sensed.foot(now.feet, other).map(|corner| middle.lerp(&corner, TRUSTED_SOLE));
+                let within = |point: Vec3| nearest_within(sole.clone(), point).unwrap_or(point);
                 let from = within(planned_pressure);
                 let held = within(from + error) - from;
                 let excess = error - held;
-                let change = excess * (now.rate * left).exp() + held * (excess.norm() / (0.02 * now.scale)).min(1.0);
+                let change = excess * (now.rate * (left + LANDING_TIME)).exp()
+                    + held * (excess.norm() / (0.02 * now.scale)).min(1.0);
                 let change = change.cap_magnitude(LARGEST_CHANGE * now.height);
                 let outwards = now.outwards(target, foot);
                 let room = ((planned(foot) - planned(other)).dot(&outwards) - 0.5 * NARROWEST * now.scale).max(0.0);
@@ -318,10 +357,14 @@ fn is_standing(target: &Target) -> bool {
 }
 
 impl Pendulum<'_> {
-    /// Where the capture point will be in so many `seconds`, while the other foot alone holds it back.
-    fn catching_place(&self, foot: usize, seconds: f64) -> Vec3 {
-        let pressure = nearest_within(self.sensed.foot(self.feet, 1 - foot), self.capture).unwrap_or(self.capture);
-        pressure + (self.capture - pressure) * (self.rate * seconds).exp()
+    /// A little beyond where the capture point will be in so many `seconds`, while the other foot alone holds it back.
+    fn catching_place(&self, target: &Target, foot: usize, seconds: f64) -> Vec3 {
+        let middle = self.sensed.middle(self.feet, 1 - foot);
+        let sole = self.sensed.foot(self.feet, 1 - foot).map(|corner| middle.lerp(&corner, TRUSTED_SOLE));
+        let pressure = nearest_within(sole, self.capture).unwrap_or(self.capture);
+        let away = self.capture - pressure;
+        let beyond = away.cap_magnitude(BEYOND * self.scale) + self.outwards(target, foot) * BESIDE * self.scale;
+        pressure + away * (self.rate * (seconds + LANDING_TIME)).exp() + beyond
     }
 
     /// The nearest to `place` that a foot can go, without crossing the other.

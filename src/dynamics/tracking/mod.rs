@@ -29,14 +29,15 @@ use controller::Controller;
 use footwork::{Footwork, Sensed};
 use plan::{Plan, Target};
 
-/// Seconds from one run of the controller to the next, unless a step is longer.
+/// Seconds from one run of the controller to the next, unless a step is longer. A smaller figure is quicker.
 const PERIOD: f64 = 1.0 / 120.0;
 /// A figure has fallen when its centre of mass is lower than it should be by this share of its height, or when its root
 /// is turned this many radians out.
 const FALLEN_DROP: f64 = 0.4;
 const FALLEN_TURN: f64 = 1.3;
-/// Radians. An error from which a coordinate has lost the motion.
-const STRAYED: f64 = 0.5;
+/// A coordinate has lost the motion once it is this many radians out for this many seconds.
+const STRAYED: f64 = 0.35;
+const STRAYING_TIME: f64 = 0.3;
 
 #[derive(Clone, Debug)]
 pub(super) struct Tracker {
@@ -52,9 +53,9 @@ pub(super) struct Tracker {
 /// What tracking remembers from step to step.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Memory {
-    /// What the controller last wanted of each muscle.
-    pub activations: Vec<f64>,
     steps_to_next_run: u32,
+    /// Seconds for which some coordinate has been far from the motion.
+    astray: f64,
     added: Added,
     footwork: Footwork,
 }
@@ -67,7 +68,7 @@ impl Tracker {
         options: &DynamicsOptions,
         capacities: &[f64],
     ) -> Result<Tracker, Error> {
-        let plan = Plan::new(script, rig, &body.coordinates)?;
+        let plan = Plan::new(script, rig, &body.coordinates, options.assist)?;
         Ok(Tracker {
             assist: options.assist,
             target: plan.empty_target(),
@@ -80,8 +81,8 @@ impl Tracker {
 
     pub fn fresh_memory(&self, body: &Body) -> Memory {
         Memory {
-            activations: body.activations.clone(),
             steps_to_next_run: 0,
+            astray: 0.0,
             added: Added::new(body.coordinates.len(), &self.plan.feet),
             footwork: Footwork::new(&self.plan.feet),
         }
@@ -109,14 +110,13 @@ impl Tracker {
         let (memory, tally) = (body.memory.clone(), body.tally.clone());
         equations.set_up(rig, body, step);
         self.run(rig, equations, body, PERIOD, f64::INFINITY);
-        body.activations.clone_from(&body.memory.activations);
         (body.memory, body.tally, body.mode) = (memory, tally, DynamicsMode::Tracking);
     }
 
     /// At the start of a step of so many `seconds`, with the equations set up.
     pub fn control(&mut self, rig: &Rig, equations: &Equations, body: &mut Body, seconds: f64) {
         if body.memory.steps_to_next_run == 0 {
-            let steps = (PERIOD / seconds + 1e-6).floor().max(1.0);
+            let steps = (PERIOD * rig.scale.sqrt().min(1.0) / seconds + 0.2).floor().max(1.0);
             self.run(rig, equations, body, steps * seconds, steps * seconds);
             body.memory.steps_to_next_run = steps as u32;
         }
@@ -126,7 +126,9 @@ impl Tracker {
     /// For the next so many `seconds`. The activations may change as much as they can in `rise_time`.
     fn run(&mut self, rig: &Rig, equations: &Equations, body: &mut Body, seconds: f64, rise_time: f64) {
         let Tracker { plan, target, sensed, .. } = self;
-        plan.sample(body.time, target);
+        let (lead, pace) = body.memory.footwork.keep_time(seconds);
+        plan.sample(body.time + lead, target);
+        target.hasten(pace);
         self.additions.apply(rig, plan, &mut body.memory.added, target, seconds);
         sensed.update(rig, &plan.feet, equations);
         let demand = body.memory.footwork.adjust(rig, plan, sensed, self.assist, target, seconds);
@@ -143,6 +145,7 @@ impl Tracker {
         tally.peak_assist = tally.peak_assist.max(self.controller.assist_used);
         let joints = rig.freedoms.iter().enumerate().filter(|(_, own)| !own.is_of_root);
         let count = joints.clone().count() as f64;
+        let mut farthest = None;
         for (place, own) in joints {
             let (id, error) = (CoordinateId(own.coordinate), self.target.error(own, &body.coordinates) * own.per_unit);
             tally.squared_error += error * error * seconds / count;
@@ -150,15 +153,16 @@ impl Tracker {
             if tally.largest_reserve.is_none_or(|(_, largest)| reserve > largest) {
                 tally.largest_reserve = Some((id, reserve));
             }
-            // A step to catch a fall leaves the motion on purpose.
-            if error.abs() > STRAYED
-                && tally.strayed_at.is_none()
-                && !body.memory.footwork.is_recovering()
-                && tally.seconds > 0.5
-            {
-                tally.strayed_at = Some((id, body.time));
-                tally.note_mishap();
+            if error.abs() > farthest.map_or(STRAYED, |(_, error)| error) {
+                farthest = Some((id, error.abs()));
             }
+        }
+        // A step to catch a fall leaves the motion on purpose.
+        let farthest = farthest.filter(|_| !body.memory.footwork.is_recovering());
+        body.memory.astray = farthest.map_or(0.0, |_| body.memory.astray + seconds);
+        if body.memory.astray > STRAYING_TIME && tally.strayed_at.is_none() {
+            tally.strayed_at = farthest.map(|(id, _)| (id, body.time - body.memory.astray));
+            tally.note_mishap();
         }
         let Some(root) = rig.roots.first().filter(|_| rig.ground.is_some()) else { return };
         let turned = equations.pose.frames[rig.bone_of(root)].rotation.angle_to(&self.target.turn);

@@ -19,6 +19,8 @@ const RATE: f64 = 120.0;
 const CUTOFF: f64 = 8.0;
 /// Seconds of a loop that are planned on each side of its cycle, so that both ends of that agree.
 const MARGIN: f64 = 2.0;
+/// Seconds in which a human's foot hands its load to the other.
+const HANDING_OVER: f64 = 0.2;
 const LONGEST_MOTION: f64 = 600.0;
 /// Of the nearest that two limbs come in the motion itself.
 const SLACK: f64 = 0.85;
@@ -55,6 +57,16 @@ pub(super) struct Phase {
     pub age: f64,
 }
 
+impl Phase {
+    /// Of its load, which a planted foot should still carry. That is 1, but falls to 0 as it is about to lift, if one of
+    /// `all` the feet is there to take over.
+    pub fn share(&self, all: &[Phase], scale: f64) -> f64 {
+        let time = HANDING_OVER * scale.sqrt();
+        let is_relieved = all.len() == 2 && all.iter().any(|other| other.is_planted && other.left > time);
+        if is_relieved { (self.left / time).min(1.0) } else { 1.0 }
+    }
+}
+
 /// What the body should do at one instant. Each list of three is a value, its speed and its acceleration.
 #[derive(Clone, Debug)]
 pub(super) struct Target {
@@ -70,6 +82,14 @@ pub(super) struct Target {
 }
 
 impl Target {
+    /// Makes the limbs go through the motion so many times as fast. The centre of mass keeps its own speed.
+    pub fn hasten(&mut self, pace: f64) {
+        self.coordinates.iter_mut().for_each(|own| *own = [own[0], own[1] * pace, own[2] * pace * pace]);
+        self.corners.iter_mut().for_each(|own| *own = [own[0], own[1] * pace, own[2] * pace * pace]);
+        self.spin = [self.spin[0] * pace, self.spin[1] * pace * pace];
+        self.phases.iter_mut().for_each(|phase| phase.left /= pace);
+    }
+
     /// How far the freedom has to go. One that turns all the way round takes the short way.
     pub fn error(&self, freedom: &Freedom, coordinates: &[f64]) -> f64 {
         let error = self.coordinates[freedom.coordinate][0] - coordinates[freedom.coordinate];
@@ -79,7 +99,7 @@ impl Target {
 
 impl Plan {
     /// With no sequence, it is to hold the coordinates `held`.
-    pub fn new(script: &Script<'_>, rig: &Rig, held: &[f64]) -> Result<Plan, Error> {
+    pub fn new(script: &Script<'_>, rig: &Rig, held: &[f64], assist: f64) -> Result<Plan, Error> {
         let duration = script.sequence.map_or(0.0, Sequence::duration);
         if rig.roots.len() > 1 {
             let message = format!("tracking balances one free figure, and this file has {}", rig.roots.len());
@@ -102,7 +122,7 @@ impl Plan {
         if !feet.all.is_empty() {
             stand_on_ground(rig, &feet, &mut poses, step);
             let planting = Planting::new(rig, &feet, &poses, step);
-            rebalance(rig, &feet, &planting, &mut poses, step);
+            rebalance(rig, &feet, &planting, &mut poses, step, assist);
             phases = planting.phases(step);
         }
         let mut pairs = rig.pairs.clone();

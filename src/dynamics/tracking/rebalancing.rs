@@ -5,6 +5,7 @@
 //! legs are then solved again, with the root lowered where they would not reach.
 
 use super::feet::Feet;
+use super::plan::Phase;
 use super::planting::Planting;
 use super::support::{level, mean, nearest_within};
 use crate::dynamics::Rig;
@@ -15,6 +16,8 @@ use crate::retarget::{Aim, Solver};
 const MAX_PASSES: usize = 6;
 /// Of each sole: the part about its middle that the plan may use. The rest is kept for catching errors.
 const USED_SOLE: f64 = 0.55;
+/// The same for the assist.
+const USED_ASSIST: f64 = 0.6;
 /// Metres, on a human: a corner that is lower is on the ground, and a smaller shift is not worth a pass.
 const TOUCHING: f64 = 0.001;
 /// Radians for each metre, on a human: what a sole's error costs, and what lowering the root does.
@@ -26,11 +29,13 @@ const HEIGHT_CUTOFF: f64 = 2.5;
 /// Seconds before and after in which the root is lowered too.
 const LOWERING_TIME: f64 = 0.12;
 
-pub(super) fn rebalance(rig: &Rig, feet: &Feet, planting: &Planting, poses: &mut [Vec<f64>], step: f64) {
+/// What the `assist` can easily make up for is left as it is.
+pub(super) fn rebalance(rig: &Rig, feet: &Feet, planting: &Planting, poses: &mut [Vec<f64>], step: f64, assist: f64) {
     let mut shifted = poses.to_vec();
     solve_legs(rig, feet, planting, &shifted, poses, step);
     for _ in 0..MAX_PASSES {
         let (misses, height) = misses(rig, feet, planting, poses, step);
+        let misses = misses.iter().map(|miss| miss - miss.cap_magnitude(USED_ASSIST * assist * height)).collect();
         let shifts = shifts(misses, (-(rig.gravity.y.abs() / height).sqrt() * step).exp());
         if shifts.iter().all(|shift| shift.norm() < TOUCHING * rig.scale) {
             break;
@@ -59,6 +64,7 @@ fn misses(rig: &Rig, feet: &Feet, planting: &Planting, poses: &[Vec<f64>], step:
         (center, momentum / step)
     };
     let (centers, momenta): (Vec<Vec3>, Vec<Vec3>) = poses.iter().map(&mut measure).unzip();
+    let phases = planting.phases(step);
     let miss = |pose: usize| {
         let inner = pose.clamp(1, poses.len() - 2);
         let force = (centers[inner + 1] - 2.0 * centers[inner] + centers[inner - 1]) / step.powi(2) - rig.gravity;
@@ -67,18 +73,32 @@ fn misses(rig: &Rig, feet: &Feet, planting: &Planting, poses: &[Vec<f64>], step:
         let moment = level(force) * (center.y - ground) + Vec3::y().cross(&torque);
         let load = force.y.max(0.3 * rig.gravity.norm()).max(1e-9);
         let needed = level(center) - moment / load;
-        let planted = feet.all.iter().zip(&planting.is_planted).filter(|(_, planted)| planted[pose]);
-        let used = planted.flat_map(|(own, _)| {
-            let touching =
-                planting.corners[pose][own.clone()].iter().copied().filter(|at| at.y < ground + TOUCHING * rig.scale);
-            let middle = mean(touching.clone()).unwrap_or_default();
-            touching.map(move |corner| middle.lerp(&corner, USED_SOLE))
-        });
-        let within = nearest_within(used.collect::<Vec<_>>().into_iter(), needed);
+        let within = nearest_within(used_soles(rig, feet, &planting.corners[pose], &phases[pose]).into_iter(), needed);
         within.map_or_else(Vec3::zeros, |within| (within - needed) * load / rig.gravity.norm().max(load))
     };
     let height = mean(centers.iter().copied()).map_or(1.0, |center| (center.y - ground).max(0.02 * rig.scale));
     ((0..poses.len()).map(miss).collect(), height)
+}
+
+/// The corners of what the plan may press on. A foot that is about to lift is drawn towards the others.
+fn used_soles(rig: &Rig, feet: &Feet, corners: &[Vec3], phases: &[Phase]) -> Vec<Vec3> {
+    let ground = rig.ground.unwrap_or(0.0) + TOUCHING * rig.scale;
+    let mut soles: Vec<(f64, Vec3, Vec<Vec3>)> = Vec::new();
+    for (own, phase) in feet.all.iter().zip(phases).filter(|(_, phase)| phase.is_planted) {
+        // Toes are weak, so they count only while nothing else of the foot touches.
+        let touching = |sole: &[Vec3]| sole.iter().copied().filter(|at| at.y < ground).collect::<Vec<_>>();
+        let touching = corners[own.clone()].chunks(4).map(touching).find(|own| !own.is_empty()).unwrap_or_default();
+        soles.extend(
+            mean(touching.iter().copied()).map(|middle| (phase.share(phases, rig.scale).powi(2), middle, touching)),
+        );
+    }
+    let total: f64 = soles.iter().map(|(share, ..)| share).sum();
+    let center: Vec3 = soles.iter().map(|(share, middle, _)| middle * (share / total)).sum();
+    let most = soles.iter().map(|(share, ..)| *share).fold(0.0, f64::max);
+    let used = soles.iter().flat_map(|(share, middle, touching)| {
+        touching.iter().map(move |corner| center.lerp(&middle.lerp(corner, USED_SOLE), share / most))
+    });
+    used.collect()
 }
 
 /// The bounded solution of `c − (h/g) c̈ = miss`: a lag forwards in time, and one backwards. Each keeps `decay` of itself

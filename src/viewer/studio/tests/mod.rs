@@ -1,3 +1,4 @@
+mod dynamics;
 mod effort;
 mod posing;
 mod secondary;
