@@ -33,7 +33,8 @@ impl Budget {
     /// Each is tested against all the others.
     pub const PROPS: Budget = Budget::new(1000, "props", "use fewer");
     pub const ROPES_AND_SOFT_BODIES: Budget = Budget::new(2000, "ropes and soft bodies", "use fewer");
-    pub const EVENTS: Budget = Budget::new(100_000, "cuts, attachments and pokes, with their repeats", "use fewer");
+    pub const EVENTS: Budget =
+        Budget::new(100_000, "cuts, attachments, pokes and pushes, with their repeats", "use fewer");
 
     /// Returns whether there was room. The first overrun is reported.
     pub fn spend(&mut self, amount: usize, span: Span, report: &mut Report) -> bool {

@@ -213,6 +213,17 @@ impl Dynamics {
         self.body.tally.report()
     }
 
+    /// The height of the ground.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn floor(&self) -> Option<f64> {
+        self.rig.ground
+    }
+
+    #[cfg(feature = "viewer")]
+    pub(crate) fn is_free(&self) -> bool {
+        !self.rig.roots.is_empty()
+    }
+
     #[cfg(feature = "viewer")]
     pub(crate) fn step_length(&self) -> f64 {
         self.options.step

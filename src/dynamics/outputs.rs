@@ -26,6 +26,7 @@ pub(super) fn empty_loads(rig: &Rig, capacities: Vec<f64>) -> Loads {
         forces: vec![0.0; muscles],
         ground,
         weights: rig.weights.clone(),
+        are_simulated: true,
         ..Loads::default()
     }
 }

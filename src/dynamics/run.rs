@@ -38,6 +38,10 @@ impl Dynamics {
         let whole_steps = (seconds / step + 1e-6).floor() as usize;
         let spacing = ((1.0 + 1e-6) / (KEPT_RATE * step)).floor().max(1.0) as usize;
         let mut frames = Simulated::new(self.loads.ground.iter().map(|own| own.bone).collect());
+        #[cfg(feature = "viewer")]
+        {
+            frames.floor = self.floor();
+        }
         for done in 0..whole_steps {
             if done % spacing == 0 {
                 self.keep(done as f64 * step, &mut frames);

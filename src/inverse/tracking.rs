@@ -17,7 +17,7 @@ const IDLE: f64 = 0.06;
 const LEAST_TURN: f64 = 9e-4;
 
 /// Radians a second. The muscles of a joint that turns faster may change so many times faster than is usual.
-const FAST: f64 = 3.5;
+const FAST: f64 = 4.0;
 const HASTE: f64 = 3.0;
 /// Radians. They do so only where the pose would lag by more.
 const LAGGING: f64 = 0.035;

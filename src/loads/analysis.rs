@@ -206,7 +206,7 @@ impl Analysis {
         if let Some(simulated) = &self.simulated {
             let (activations, ground) = simulated.efforts(instant.time);
             loads.activations.copy_from_slice(activations);
-            loads.reserves.fill(0.0);
+            loads.are_simulated = true;
             loads.ground.clear();
             let feet = simulated.feet.iter().zip(ground);
             loads.ground.extend(feet.map(|(&bone, &[force, point])| GroundForce { bone, force, point }));

@@ -23,6 +23,8 @@ pub struct Loads {
     #[cfg(feature = "viewer")]
     pub(crate) are_activations_recorded: bool,
     pub(crate) are_forces_measured: bool,
+    /// Whether dynamics has found them, and not the analysis of a motion.
+    pub(crate) are_simulated: bool,
     /// Each with its point at rest, and its kilograms.
     pub(crate) weights: Vec<(BoneId, Point, f64)>,
     /// The figure's root and its frame, to find the same places on a figure that is drawn elsewhere.
@@ -98,7 +100,8 @@ impl Loads {
     /// A warning, if the colours of the muscles leave out a part of the load on a joint that they cross.
     pub(crate) fn doubt_about_reserves(&self, model: &crate::model::Model) -> Option<crate::diagnostic::Diagnostic> {
         let leans = |id: &&CoordinateId| self.leans_on_reserve(**id) && model.muscles.any_crosses(**id);
-        let mut leaning = self.coordinates().iter().filter(leans).filter(|_| !self.are_activations_recorded);
+        let mut leaning =
+            self.coordinates().iter().filter(leans).filter(|_| !self.are_activations_recorded && !self.are_simulated);
         let first = &model.skeleton.coordinates[leaning.next()?.0].name;
         let message = match leaning.count() {
             0 => format!("`{first}` leans on its reserve"),

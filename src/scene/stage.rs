@@ -29,7 +29,8 @@ impl Stage {
             let objects = object_balls(script.model, &timeline.particles(script, time));
             balls.extend(objects.into_iter().map(|(center, radius)| (center - steady_position, radius)));
         }
-        Stage::around(balls).with_ground(script.model.secondary.ground)
+        let simulated = script.sequence.and_then(|sequence| sequence.simulated.as_ref()?.floor);
+        Stage::around(balls).with_ground(simulated.or(script.model.secondary.ground))
     }
 
     /// Holds the rig all through each of `sequences`, as each key alone leaves it, and the objects as

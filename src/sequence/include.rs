@@ -165,7 +165,7 @@ fn load(
             if !sequence.animation.events.is_empty() {
                 report.warn(
                     span,
-                    "the cuts, attachments and pokes of an included sequence are left out",
+                    "the cuts, attachments, pokes, pushes and changes of dynamics of an included sequence are left out",
                     "write them as steps of this one",
                 );
             }

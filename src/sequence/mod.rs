@@ -176,7 +176,9 @@ impl Sequence {
     pub(crate) fn steady_position(&self, time: f64) -> Vec3 {
         let clock = &self.animation.clock;
         let first = self.animation.roots.first().filter(|_| !self.is_in_place);
-        first.map_or_else(Vec3::zeros, |tracks| tracks.steady_position(clock, clock.bounded(time)))
+        let position = first.map_or_else(Vec3::zeros, |tracks| tracks.steady_position(clock, clock.bounded(time)));
+        // A body that falls has not gone down any stairs.
+        if self.simulated.is_some() { Vec3::new(position.x, 0.0, position.z) } else { position }
     }
 
     /// Takes the roots in `coordinates`, as they play at `time`, to where they would be with no `in_place`, and so many

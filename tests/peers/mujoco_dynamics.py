@@ -42,9 +42,10 @@ def compare(path, folder, results):
         rows = [ours(model, path, folder, start, [], *flags), theirs(model, start, [0, 0], 60)]
         gaps.append(np.diff(rows[0] - rows[1], 2, axis=0) / step**2)
 
-        # Here each takes its usual step.
-        model.opt.timestep = 0.002
-        flags = ["--dynamics=driven", "--duration=1", "--fps=20"]
-        swings.append(ours(model, path, folder, start, excitations, *flags) - theirs(model, start, excitations, 500)[::25])
+        model.opt.timestep = step = 0.002
+        flags = ["--dynamics=driven", f"--step={step}", "--duration=1", "--fps=25"]
+        swings.append(
+            ours(model, path, folder, start, excitations, *flags) - theirs(model, start, excitations, 500)[::20]
+        )
     results.add(path.stem, KINDS[0], gaps, ACCELERATIONS)
     results.add(path.stem, KINDS[1], np.degrees(swings), SWING)

@@ -23,9 +23,9 @@ const GAINS: [f64; 2] = [400.0, 40.0];
 const ANGLE_TOLERANCE: f64 = 0.3;
 const CENTER_TOLERANCE: f64 = 0.05;
 const PLANTED_TOLERANCE: f64 = 0.05;
-const SWING_TOLERANCE: f64 = 0.3;
+const SWING_TOLERANCE: f64 = 0.15;
 /// What a leg's angles gain in tolerance for each metre by which the feet must leave the plan.
-const LOOSENING: f64 = 100.0;
+const LOOSENING: f64 = 200.0;
 /// Seconds ahead in which a joint must not reach its limit, and the tolerance with which it is then held back.
 const FORESIGHT: f64 = 0.04;
 /// Of a coordinate's capacity: the reserve that costs as much as an activation, and the largest.
@@ -233,8 +233,8 @@ impl Controller {
 
         let mut values = self.solver.values();
         body.activations.iter_mut().zip(&mut values).for_each(|(activation, value)| *activation = value);
-        for ((own, capacity), value) in rig.freedoms.iter().zip(&self.capacities).zip(&mut values) {
-            body.reserves[own.coordinate] = if own.is_of_root { 0.0 } else { value * USUAL_RESERVE * capacity };
+        for ((place, own), value) in rig.freedoms.iter().enumerate().zip(&mut values) {
+            body.reserves[own.coordinate] = if own.is_of_root { 0.0 } else { value * self.reserve_size(place) };
         }
         let Some(root) = root else { return };
         let helps = [(); 2].map(|()| Vec3::from_iterator(values.by_ref().take(3)).cap_magnitude(assist / USUAL_ASSIST));
@@ -278,23 +278,33 @@ impl Controller {
         }
     }
 
+    /// The one that costs as much as a whole activation. A motor is as cheap as a muscle.
+    fn reserve_size(&self, place: usize) -> f64 {
+        self.capacities[place] * if self.is_motorised[place] { 1.0 } else { USUAL_RESERVE }
+    }
+
     fn add_reserves(&mut self, rig: &Rig) {
         for (place, own) in rig.freedoms.iter().enumerate() {
-            let [back, forwards] = self.strengths[place].map(|[left, whole]| match whole > 0.0 {
-                _ if self.is_motorised[place] => f64::INFINITY,
-                true => LARGEST_RESERVE / USUAL_RESERVE * (left / whole).powi(2),
-                false => LARGEST_RESERVE / USUAL_RESERVE,
+            // A direction that has no muscle is as weakened as the other.
+            let [back, forwards] = self.strengths[place];
+            let shares = [[back, forwards], [forwards, back]].map(|[own, other]| {
+                [own, other].iter().find(|[_, whole]| *whole > 0.0).map_or(1.0, |[left, whole]| left / whole)
             });
+            let most = if self.is_motorised[place] { f64::INFINITY } else { LARGEST_RESERVE / USUAL_RESERVE };
             // Only the assist may push a root.
-            let supply = (!own.is_of_root).then_some((place, USUAL_RESERVE * self.capacities[place]));
-            self.solver.add_unknown([-back, forwards], supply.into_iter());
+            let supply = (!own.is_of_root).then_some((place, self.reserve_size(place)));
+            self.solver.add_unknown([-most * shares[0].powi(2), most * shares[1].powi(2)], supply.into_iter());
         }
     }
 
     fn add_contacts(&mut self, rig: &Rig, feet: &Feet, equations: &Equations, (target, sensed): (&Target, &Sensed)) {
         let touching = rig.ground.unwrap_or(0.0) + TOUCHING * rig.scale;
         for (foot, phase) in feet.all.iter().zip(&target.phases) {
-            let touches = |&corner: &usize| phase.is_planted && sensed.corners[corner][0].y < touching;
+            let is_down = |corner: usize| phase.is_planted && sensed.corners[corner][0].y < touching;
+            let stands = |corner: usize| is_down(corner) && target.corners[corner][0].y < touching;
+            // A load would hold down a corner that should lift, so it takes one only while no other can.
+            let has_footing = foot.clone().any(stands);
+            let touches = |&corner: &usize| if has_footing { stands(corner) } else { is_down(corner) };
             // In body weights. Muscles let go slowly, so a foot hands over its load before it lifts.
             let most = match phase.share(&target.phases, rig.scale) {
                 share if share < 1.0 => share * EDGE_SHARE / foot.clone().filter(touches).count().max(1) as f64,

@@ -21,17 +21,17 @@ const TOUCHING: f64 = 0.002;
 const STEP_ERROR: f64 = 0.04;
 const STEP_OUTSIDE: f64 = 0.005;
 /// Seconds for a step that catches a fall, and for one that closes the stance afterwards.
-const CATCH_TIME: f64 = 0.3;
+const CATCH_TIME: f64 = 0.27;
 const CLOSE_TIME: f64 = 0.5;
 /// Seconds before a landing, from which the foot keeps its course.
 const COMMITTED: f64 = 0.06;
 /// Seconds for a landed foot to take the load.
 const LANDING_TIME: f64 = 0.04;
 /// Metres by which a foot lands beyond the capture point, and to its own side of it.
-const BEYOND: f64 = 0.03;
-const BESIDE: f64 = 0.04;
+const BEYOND: f64 = 0.02;
+const BESIDE: f64 = 0.07;
 /// Of a sole: the part about its middle that is counted on to hold the body back.
-const TRUSTED_SOLE: f64 = 0.7;
+const TRUSTED_SOLE: f64 = 0.8;
 /// Metres a second, from which a plan is a walk.
 const WALKING_SPEED: f64 = 0.4;
 /// The share by which a walk quickens for each metre of error, and at most; and by which it slows to get back in time.
@@ -42,6 +42,10 @@ const DAWDLE: f64 = 0.05;
 /// then come before the other is drawn in.
 const WIDE: f64 = 0.22;
 const NEAR_ENOUGH: f64 = 0.07;
+/// Metres inside a sole's middle, over which the body stands on one foot.
+const INSIDE: f64 = 0.02;
+/// Metres a second, below which the body has been caught.
+const CALM_SPEED: f64 = 0.35;
 const STEP_HEIGHT: f64 = 0.06;
 /// Of the height of the centre of mass: the longest step, and how far a step of the plan may be moved.
 const LONGEST_STEP: f64 = 0.7;
@@ -221,7 +225,9 @@ impl Footwork {
         if !now.feet.is_biped() {
             self.shift = between;
         } else if let Some(foot) = self.bearing_foot(now, target) {
-            let goal = now.sensed.middle(now.feet, foot) - level(target.center[0]);
+            // On the sole's inner side, a slip tips the body towards the foot that can catch it.
+            let inner_side = now.sensed.middle(now.feet, foot) - now.outwards(target, foot) * INSIDE * now.scale;
+            let goal = inner_side - level(target.center[0]);
             self.shift += (goal - self.shift).cap_magnitude(TRANSFER_SPEED * now.scale.sqrt() * seconds);
         } else if self.step.is_none() {
             // In a walk, all that follows starts from the foot that landed last.
@@ -238,7 +244,7 @@ impl Footwork {
     }
 
     fn is_calm(&self, now: &Pendulum<'_>) -> bool {
-        level(now.sensed.center[1]).norm() < 0.35 * now.scale.sqrt()
+        level(now.sensed.center[1]).norm() < CALM_SPEED * now.scale.sqrt()
     }
 
     /// The one that must take the whole weight, if the other is to close the stance or is held up by a key.

@@ -15,7 +15,7 @@ use crate::retarget::{Aim, Solver};
 
 const MAX_PASSES: usize = 6;
 /// Of each sole: the part about its middle that the plan may use. The rest is kept for catching errors.
-const USED_SOLE: f64 = 0.55;
+const USED_SOLE: f64 = 0.75;
 /// The same for the assist.
 const USED_ASSIST: f64 = 0.6;
 /// Metres, on a human: a corner that is lower is on the ground, and a smaller shift is not worth a pass.

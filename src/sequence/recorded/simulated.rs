@@ -22,6 +22,9 @@ pub(crate) struct Simulated {
     /// For each of the `feet`, the ground's force and where it acts.
     ground: Vec<[[f64; 3]; 2]>,
     pub feet: Vec<BoneId>,
+    /// The height of what the body stood on.
+    #[cfg(feature = "viewer")]
+    pub floor: Option<f64>,
 }
 
 impl Simulated {

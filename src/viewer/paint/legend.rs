@@ -27,6 +27,7 @@ const SYMBOL_RADIUS: f32 = 6.0;
 pub(in crate::viewer) struct Legend {
     are_activations_recorded: bool,
     are_forces_measured: bool,
+    are_simulated: bool,
     has_ground: bool,
     has_weights: bool,
 }
@@ -44,6 +45,7 @@ impl Legend {
         Legend {
             are_activations_recorded: loads.are_activations_recorded,
             are_forces_measured: loads.are_forces_measured,
+            are_simulated: loads.are_simulated,
             has_ground: !loads.ground().is_empty(),
             has_weights: !loads.weights.is_empty(),
         }
@@ -80,7 +82,13 @@ impl Legend {
     }
 
     fn rows(self) -> Vec<(Symbol, &'static str)> {
-        let ground = if self.are_forces_measured { "Ground force, measured" } else { "Ground force, estimated" };
+        let ground = if self.are_simulated {
+            "Ground force, simulated"
+        } else if self.are_forces_measured {
+            "Ground force, measured"
+        } else {
+            "Ground force, estimated"
+        };
         let rows = [
             self.are_activations_recorded.then_some((Symbol::Patch(NO_RECORD), "No record")),
             self.has_ground.then_some((Symbol::Arrow(GROUND_FORCE, -1.0), ground)),
@@ -93,7 +101,13 @@ impl Legend {
     fn write(self, ink: &mut GrayImage, rows: &[(Symbol, &str)], scale: f32) {
         let [large, small] = [14.5, 13.0].map(|points| Lettering { size: points * scale, weight: 0.02 });
         let in_pixels = |point: [f32; 2]| point.map(|points| (points * scale).round());
-        let title = if self.are_activations_recorded { "Activation, recorded" } else { "Activation, estimated" };
+        let title = if self.are_simulated {
+            "Activation, simulated"
+        } else if self.are_activations_recorded {
+            "Activation, recorded"
+        } else {
+            "Activation, estimated"
+        };
         large.write(ink, title, in_pixels([MARGIN, TITLE_BASELINE]));
         for tick in TICKS {
             let label = tick.to_string();

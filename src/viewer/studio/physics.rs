@@ -119,6 +119,7 @@ impl Studio {
         let options = DynamicsOptions { mode, loading: self.effort.options().clone(), ..self.physics.settings.clone() };
         match Simulated::new(&self.project.model, self.playhead.sequence(), time, &options, &mut self.live) {
             Ok(body) => {
+                self.stage.ground = body.dynamics.floor().unwrap_or(self.stage.ground);
                 (self.physics.body, self.playhead.is_endless) = (Some(Box::new(body)), true);
                 self.effort.is_shown |= !was_on;
                 self.input.posing = Default::default();

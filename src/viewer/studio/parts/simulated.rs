@@ -83,18 +83,22 @@ impl Simulated {
         while self.dynamics.time() + half_step < end {
             self.dynamics.step(model)?;
             live.follow(self.sequence.as_ref(), self.dynamics.pose(model), self.dynamics.time());
-            let apart = Vec3::from(self.dynamics.loads().center_of_mass()) - self.home - self.steady_position;
-            let lead = Vec3::from(self.dynamics.velocity()) * 0.7 * CAMERA_LAG;
-            let is_free =
-                model.skeleton.coordinates.iter().any(|own| own.min.is_infinite()) || model.mechanics.soles.len() > 1;
-            self.steady_position +=
-                (apart + lead).component_mul(&Vec3::new(1.0, 0.0, 1.0)) * f64::from(is_free) * 2.0 * half_step
-                    / CAMERA_LAG;
+            self.follow_with_camera(2.0 * half_step);
             if self.snapshots.back().is_none_or(|last| self.dynamics.time() >= last.time + SPACING) {
                 self.keep(model, live);
             }
         }
         Ok(end == time)
+    }
+
+    /// Over the ground only. It aims ahead by most of its lag, so that a walker stays in the middle.
+    fn follow_with_camera(&mut self, seconds: f64) {
+        if self.dynamics.is_free() {
+            let ahead = Vec3::from(self.dynamics.loads().center_of_mass())
+                + Vec3::from(self.dynamics.velocity()) * 0.7 * CAMERA_LAG;
+            let apart = ahead - self.home - self.steady_position;
+            self.steady_position += Vec3::new(apart.x, 0.0, apart.z) * seconds / CAMERA_LAG;
+        }
     }
 
     /// Does something to the body, which makes all that came later untrue.
