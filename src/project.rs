@@ -191,8 +191,8 @@ impl AnyFile {
             return Ok(AnyFile::Sequence(SequenceFile::Recorded(Recording::read(path, files)?)));
         }
         Ok(match Document::parse(files.read_utf8(path)?)? {
-            Document::Skeleton(parsed) => AnyFile::Skeleton(Uncompiled::new(path, Some(parsed))),
-            Document::Sequence(parsed) => AnyFile::Sequence(SequenceFile::Written(parsed.into())),
+            Document::Skeleton(parsed) => AnyFile::Skeleton(Uncompiled::new(path, Some(*parsed))),
+            Document::Sequence(parsed) => AnyFile::Sequence(SequenceFile::Written(parsed)),
         })
     }
 }

@@ -56,9 +56,7 @@ impl Grid {
 
     /// Calls `change` on each line of values along each axis in turn.
     fn each_line(&mut self, mut change: impl FnMut(&[f32], &mut [f32])) {
-        let strides = self.strides();
-        for axis in 0..3 {
-            let (count, stride) = (self.counts[axis], strides[axis]);
+        for (count, stride) in self.counts.into_iter().zip(self.strides()) {
             let (mut line, mut changed) = (vec![0.0; count], vec![0.0; count]);
             for block in self.values.chunks_exact_mut(count * stride) {
                 for first in 0..stride {

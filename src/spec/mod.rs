@@ -47,8 +47,8 @@ pub(crate) struct Parsed<T> {
 }
 
 pub(crate) enum Document {
-    Skeleton(Parsed<skeleton::Skeleton>),
-    Sequence(Parsed<sequence::Sequence>),
+    Skeleton(Box<Parsed<skeleton::Skeleton>>),
+    Sequence(Box<Parsed<sequence::Sequence>>),
 }
 
 impl Document {
@@ -77,21 +77,21 @@ impl Document {
                 report.error(Span::default(), message, help);
                 Err(report.into_error())
             }
-            (skeleton, sequence) if skeleton >= sequence => read(table, report).map(Document::Skeleton),
-            _ => read(table, report).map(Document::Sequence),
+            (skeleton, sequence) if skeleton >= sequence => read(table, report).map(Box::new).map(Document::Skeleton),
+            _ => read(table, report).map(Box::new).map(Document::Sequence),
         }
     }
 
     pub fn into_skeleton(self) -> Result<Parsed<skeleton::Skeleton>, Error> {
         match self {
-            Document::Skeleton(parsed) => Ok(parsed),
+            Document::Skeleton(parsed) => Ok(*parsed),
             Document::Sequence(parsed) => Err(wrong_kind(&parsed.report, "sequence", "skeleton", "[[bone]]")),
         }
     }
 
     pub fn into_sequence(self) -> Result<Parsed<sequence::Sequence>, Error> {
         match self {
-            Document::Sequence(parsed) => Ok(parsed),
+            Document::Sequence(parsed) => Ok(*parsed),
             Document::Skeleton(parsed) => {
                 Err(wrong_kind(&parsed.report, "skeleton", "sequence", "[[step]] or [[track]]"))
             }

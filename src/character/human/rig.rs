@@ -25,6 +25,9 @@ pub(crate) struct RigJoint {
     pub reach: f64,
 }
 
+/// A joint's name, its parent, its start, its tip, and whether it is a helper.
+type Listed<'a> = (&'a str, Option<usize>, Point, Option<Point>, bool);
+
 impl Rig {
     pub fn of_character(character: &Character) -> Rig {
         let joints = character.joints.iter();
@@ -42,17 +45,16 @@ impl Rig {
             (bone.label.name.as_str(), bone.parent.map(|parent| parent.0), bone.start, Some(bone.end), is_helper)
         });
         let mut all: Vec<_> = bones.collect();
-        for index in 0..all.len() {
+        for (index, (_, parent, .., is_helper)) in all.iter_mut().enumerate() {
             let is_only_child = |parent: usize| {
                 parent + 1 == index && skeleton.bones[parent].subtree_end == skeleton.bones[index].subtree_end
             };
-            all[index].4 &= !all[index].1.is_some_and(is_only_child);
+            *is_helper &= !parent.is_some_and(is_only_child);
         }
         Rig::new(all)
     }
 
-    /// Each with its name, its parent, its start, its tip, and whether it is a helper.
-    fn new(all: Vec<(&str, Option<usize>, Point, Option<Point>, bool)>) -> Rig {
+    fn new(all: Vec<Listed<'_>>) -> Rig {
         let words = Words::of_all(all.iter().map(|joint| joint.0));
         let joint = |(&(name, parent, start, tip, _), words): (&(&str, _, Point, Option<Point>, _), _)| {
             let reach = tip.map_or(0.0, |tip| (tip - start).norm());

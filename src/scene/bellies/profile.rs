@@ -31,7 +31,7 @@ pub(super) fn stations(look: &MuscleLook, flesh: [f64; 2], count: usize) -> Vec<
     let station = |index: usize| {
         let within = (index % per_section) as f64 / per_section as f64;
         let along = ((index / per_section) as f64 + 0.3 * within + 0.7 * smoothstep(within)) / sections as f64;
-        let is_band = index % per_section == 0 && index > 0 && index < sections * per_section;
+        let is_band = index.is_multiple_of(per_section) && index > 0 && index < sections * per_section;
         let from_peak = if along < peak { (peak - along) / peak } else { (along - peak) / (1.0 - peak) };
         let paleness = (2.0 * along - 1.0).abs() * end_paleness[usize::from(along > 0.5)];
         Station {

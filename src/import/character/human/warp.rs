@@ -181,8 +181,8 @@ pub(super) fn limb(from: (Body<'_>, &Limb), to: (Body<'_>, &Limb), vertices: &[V
         to: (joints[part], axes[part]),
         scale: Vec3::repeat(thickness),
     });
-    for part in 0..2 {
-        all[part].scale.y = limb.bones(body.rig)[part].norm() / own_limb.bones(own.rig)[part].norm();
+    for (part, warp) in all.iter_mut().enumerate().take(2) {
+        warp.scale.y = limb.bones(body.rig)[part].norm() / own_limb.bones(own.rig)[part].norm();
     }
     let landmark = |body: Body<'_>, limb: &Limb| {
         limb.toes.or(limb.fingers(body.rig)[2].first().copied()).map(|joint| body.rig.joints[joint].start)
