@@ -14,8 +14,12 @@ const NUMBERS: [&str; 16] =
 static READER: LazyLock<String> = LazyLock::new(|| std::env::var("READER").expect("READER is not set"));
 static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| std::env::var_os("SCRATCH").expect("SCRATCH is not set").into());
 static RIGS: LazyLock<[Model; 3]> = LazyLock::new(|| {
-    [include_str!("../skeletons/arm.toml"), include_str!("../skeletons/leg.toml"), include_str!("../skeletons/humanoid.toml")]
-        .map(|text| Model::from_toml(text).unwrap())
+    [
+        include_str!("../skeletons/arm.toml"),
+        include_str!("../skeletons/leg.toml"),
+        include_str!("../skeletons/humanoid.toml"),
+    ]
+    .map(|text| Model::from_toml(text).unwrap())
 });
 
 fuzz_target!(|data: &[u8]| {
