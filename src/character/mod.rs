@@ -89,6 +89,7 @@ pub(crate) struct Material {
     /// The bytes of a PNG or a JPEG file.
     pub texture: Option<Arc<[u8]>>,
     /// Whether the texture's alpha cuts holes.
+    #[cfg(feature = "viewer")]
     pub has_holes: bool,
     pub is_double_sided: bool,
 }

@@ -194,6 +194,7 @@ fn read_material(open: &OpenFile, index: Option<usize>) -> (Material, u32) {
     let material = Material {
         color: index.map(|_| [0, 1, 2].map(|channel| factor[channel].as_f64().unwrap_or(1.0).clamp(0.0, 1.0) as f32)),
         texture: image.and_then(|image| open.file.images.get(image as usize)?.clone()),
+        #[cfg(feature = "viewer")]
         has_holes: material["alphaMode"].as_str().is_some_and(|mode| mode != "OPAQUE"),
         is_double_sided: material["doubleSided"] == true,
     };
