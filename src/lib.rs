@@ -67,6 +67,7 @@ mod spec;
 mod state;
 #[cfg(feature = "viewer")]
 mod viewer;
+mod what_if;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]

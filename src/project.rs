@@ -12,7 +12,7 @@ use crate::spec::recording::{Recording, is_recording};
 use crate::spec::{self, Document, Parsed};
 
 /// The built-in demo: its skeleton, then its sequences.
-const DEMO: [(&str, &str); 7] = [
+pub(crate) const DEMO: [(&str, &str); 7] = [
     ("humanoid.toml", spec::HUMANOID),
     ("walk.toml", include_str!("../sequences/walk.toml")),
     ("wave.toml", include_str!("../sequences/wave.toml")),

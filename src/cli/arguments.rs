@@ -6,6 +6,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::dynamics::Physics;
 use super::loading::{Coloring, Loading};
+use super::staging::Staging;
+use super::what_if::Changes;
 use crate::export::FORMATS;
 use crate::{CharacterMuscles, ClipOptions, Show};
 
@@ -40,20 +42,7 @@ pub(super) enum Command {
   sinew view hero.glb dance.bvh
 
 Hold a muscle's key to contract it. F1 lists the other keys.")]
-    View {
-        #[command(flatten)]
-        input: Input,
-        /// Start still; Space plays
-        #[arg(long)]
-        paused: bool,
-        /// What to show [default: skin if the skeleton has a [skin], and otherwise muscles]
-        #[arg(long, value_enum, value_name = "WHAT", ignore_case = true)]
-        show: Option<Show>,
-        #[command(flatten)]
-        coloring: Coloring,
-        #[command(flatten)]
-        physics: Physics,
-    },
+    View(Viewing),
 
     /// Write a commented starter skeleton and sequence; never overwrites
     #[command(after_help = "Examples:
@@ -102,16 +91,36 @@ Hold a muscle's key to contract it. F1 lists the other keys.")]
   sinew loads skeletons/arm.toml --coordinate elbow=90 --hold hand=5
   sinew loads sequences/squat.toml --time 1.5
   sinew loads subject.osim walk.mot --forces plates.xml --filter 6 -o loads.csv
+  sinew loads sequences/walk.toml --only calf_l -o calf.svg
 
 The effort is an estimate, with rigid tendons and no co-contraction. It is not for clinical decisions.")]
     Loads(Loads),
 
-    /// Draw a picture or an animation, with no window
+    /// Tabulate or plot the muscles' lengths and moment arms over a coordinate's range
+    #[command(after_help = "Examples:
+  sinew sweep skeletons/arm.toml --over elbow -o elbow.csv
+  sinew sweep skeletons/humanoid.toml --over knee_l --only hamstrings_l -o knee.svg
+  sinew sweep skeletons/humanoid.toml --over ankle_l --coordinate knee_l=90 -o ankle.png")]
+    Sweep(super::sweep::Arguments),
+
+    /// Weaken, cut or reattach muscles, and compare the pose, the moment arms and the effort
+    #[command(after_help = "Examples:
+  sinew what-if skeletons/arm.toml --contract biceps=1 --reattach biceps=forearm@0,0.46,0.012
+  sinew what-if skeletons/humanoid.toml --coordinate elbow_l=90 --hold hand_l=5 --cut brachialis_l
+  sinew what-if sequences/walk.toml --weaken soleus_l=0.3 -o soleus.svg
+
+`view`, `render` and `sweep` take the same three flags.")]
+    WhatIf(super::what_if::Arguments),
+
+    /// Draw a picture or a video, with no window
     #[command(after_help = "Examples:
   sinew render skeletons/arm.toml --contract biceps=1 -o arm.png
   sinew render sequences/walk.toml --view side --size 480x640 -o walk.gif
-  sinew render sequences/squat.toml --time 1.5 --color effort -o squat.png")]
-    Render(Render),
+  sinew render sequences/squat.toml --time 1.5 --color effort -o squat.png
+  sinew render skeletons/humanoid.toml --only hamstrings_l --labels --frame --view back --background white -o slide.png
+  sinew render sequences/walk.toml --duration 5 -o walk.mp4
+  sinew render sequences/walk.toml -o frames/walk_####.png")]
+    Render(Box<Render>),
 
     /// Bake the motion into a file for other tools
     #[command(after_help = "Examples:
@@ -173,6 +182,23 @@ pub(super) enum Kind {
 }
 
 #[derive(Debug, Args)]
+pub(super) struct Viewing {
+    #[command(flatten)]
+    pub input: Input,
+    /// Start still; Space plays
+    #[arg(long)]
+    pub paused: bool,
+    #[command(flatten)]
+    pub staging: Staging,
+    #[command(flatten)]
+    pub coloring: Coloring,
+    #[command(flatten)]
+    pub physics: Physics,
+    #[command(flatten)]
+    pub changes: Changes,
+}
+
+#[derive(Debug, Args)]
 pub(super) struct Fit {
     /// A skeleton file, an OpenSim or a MuJoCo model, or a character
     pub skeleton: PathBuf,
@@ -200,9 +226,12 @@ pub(super) struct Loads {
     /// Print one instant as JSON: that of --time, or the first
     #[arg(long)]
     pub json: bool,
-    /// Write every frame to a .csv or a .sto file
-    #[arg(short, long, value_name = "OUT", value_parser = |text: &str| output_path(text, &["csv", "sto"]))]
+    /// Write every frame to a .csv or a .sto file, or plot them in a .svg or a .png
+    #[arg(short, long, value_name = "OUT", value_parser = |text: &str| output_path(text, &["csv", "sto", "svg", "png"]))]
     pub output: Option<PathBuf>,
+    /// The muscles or groups to plot [default: the eight that work hardest]
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',', value_parser = name)]
+    pub only: Vec<String>,
     /// Frames a second of a sequence; a recording has its own
     #[arg(long, value_name = "N", default_value_t = 30.0, value_parser = above_zero)]
     pub fps: f64,
@@ -321,33 +350,40 @@ impl PoseChanges {
 pub(super) struct Render {
     #[command(flatten)]
     pub input: Input,
-    /// The file to write: .png for one pose, or .gif for the whole sequence
-    #[arg(short, long, value_name = "OUT", value_parser = |text: &str| output_path(text, &["png", "gif"]))]
+    /// The file to write: .png for one pose; .gif, .mp4, .webm or a name such as walk_####.png for the whole sequence
+    #[arg(short, long, value_name = "OUT", value_parser = |text: &str| output_path(text, &["png", "gif", "mp4", "webm"]))]
     pub output: PathBuf,
     #[command(flatten)]
     pub posing: Posing,
-    /// In pixels [default: 1280x720 for a PNG, 640x480 for a GIF]
+    /// In pixels [default: 1280x720, or 640x480 for a GIF]
     #[arg(long, value_name = "WxH", value_parser = picture_size)]
     pub size: Option<[u32; 2]>,
-    /// Where the camera stands
-    #[arg(long, value_enum, default_value_t = View::Free)]
-    pub view: View,
+    /// Frames a second [default: 30, or 25 in a GIF, which allows up to 50]
+    #[arg(long, value_name = "N", value_parser = above_zero)]
+    pub fps: Option<f64>,
+    /// Seconds of motion [default: the sequence's, or 3 of dynamics with none]
+    #[arg(long, value_name = "SECONDS", value_parser = above_zero)]
+    pub duration: Option<f64>,
     /// Mark each joint and its axes, and show the wrap surfaces
     #[arg(long)]
     pub joints: bool,
-    /// What to show [default: skin if the skeleton has a [skin], and otherwise muscles]
-    #[arg(long, value_enum, value_name = "WHAT", ignore_case = true)]
-    pub show: Option<Show>,
-    /// Frames a second in a GIF, up to 50
-    #[arg(long, value_name = "N", default_value_t = 25.0, value_parser = above_zero)]
-    pub fps: f64,
-    /// Seconds of dynamics to simulate [default: the sequence's, or 3 with none]
-    #[arg(long, value_name = "SECONDS", value_parser = above_zero)]
-    pub duration: Option<f64>,
+    /// Where the camera stands
+    #[arg(long, value_enum, default_value_t = View::Free)]
+    pub view: View,
+    /// Fill the picture with these muscles, groups or bones [default: those of --only]
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',', num_args = 0..=1, value_parser = name)]
+    pub frame: Option<Vec<String>>,
+    /// Also write the camera to a file, for --camera
+    #[arg(long, value_name = "FILE.toml", value_parser = |text: &str| output_path(text, &["toml"]))]
+    pub save_camera: Option<PathBuf>,
+    #[command(flatten)]
+    pub staging: Staging,
     #[command(flatten)]
     pub coloring: Coloring,
     #[command(flatten)]
     pub physics: Physics,
+    #[command(flatten)]
+    pub changes: Changes,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -371,7 +407,7 @@ pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
-fn output_path(text: &str, known: &[&str]) -> Result<PathBuf, String> {
+pub(super) fn output_path(text: &str, known: &[&str]) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
     let is_known = known.iter().any(|extension| has_extension(&path, extension));
     if is_known { Ok(path) } else { Err(format!("the name must end in .{}", known.join(" or ."))) }
@@ -391,7 +427,14 @@ pub(super) fn above_zero(text: &str) -> Result<f64, String> {
     })
 }
 
-fn named_number(text: &str) -> Result<(String, f64), String> {
+/// One of a list, which may have a space after each comma.
+pub(super) fn name(text: &str) -> Result<String, String> {
+    Some(text.trim().to_owned())
+        .filter(|name| !name.is_empty())
+        .ok_or("write names with a comma between them".to_owned())
+}
+
+pub(super) fn named_number(text: &str) -> Result<(String, f64), String> {
     // A name may hold `=` too.
     let (name, value) = text.rsplit_once('=').ok_or("write a name, `=` and a number, such as biceps=0.5")?;
     Ok((name.to_owned(), number(value)?))

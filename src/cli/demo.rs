@@ -10,14 +10,13 @@ const ROWS: usize = 12;
 const COLUMNS: usize = 6;
 
 pub(super) fn run() -> Result<(), Error> {
-    let project = Project::demo()?;
-    let Err(no_window) = graphics::view_demo(project.clone()) else { return Ok(()) };
+    let Err(no_window) = graphics::view_demo() else { return Ok(()) };
     let cause = &no_window.diagnostics()[0];
     terminal::report(&[Diagnostic::warning(
         format!("{}, so here is the demo as a table", cause.message()),
         cause.help(),
     )]);
-    terminal::print(&motion_table(&project))
+    terminal::print(&motion_table(&Project::demo()?))
 }
 
 /// The first sequence, by the angles that change most.

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::arguments::{self, Posing};
 use super::load_summary::Summary;
-use super::terminal;
+use super::{plot, terminal};
+use crate::export::plot::LoadCurves;
 use crate::files::output::check_output;
 use crate::{Error, Files, LoadAnalysis, LoadTable, Loads, Model, Project};
 
@@ -18,6 +19,10 @@ pub(super) fn run(arguments: &arguments::Loads) -> Result<(), Error> {
     terminal::report(&project.warnings());
 
     let (model, sequence) = (&project.model, super::first_sequence(&project));
+    let only = model.controls.find_all(&arguments.only)?;
+    if !only.is_empty() && !output.as_deref().is_some_and(plot::is_plot) {
+        return Err(Error::new("--only chooses the muscles of a plot", "add -o with a name that ends in .svg or .png"));
+    }
     let since_start = time.map_or(0.0, |time| time - sequence.map_or(0.0, |sequence| sequence.start_time()));
     let posing = Posing { time: since_start, changes: arguments.changes.clone() };
     let fill = posing.prepare(model, sequence)?;
@@ -28,6 +33,14 @@ pub(super) fn run(arguments: &arguments::Loads) -> Result<(), Error> {
     let progress = terminal::progress();
     let table = LoadTable::new(&mut analysis).fps(*fps).only_at(*time).on_progress(&progress);
     match output {
+        Some(output) if plot::is_plot(output) => {
+            let mut curves = LoadCurves::default();
+            table.each(|time, loads| {
+                summary.add(time, loads);
+                curves.add(time, loads);
+            })?;
+            plot::save(&curves.plot(model, sequence.map_or("", |own| own.name()), &only)?, output)?;
+        }
         Some(output) => table.save_and_visit(output, |time, loads| summary.add(time, loads))?,
         None if *as_json => {}
         None => table.each(|time, loads| summary.add(time, loads))?,

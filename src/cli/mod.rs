@@ -13,9 +13,13 @@ mod load_summary;
 mod loading;
 mod loads;
 mod new;
+mod plot;
 mod pose;
 mod posing;
+mod staging;
+mod sweep;
 mod terminal;
+mod what_if;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -35,13 +39,13 @@ pub fn main() -> ExitCode {
     crate::files::unfinished::remove_on_interrupt();
     let outcome = match Arguments::parse().command {
         None => demo::run(),
-        Some(Command::View { input, paused, show, coloring, physics }) => {
-            graphics::view(&input, paused, show, &coloring, &physics)
-        }
+        Some(Command::View(arguments)) => graphics::view(&arguments),
         Some(Command::New { name, from }) => new::run(&name, from.as_deref()),
         Some(Command::Check { files, clips }) => check::run(&files, &clips.options()),
         Some(Command::Pose { input, posing, json, physics }) => pose::run(&input, &posing, &physics, json),
         Some(Command::Loads(arguments)) => loads::run(&arguments),
+        Some(Command::Sweep(arguments)) => sweep::run(&arguments),
+        Some(Command::WhatIf(arguments)) => what_if::run(&arguments),
         Some(Command::Render(render)) => graphics::render(&render),
         Some(Command::Export(arguments)) => export::run(&arguments),
         Some(Command::Import(arguments)) => import::run(&arguments),

@@ -14,7 +14,7 @@ pub(crate) enum Side {
 }
 
 /// `biceps_l` for `biceps_r` and the reverse, if the name has a side.
-fn other_side(name: &str) -> Option<String> {
+pub(crate) fn other_side(name: &str) -> Option<String> {
     let swap = |from, to| name.strip_suffix(from).map(|stem| format!("{stem}{to}"));
     swap("_l", "_r").or_else(|| swap("_r", "_l"))
 }

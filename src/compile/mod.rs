@@ -25,6 +25,8 @@ mod skin;
 mod soles;
 mod surfaces;
 
+use std::collections::BTreeMap;
+
 use crate::appearance::Appearance;
 use crate::contraction::{ContractionTables, Controls};
 use crate::diagnostic::{Report, Span};
@@ -54,6 +56,17 @@ pub(crate) struct Parts {
 
 /// As much of the model as can be built. If `report` gains an error, the parts may not fit each other.
 pub(crate) fn compile(spec: &spec::Skeleton, files: &mut Files, report: &mut Report) -> Parts {
+    compile_replacing(spec, &BTreeMap::new(), files, report)
+}
+
+/// As [`compile`], with other specs for the muscles of some indices. Each replaces one twin alone, and is written for the
+/// same side as the spec that it replaces.
+pub(crate) fn compile_replacing(
+    spec: &spec::Skeleton,
+    replacements: &BTreeMap<usize, spec::Muscle>,
+    files: &mut Files,
+    report: &mut Report,
+) -> Parts {
     let mut parts = Parts::default();
     parts.skeleton.file_name.clone_from(&report.source().name);
     parts.controls.file_name.clone_from(&report.source().name);
@@ -74,7 +87,10 @@ pub(crate) fn compile(spec: &spec::Skeleton, files: &mut Files, report: &mut Rep
 
     parts.appearance.skin = spec.skin.as_ref().map(|skin| skin::look(skin, &parts.skeleton, files, report));
 
-    let muscles = with_twins(&spec.muscles, |muscle| (&muscle.name, &muscle.mirror), report);
+    let mut muscles = with_twins(&spec.muscles, |muscle| (&muscle.name, &muscle.mirror), report);
+    for (index, (muscle, _)) in muscles.iter_mut().enumerate() {
+        *muscle = replacements.get(&index).unwrap_or(muscle);
+    }
     let groups = with_twins(&spec.groups, |group| (&group.name, &group.mirror), report);
     controls::add_controls(&muscles, &groups, &mut parts.controls, report);
     let surfaces = surfaces::add_surfaces(&spec.wraps, &parts.skeleton, &mut parts.muscles, report);

@@ -59,6 +59,24 @@ impl Controls {
         self.ids.get(name).copied().ok_or_else(unknown)
     }
 
+    /// The muscles of these muscles and groups, each once. A name with no `_l` or `_r` stands for both sides.
+    pub fn find_all(&self, names: &[String]) -> Result<Vec<MuscleId>, Diagnostic> {
+        let (mut muscles, mut is_listed) = (Vec::new(), vec![false; self.muscle_count]);
+        for name in names {
+            for control in self.find_sides(name)? {
+                let members = self.all[control.0].members.iter().map(|&(muscle, _)| muscle);
+                muscles.extend(members.filter(|muscle| !std::mem::replace(&mut is_listed[muscle.0], true)));
+            }
+        }
+        Ok(muscles)
+    }
+
+    fn find_sides(&self, name: &str) -> Result<Vec<ControlId>, Diagnostic> {
+        let sides: Vec<_> =
+            ["_l", "_r"].iter().filter_map(|side| self.ids.get(&format!("{name}{side}")).copied()).collect();
+        if self.ids.contains_key(name) || sides.is_empty() { Ok(vec![self.find(name)?]) } else { Ok(sides) }
+    }
+
     pub fn find_muscle(&self, name: &str) -> Result<MuscleId, Diagnostic> {
         self.muscle_named(name).ok_or_else(|| self.unknown(["muscle", "muscles"], name, self.muscles()))
     }

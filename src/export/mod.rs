@@ -10,6 +10,7 @@ mod mot;
 mod names;
 #[cfg(feature = "viewer")]
 pub(crate) mod obj;
+pub(crate) mod plot;
 mod secondary;
 pub(crate) mod tracks;
 
@@ -163,16 +164,13 @@ impl<'a> Export<'a> {
 
     /// Writes a file in the format of its extension. An earlier one is replaced only once the new one is whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.save_unless(path.as_ref(), Existing::Replace)
-    }
-
-    pub(crate) fn save_unless(&self, path: &Path, existing: Existing) -> Result<(), Error> {
+        let path = path.as_ref();
         let format = ExportFormat::of_path(path).ok_or_else(|| {
             let help = format!("end its name in .{}", FORMATS.map(|(extension, _)| extension).join(" or ."));
             Error::new(format!("{} is no kind of file that can be exported", path.display()), help)
         })?;
         check_output(path)?;
-        write_file(path, existing, self.prepare(format)?)
+        write_file(path, Existing::Replace, self.prepare(format)?)
     }
 
     fn prepare(&self, format: ExportFormat) -> Result<Writing<'a>, Error> {

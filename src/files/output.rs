@@ -3,6 +3,8 @@
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use tempfile::NamedTempFile;
+
 use super::unfinished;
 use crate::diagnostic::{Diagnostic, Error, ErrorKind};
 
@@ -19,6 +21,20 @@ pub(crate) fn write_file(
     existing: Existing,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
+    fill_and_rename(path, existing, |temporary| {
+        let mut buffered = BufWriter::new(temporary.as_file_mut());
+        write(&mut buffered)?;
+        buffered.flush()
+    })
+}
+
+/// As [`write_file`], for a writer such as another program, which needs the temporary file's path. An [`Error`] inside the
+/// `io::Error` that it fails with is handed on as it is.
+pub(crate) fn fill_and_rename(
+    path: &Path,
+    existing: Existing,
+    fill: impl FnOnce(&mut NamedTempFile) -> io::Result<()>,
+) -> Result<(), Error> {
     let (target, folder) = check_output(path)?;
     let attempt = || {
         let mut builder = tempfile::Builder::new();
@@ -33,18 +49,18 @@ pub(crate) fn write_file(
             }
             temporary.as_file().set_permissions(earlier.permissions())?;
         }
-        let mut buffered = BufWriter::new(temporary.as_file_mut());
-        write(&mut buffered)?;
-        buffered.into_inner()?.sync_all()?;
+        fill(&mut temporary)?;
+        temporary.as_file().sync_all()?;
         match existing {
             Existing::Replace => temporary.persist(&target)?,
             Existing::Keep => temporary.persist_noclobber(&target)?,
         };
         Ok(())
     };
-    attempt().map_err(|cause: io::Error| match cause.kind() {
-        io::ErrorKind::AlreadyExists => already_exists(path),
-        _ => failure(
+    attempt().map_err(|cause: io::Error| match cause.downcast::<Error>() {
+        Ok(own) => own,
+        Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => already_exists(path),
+        Err(cause) => failure(
             format!("cannot write {}: {cause}", path.display()),
             "check that you may write to that folder, and that the disk has room",
         ),

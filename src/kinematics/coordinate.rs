@@ -58,6 +58,15 @@ impl Unit {
         if self == Unit::Angle { value.to_radians() } else { value }
     }
 
+    /// `arm` is in metres per radian, or per metre.
+    pub fn show_moment_arm(self, arm: f64) -> String {
+        if self == Unit::Angle {
+            format!("{:.1} mm", (arm * 1e4).round() / 10.0 + 0.0)
+        } else {
+            format!("{arm:.2} m/m")
+        }
+    }
+
     /// `value` is in radians or metres.
     pub fn show(self, value: f64) -> String {
         let (decimals, symbol) = if self == Unit::Angle { (1, "°") } else { (3, " m") };

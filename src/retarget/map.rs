@@ -8,7 +8,7 @@ use crate::diagnostic::{Error, Report, Source, unknown_name};
 use crate::files::Files;
 use crate::kinematics::Skeleton;
 use crate::spec::skeleton::entries_of_map;
-use crate::spec::{Name, parse_map};
+use crate::spec::{Name, parse_as};
 
 pub(crate) struct BoneMap {
     source: Arc<Source>,
@@ -21,7 +21,7 @@ pub(super) type Pair = (usize, Option<usize>);
 impl BoneMap {
     pub fn read(path: &Path, files: &mut Files) -> Result<BoneMap, Error> {
         let source = files.read_utf8(path)?;
-        let parsed = parse_map(source.clone())?;
+        let parsed = parse_as(source.clone())?;
         parsed.report.finish()?;
         Ok(BoneMap { source, lines: entries_of_map(&parsed.spec) })
     }

@@ -35,7 +35,7 @@ pub use shape::{Finish, Part, Shape};
 pub(crate) use skin::{MorphTarget, Original};
 pub use skin::{Show, Skin, SkinVertices};
 #[cfg(feature = "viewer")]
-pub(crate) use stage::{Stage, samples};
+pub(crate) use stage::{Stage, balls_around, samples};
 
 /// What a [`Scene`] shows. The default is all but the joints' axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,6 +135,12 @@ impl Scene {
             skin.add_to_scene(show, pose, loads, self);
             self.skin = (show == Show::Skin).then(|| skin.clone());
         }
+    }
+
+    /// Takes out the muscles that `is_kept` refuses.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn keep_muscles(&mut self, is_kept: impl Fn(crate::kinematics::MuscleId) -> bool) {
+        self.shapes.retain(|shape| !matches!(shape.part, Part::Muscle(id) if !is_kept(id)));
     }
 
     /// All that there is to draw.

@@ -6,7 +6,7 @@ use crate::secondary::ObjectId;
 use crate::spec::Color;
 
 /// What a [`Shape`] belongs to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Part {
     /// A bone, or the marker of its joint.

@@ -1,6 +1,6 @@
 //! The space that a rig moves in: what a camera must frame, and where the ground lies.
 
-use super::{Finish, Scene};
+use super::{Finish, Part, Scene};
 use crate::geometry::{Frame, NO_LENGTH, Vec3, bounds, corner_signs};
 use crate::model::{Model, Pose};
 use crate::secondary::Particles;
@@ -128,6 +128,27 @@ fn enclosing_balls(pose: Pose<'_>, steady_position: Vec3) -> impl Iterator<Item 
         .map(|belly| (belly.center.coords, belly.radius));
     let points = pose.state.kinematics.paths.points.iter().map(|point| (point.coords, 0.0));
     bones.chain(bellies.chain(points).map(move |(center, radius)| (center - steady_position, radius)))
+}
+
+/// Balls that hold some muscles and bones, with `steady_position` taken out.
+pub(crate) fn balls_around(pose: Pose<'_>, parts: &[Part], steady_position: Vec3) -> Vec<(Vec3, f64)> {
+    let mut balls: Vec<([f64; 3], f64)> = Vec::new();
+    for part in parts {
+        match *part {
+            Part::Muscle(id) => {
+                // The room around its ends shows where on the bones it attaches.
+                let (belly, room) = (pose.belly(id), 0.1 * pose.muscle(id).length);
+                balls.extend(pose.path(id).into_iter().map(|point| (point, room)));
+                balls.push((belly.center, belly.radius));
+            }
+            Part::Bone(id) => {
+                let (bone, size) = (pose.bone(id), pose.model.appearance.bones[id.0].size);
+                balls.extend([bone.start, bone.end].map(|end| (end, 0.6 * size.width.max(size.depth))));
+            }
+            Part::Object(_) | Part::Skin(_) | Part::Scenery => {}
+        }
+    }
+    balls.into_iter().map(|(center, radius)| (Vec3::from(center) - steady_position, radius)).collect()
 }
 
 /// Times all through a sequence, each with the root's steady position.

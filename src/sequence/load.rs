@@ -66,8 +66,22 @@ impl<'a> Loader<'a> {
         self.compile(parsed, model, options)
     }
 
-    /// On `model` itself if it can be, and otherwise on the human that it was written for.
     pub fn compile(
+        &mut self,
+        parsed: Parsed<spec::sequence::Sequence>,
+        model: &Model,
+        options: &ClipOptions,
+    ) -> Result<Sequence, Error> {
+        #[cfg(feature = "viewer")]
+        let file = Some(parsed.report.source().clone());
+        let sequence = self.compile_or_retarget(parsed, model, options);
+        #[cfg(feature = "viewer")]
+        let sequence = sequence.map(|sequence| Sequence { file, ..sequence });
+        sequence
+    }
+
+    /// On `model` itself if it can be, and otherwise on the human that it was written for.
+    fn compile_or_retarget(
         &mut self,
         parsed: Parsed<spec::sequence::Sequence>,
         model: &Model,

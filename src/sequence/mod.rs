@@ -57,6 +57,9 @@ pub struct Sequence {
     activations: Option<Arc<Activations>>,
     /// Where dynamics has made it, the efforts that it took.
     pub(crate) simulated: Option<Arc<Simulated>>,
+    /// The sequence file that it was loaded from, for the studio to edit.
+    #[cfg(feature = "viewer")]
+    pub(crate) file: Option<Arc<Source>>,
 }
 
 impl Sequence {
@@ -73,6 +76,8 @@ impl Sequence {
             recorded_times: None,
             activations: None,
             simulated: None,
+            #[cfg(feature = "viewer")]
+            file: None,
         }
     }
 
@@ -145,6 +150,19 @@ impl Sequence {
     /// It may, if the state or the mask belongs to another model than the sequence.
     pub fn fade_in_masked(&self, time: f64, weight: f64, mask: &Mask, state: &mut State) {
         self.fade(time, weight, Some(mask), state);
+    }
+
+    /// The time in its file that plays at `time`, through loops and repeats.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn written_time(&self, time: f64) -> f64 {
+        self.animation.clock.written_time(self.animation.clock.bounded(time))
+    }
+
+    /// When a time in its file first plays.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn played_time(&self, written: f64) -> f64 {
+        let passed = self.animation.clock.repeats.iter().filter(|repeat| repeat.to <= written);
+        written + passed.map(|repeat| repeat.extra * (repeat.to - repeat.from)).sum::<f64>()
     }
 
     fn fade(&self, time: f64, weight: f64, mask: Option<&Mask>, State { inputs, incoming, .. }: &mut State) {

@@ -14,6 +14,7 @@ const MAX_SNAPSHOTS: usize = 64;
 const EARLY: f64 = 1e-7;
 
 /// What moves the skeleton that the objects follow.
+#[derive(Clone, Copy)]
 pub(crate) struct Script<'a> {
     pub model: &'a Model,
     /// For its events.

@@ -99,8 +99,8 @@ impl Document {
     }
 }
 
-/// A file that maps a motion's joints to a skeleton's bones.
-pub(crate) fn parse_map(source: Arc<Source>) -> Result<Parsed<skeleton::BoneMap>, Error> {
+/// A file whose kind is known beforehand: a camera, or a map from a motion's joints to a skeleton's bones.
+pub(crate) fn parse_as<T: DeserializeOwned>(source: Arc<Source>) -> Result<Parsed<T>, Error> {
     let mut report = Report::new(source.clone());
     match parse_table(&source, &mut report)? {
         Some(table) => read(table, report),

@@ -5,14 +5,20 @@
 mod camera;
 mod film;
 mod keyboard;
+mod labels;
 mod paint;
+mod pictures;
+mod presentation;
+mod recent;
 mod studio;
 mod ui;
 mod visibility;
 mod watch;
 mod window;
 
-pub(crate) use camera::Viewpoint;
-pub(crate) use film::Film;
+pub(crate) use camera::{CameraSetting, Viewpoint};
+pub(crate) use film::{Film, Footage};
+pub(crate) use paint::save_plot;
+pub(crate) use presentation::{Background, Presentation};
 pub(crate) use studio::Origin;
 pub(crate) use window::{Opening, open};

@@ -28,6 +28,8 @@ pub(super) struct Watch {
     polled: Instant,
     /// The first and the latest sign of a change that is yet to be reported.
     pending: Option<[Instant; 2]>,
+    /// Whether the next events may be only those of a save that is known.
+    expects_echo: bool,
 }
 
 fn stamp(path: &Path) -> Stamp {
@@ -44,8 +46,14 @@ impl Watch {
                 let _ = sender.send((Instant::now(), event.paths));
             }
         });
-        let mut watch =
-            Watch { watcher: watcher.ok(), events, files: Vec::new(), polled: Instant::now(), pending: None };
+        let mut watch = Watch {
+            watcher: watcher.ok(),
+            events,
+            files: Vec::new(),
+            polled: Instant::now(),
+            pending: None,
+            expects_echo: false,
+        };
         watch.add(files);
         watch
     }
@@ -86,8 +94,22 @@ impl Watch {
         if self.pending.take_if(|[first, latest]| now - *latest >= LULL || now - *first >= LONGEST_WAIT).is_none() {
             return false;
         }
+        let is_echo =
+            std::mem::take(&mut self.expects_echo) && self.files.iter().all(|(path, known)| stamp(path) == *known);
         self.files.iter_mut().for_each(|(path, known)| *known = stamp(path));
-        true
+        !is_echo
+    }
+
+    /// Takes these files as they are now, since the studio has just saved them itself.
+    pub fn accept(&mut self, saved: &[PathBuf]) {
+        if saved.is_empty() {
+            return;
+        }
+        let real: Vec<PathBuf> = saved.iter().filter_map(|path| path.canonicalize().ok()).collect();
+        for (path, known) in &mut self.files {
+            *known = stamp(path).filter(|(.., own)| real.contains(own)).or(known.take());
+        }
+        self.expects_echo |= !real.is_empty();
     }
 
     /// Whether a save has begun, so that a slow frame should wait for it.

@@ -1,7 +1,6 @@
 //! Opens the window and runs its loop.
 
 use std::panic;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use kiss3d::context::Context;
@@ -9,37 +8,46 @@ use kiss3d::event::{Modifiers, WindowEvent};
 use kiss3d::post_processing::Tonemap;
 use kiss3d::window::{CanvasSetup, NumSamples, Window};
 
-use super::keyboard::{Command, Keyboard};
-use super::paint::{BACKDROP, Legend, Painter, Photographer, Quality, Shot, find_adapter, grid_for, save_png};
+use super::camera::CameraSetting;
+use super::keyboard::Keyboard;
+use super::paint::{Frame, Painter, Quality, Shot, clear_color, find_adapter, grid_for};
+use super::pictures::save_picture;
+use super::presentation::{Background, Presentation};
 use super::studio::{Effort, Origin, Physics, Studio};
-use super::ui::{Interface, Snapshot};
+use super::ui::Interface;
 use super::visibility::Visibility;
 use super::watch::Watch;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::dynamics::DynamicsOptions;
-use crate::files::output::{Existing, unused_path};
 use crate::loads::LoadOptions;
 use crate::project::Project;
-use crate::scene::{Figure, SceneOptions, Show};
+use crate::scene::{Figure, Show};
 use crate::spec::sequence::DynamicsMode;
+use crate::what_if::Change;
 
 const SIZE: [u32; 2] = [1280, 720];
 const IDLE_NAP: Duration = Duration::from_millis(8);
 /// kiss3d does not say when the window is uncovered, so an idle one is redrawn now and then.
 const IDLE_REDRAW: Duration = Duration::from_secs(10);
+/// Often enough for a progress bar, and seldom enough to leave the work its processor.
+const BUSY_REDRAW: Duration = Duration::from_millis(200);
 /// egui gets input a frame late, shows what that opens in the next, and needs one more to settle its layout.
 const FRAMES_AFTER_INPUT: u32 = 4;
 /// Seconds. After a longer stall the motion carries on from where it was.
 const LONGEST_FRAME: f64 = 0.5;
 
 /// How the studio starts.
+#[derive(Default)]
 pub(crate) struct Opening {
     pub is_paused: bool,
     pub shows_effort: bool,
     pub show: Option<Show>,
+    pub presentation: Presentation,
+    pub camera: CameraSetting,
+    pub changes: Vec<Change>,
     pub options: LoadOptions,
     /// The mode to start in, if any, and the step and the assist for whenever there is one.
-    pub dynamics: (Option<DynamicsMode>, DynamicsOptions),
+    pub dynamics: Option<(Option<DynamicsMode>, DynamicsOptions)>,
 }
 
 /// Runs until the window is closed. `report` hears the errors or the warnings of each reload.
@@ -49,51 +57,87 @@ pub(crate) fn open(
     opening: Opening,
     report: &dyn Fn(&[Diagnostic]),
 ) -> Result<(), Error> {
-    let mut watch = Watch::new(&origin.watched);
-    let mut title = format!("Sinew: {}", project.model.source().name);
-    let (mut window, quality) = create_window(&title)?;
+    let watch = Watch::new(&origin.watched);
     let mut studio = Studio::new(project, origin);
+    let (window, quality) = create_window(&title(&studio))?;
     studio.playhead.is_playing = !opening.is_paused;
-    studio.showing.chosen = opening.show;
+    studio.showing.choose(opening.show);
+    studio.presentation = opening.presentation;
     studio.effort = Effort::new(opening.options, opening.shows_effort);
-    studio.physics = Physics::new(opening.dynamics.0, opening.dynamics.1);
-    let visibility = Visibility::new();
-    let mut interface = Interface::new(window.egui_context());
+    studio.physics = opening.dynamics.map_or_else(Physics::default, |(mode, settings)| Physics::new(mode, settings));
+    studio.set_changes(opening.changes)?;
+    let mut interface = Interface::new(window.egui_context(), opening.camera);
     interface.options.detail = quality.detail;
-    let mut figure = Figure::new(studio.model(), quality.detail);
-    let gpu = Context::get();
-    let mut painter =
-        Painter::new((*gpu.device).clone(), (*gpu.queue).clone(), Context::render_format(), quality, &figure);
-    let (mut keyboard, mut painted_revision) = (Keyboard::default(), studio.revision);
-    let (mut frames_owed, mut advanced, mut drawn) = (FRAMES_AFTER_INPUT, Instant::now(), Instant::now());
-    let mut is_too_large = false;
+    let mut running = Running {
+        figure: Figure::new(studio.model(), quality.detail),
+        painted: [studio.revision, studio.shape_revision],
+        title: title(&studio),
+        keyboard: Keyboard::default(),
+        visibility: Visibility::new(),
+        painters: Vec::new(),
+        frames_owed: FRAMES_AFTER_INPUT,
+        advanced: Instant::now(),
+        drawn: Instant::now(),
+        window,
+        quality,
+        watch,
+        studio,
+        interface,
+    };
+    while !running.interface.wants_to_quit {
+        running.take_input(report);
+        if running.should_wait() {
+            std::thread::sleep(IDLE_NAP);
+        } else if !running.draw() {
+            break;
+        }
+    }
+    running.interface.close(&mut running.studio);
+    Ok(())
+}
 
-    while !interface.wants_to_quit {
+fn title(studio: &Studio) -> String {
+    format!("Sinew: {}", studio.model().source().name)
+}
+
+struct Running {
+    window: Window,
+    title: String,
+    quality: Quality,
+    studio: Studio,
+    interface: Interface,
+    keyboard: Keyboard,
+    watch: Watch,
+    visibility: Visibility,
+    figure: Figure,
+    /// One for each figure in view, since each has its own shadows.
+    painters: Vec<Painter>,
+    /// The studio's revision and its shapes' revision that they have.
+    painted: [u64; 2],
+    frames_owed: u32,
+    advanced: Instant,
+    drawn: Instant,
+}
+
+impl Running {
+    fn take_input(&mut self, report: &dyn Fn(&[Diagnostic])) {
+        let Running { window, studio, interface, watch, .. } = self;
         // kiss3d resizes its textures here, and wgpu would panic at a size that it cannot make.
-        let resizing = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let resizing = Context::get().device.push_error_scope(wgpu::ErrorFilter::Validation);
         window.canvas_mut().poll_events();
         drop(resizing.pop());
-        let largest = gpu.device.limits().max_texture_dimension_2d;
-        if std::mem::replace(&mut is_too_large, window.size().max_element() > largest) != is_too_large {
-            let notice = format!("Sinew cannot draw more than {largest} pixels a side: make this window smaller");
-            window.set_title(if is_too_large { &notice } else { &title });
-        }
-        let is_typing = window.egui_context().text_edit_focused();
-        let events = take_events(&window, is_typing);
-        keyboard.commands(&events, is_typing).into_iter().for_each(|command| interface.run(command, &mut studio));
+
+        let is_typing = window.egui_context().text_edit_focused() || interface.has_a_dialog();
+        let events = take_events(window, is_typing);
+        self.keyboard.commands(&events, is_typing).into_iter().for_each(|command| interface.run(command, studio));
         let dropped = window.canvas_mut().take_dropped_files();
-        let has_opened = !dropped.is_empty() && studio.open_dropped(&dropped);
-        if has_opened {
-            title = format!("Sinew: {}", studio.model().source().name);
-            window.set_title(&title);
-            interface.run(Command::Frame, &mut studio);
+        if !dropped.is_empty() {
+            interface.open(studio, &dropped);
         }
+        watch.accept(&std::mem::take(&mut studio.just_saved));
         let has_changed = watch.has_changed();
         if has_changed {
             studio.reload();
-        }
-        let has_reloaded = has_changed || !dropped.is_empty();
-        if has_reloaded {
             watch.add(&studio.origin.watched);
             report(
                 &studio
@@ -102,57 +146,97 @@ pub(crate) fn open(
                     .map_or_else(|| studio.project.warnings(), |error| error.diagnostics().to_vec()),
             );
         }
-        if has_reloaded || !events.is_empty() {
-            (frames_owed, studio.live.is_disturbed) = (FRAMES_AFTER_INPUT, true);
+        if has_changed || !dropped.is_empty() || !events.is_empty() {
+            (self.frames_owed, studio.live.is_disturbed) = (FRAMES_AFTER_INPUT, true);
         }
-        let is_idle = frames_owed == 0 && drawn.elapsed() < IDLE_REDRAW && !interface.has_stale_notice();
-        let is_idle = is_idle || is_too_large || window.size().min_element() == 0 || visibility.is_hidden();
-        if is_idle || watch.is_settling() {
-            advanced = if is_idle { Instant::now() } else { advanced };
-            std::thread::sleep(IDLE_NAP);
-            continue;
-        }
+        interface.files.recovery.keep_up(studio);
+    }
 
-        let seconds = std::mem::replace(&mut advanced, Instant::now()).elapsed().as_secs_f64();
-        let is_moving = studio.advance(seconds.min(LONGEST_FRAME));
-        frames_owed = frames_owed.saturating_sub(1).max(u32::from(is_moving));
-        if std::mem::replace(&mut painted_revision, studio.revision) != studio.revision {
-            figure = Figure::new(studio.model(), quality.detail);
-            painter.set_figure(&figure);
-            interface.has_stale_prints = true;
-        }
-        if std::mem::take(&mut interface.has_stale_prints) {
-            painter.set_prints(studio.model());
-        }
-        let scene = studio.scene(interface.options);
-        let steady_position = studio.steady_position();
-        window.draw_ui(|context| interface.show(context, &mut studio, &figure, &scene));
-        let views = interface.views_in_pixels(window.scale_factor() as f32, window.size().into());
-        let shot = Shot {
-            scene: &scene,
-            legend: studio.effort.loads().map(Legend::of),
-            selected: studio.selected,
-            stage: &studio.stage,
-            steady_position,
-            grid: grid_for(&studio.stage),
-            views: &views,
+    fn should_wait(&mut self) -> bool {
+        let largest = Context::get().device.limits().max_texture_dimension_2d;
+        let is_too_large = self.window.size().max_element() > largest;
+        let title = match is_too_large {
+            true => format!("Sinew cannot draw more than {largest} pixels a side: make this window smaller"),
+            false => title(&self.studio),
         };
-        if !pollster::block_on(window.render(None, None, None, None, Some(&mut painter.prepare(&shot)), None)) {
-            break;
+        if title != self.title {
+            self.window.set_title(&title);
+            self.title = title;
         }
+        let interval = if self.studio.jobs.is_empty() { IDLE_REDRAW } else { BUSY_REDRAW };
+        let has_news = self.interface.has_stale_notice() || self.studio.notice.is_some();
+        let is_idle = self.frames_owed == 0 && self.drawn.elapsed() < interval && !has_news;
+        let is_idle = is_idle || is_too_large || self.window.size().min_element() == 0 || self.visibility.is_hidden();
+        if is_idle {
+            self.advanced = Instant::now();
+        }
+        is_idle || self.watch.is_settling()
+    }
+
+    /// Returns whether the window is still open.
+    fn draw(&mut self) -> bool {
+        let seconds = std::mem::replace(&mut self.advanced, Instant::now()).elapsed().as_secs_f64();
+        let job_count = self.studio.jobs.len();
+        let is_moving = self.studio.advance(seconds.min(LONGEST_FRAME));
+        let has_finished_one = self.studio.jobs.len() < job_count;
+        self.frames_owed = if has_finished_one {
+            FRAMES_AFTER_INPUT
+        } else {
+            self.frames_owed.saturating_sub(1).max(is_moving.into())
+        };
+        let scenes = self.studio.scenes(self.interface.options);
+        self.update_painters(scenes.len());
+
+        let Running { window, studio, interface, figure, .. } = self;
+        let steady_position = studio.steady_position();
+        window.draw_ui(|context| interface.show(context, studio, figure, &scenes));
+        let figures = interface.views_in_pixels(window.scale_factor() as f32, window.size().into());
+        // A window cannot be seen through, so it shows the page that such a picture usually goes on.
+        let background = match studio.presentation.background {
+            Background::Transparent => Background::Color(Background::Transparent.paper()),
+            own => own,
+        };
+        let [red, green, blue, alpha] = clear_color(background);
+        window.set_background_color(kiss3d::color::Color::new(red, green, blue, alpha));
+        let (selected, stage, grid) = (studio.selected, &studio.stage, grid_for(&studio.stage));
+        let prepared = self.painters.iter().zip(&scenes).zip(&figures).map(|((painter, scene), views)| {
+            painter.prepare(&Shot { scene, background, selected, stage, steady_position, grid, views })
+        });
+        let is_open =
+            pollster::block_on(window.render(None, None, None, None, Some(&mut Frame(prepared.collect())), None));
         if let Some(kind) = interface.wanted_snapshot.take() {
-            let outcome = snapshot(&studio, &shot, interface.options, kind);
-            studio.tell(outcome);
-            frames_owed = FRAMES_AFTER_INPUT;
+            save_picture(studio, &figures, interface.options, kind);
         }
         // With frames queued up, a save or a key would show only after all of them.
-        let _ = gpu.device.poll(wgpu::PollType::wait_indefinitely());
+        let _ = Context::get().device.poll(wgpu::PollType::wait_indefinitely());
         // Where nothing waits for the screen, such as a minimised window, this keeps the loop from spinning.
-        std::thread::sleep(IDLE_NAP.saturating_sub(advanced.elapsed()));
-        drawn = Instant::now();
-        interface.frame_time += 0.1 * ((drawn - advanced).as_secs_f64() - interface.frame_time);
+        std::thread::sleep(IDLE_NAP.saturating_sub(self.advanced.elapsed()));
+        self.drawn = Instant::now();
+        interface.frame_time += 0.1 * ((self.drawn - self.advanced).as_secs_f64() - interface.frame_time);
+        is_open
     }
-    Ok(())
+
+    /// Gives the GPU whatever has changed in the model.
+    fn update_painters(&mut self, count: usize) {
+        let (model, now) = (self.studio.model(), [self.studio.revision, self.studio.shape_revision]);
+        let [revision, shape_revision] = std::mem::replace(&mut self.painted, now);
+        if shape_revision != now[1] {
+            self.figure = Figure::new(model, self.quality.detail);
+            self.painters.iter_mut().for_each(|painter| painter.set_figure(&self.figure));
+        }
+        if revision != now[0] {
+            self.watch.add(&self.studio.origin.watched);
+        }
+        let has_new_painter = self.painters.len() < count;
+        while self.painters.len() < count {
+            let gpu = Context::get();
+            let (device, queue) = ((*gpu.device).clone(), (*gpu.queue).clone());
+            self.painters.push(Painter::new(device, queue, Context::render_format(), self.quality, &self.figure));
+        }
+        if std::mem::take(&mut self.interface.has_stale_prints) || has_new_painter || revision != now[0] {
+            self.painters.iter_mut().for_each(|painter| painter.set_prints(model));
+        }
+    }
 }
 
 /// egui gets keys only while it is typed into, or Space would also press its buttons.
@@ -201,30 +285,8 @@ fn create_window(title: &str) -> Result<(Window, Quality), Error> {
         let libraries = "on Debian or Ubuntu a window needs: apt install mesa-vulkan-drivers libvulkan1 libxkbcommon-x11-0 libxcursor1 libxi6";
         Error::new(format!("cannot open a window on the display: {reason}"), format!("{libraries}; {alternatives}"))
     })?;
-    let [red, green, blue] = BACKDROP;
-    window.set_background_color(kiss3d::color::Color::new(red, green, blue, 1.0));
     window.set_tonemap(Tonemap::None);
     window.set_shadows_enabled(false);
     let samples = window.samples();
     Ok((window, Quality { samples, ..quality }))
-}
-
-/// The views without the panels, at the best quality.
-fn snapshot(studio: &Studio, shot: &Shot<'_>, options: SceneOptions, kind: Snapshot) -> Result<String, Error> {
-    let [left, top, ..] = shot.views.first().map_or([0.0; 4], |(_, area)| *area);
-    let moved = |[x, y, width, height]: [f32; 4]| [x - left, y - top, width, height].map(|pixels| 2.0 * pixels);
-    let views: Vec<_> = match kind {
-        Snapshot::Doubled => shot.views.iter().map(|&(camera, area)| (camera, moved(area))).collect(),
-        Snapshot::Poster => {
-            shot.views.last().map(|&(camera, _)| (camera, [0.0, 0.0, 1600.0, 1200.0])).into_iter().collect()
-        }
-    };
-    let size = views
-        .last()
-        .map_or([1; 2], |(_, [x, y, width, height])| [x + width, y + height].map(|pixels| pixels.ceil() as u32));
-    let scene = studio.scene(SceneOptions { detail: Quality::FINE.detail, ..options });
-    let picture = Photographer::new(studio.model())?.take(&Shot { views: &views, scene: &scene, ..*shot }, size)?;
-    let path = unused_path(Path::new(""), "sinew", "png");
-    save_png(picture, &path, Existing::Keep)?;
-    Ok(format!("Saved {}", path.display()))
 }

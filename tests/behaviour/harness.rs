@@ -129,6 +129,18 @@ pub fn three_js(file: &Path, clip: usize, times: &[f64]) -> serde_json::Value {
     Outcome::from(node.output().expect("Node is not installed")).json()
 }
 
+/// A CSV table's columns, each with its name.
+pub fn columns(table: &str) -> Vec<(String, Vec<f64>)> {
+    let mut reader = csv::Reader::from_reader(table.as_bytes());
+    let names = reader.headers().unwrap().clone();
+    let rows: Vec<Vec<f64>> = reader.deserialize().map(Result::unwrap).collect();
+    names
+        .iter()
+        .enumerate()
+        .map(|(index, name)| (name.to_owned(), rows.iter().map(|row| row[index]).collect()))
+        .collect()
+}
+
 pub fn vector(value: &serde_json::Value) -> Vec3 {
     Vec3::from_fn(|axis, _| value[axis].as_f64().unwrap_or_else(|| panic!("{value} is no vector")))
 }
@@ -169,6 +181,7 @@ impl Sandbox {
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_sinew"));
         command.current_dir(self.0.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command.env("XDG_STATE_HOME", self.path("state"));
         command
     }
 

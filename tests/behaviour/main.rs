@@ -35,6 +35,8 @@ mod sequences;
 mod shipped;
 mod skin;
 mod soft_bodies;
+mod sweeps;
+mod what_if;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;
 mod wrapping;

@@ -1,6 +1,6 @@
 //! `sinew render`.
 
-use crate::harness::{ARM, Outcome, Sandbox};
+use crate::harness::{ARM, Outcome, Sandbox, TRICEPS};
 
 #[test]
 #[ignore = "needs a graphics driver"]
@@ -73,4 +73,75 @@ fn a_missing_driver_is_an_error_that_names_one() {
         .env("VK_ICD_FILENAMES", "none")
         .env("__EGL_VENDOR_LIBRARY_FILENAMES", "none");
     Outcome::from(command.output().unwrap()).failed(1, "mesa-vulkan-drivers");
+}
+
+fn is_flesh(pixel: &image::Rgba<u8>) -> bool {
+    let [red, green, _, alpha] = pixel.0.map(f64::from);
+    red > 1.4 * green && red > 90.0 && alpha == 255.0
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn a_slide_has_only_the_chosen_muscle_with_its_label_on_the_chosen_background() {
+    let sandbox = Sandbox::new();
+    sandbox.write("arm.toml", format!("{ARM}{TRICEPS}color = '#00ff00'"));
+    let render = |flags: &str| {
+        sandbox.run(&format!("render arm.toml --size 600x400 {flags} -o arm.png")).succeeded();
+        image::open(sandbox.path("arm.png")).unwrap().into_rgba8()
+    };
+    let count = |picture: &image::RgbaImage, passes: fn(&image::Rgba<u8>) -> bool| {
+        picture.pixels().filter(|own| passes(own)).count()
+    };
+    let (is_green, is_ink) = (
+        |pixel: &image::Rgba<u8>| pixel[1] > 120 && pixel[0] < 60,
+        |pixel: &image::Rgba<u8>| pixel.0[..3].iter().all(|&own| own < 50),
+    );
+    let whole = render("--view side --background #102030");
+    assert!(whole.get_pixel(0, 0).0 == [0x10, 0x20, 0x30, 255] && count(&whole, is_green) > 200);
+    let [plain, labelled] =
+        ["", "--labels"].map(|flag| render(&format!("--view side --only biceps --background white {flag}")));
+    assert!(
+        count(&plain, is_green) == 0
+            && count(&plain, is_flesh) > 200
+            && count(&labelled, is_ink) > count(&plain, is_ink) + 40
+    );
+    let clear = render("--view side --only biceps --frame --background transparent --save-camera camera.toml");
+    assert!(clear.get_pixel(0, 399)[3] == 0 && count(&clear, is_flesh) > 2 * count(&plain, is_flesh));
+    let again = render("--only biceps --background transparent --camera camera.toml");
+    assert!(again.pixels().zip(clear.pixels()).filter(|(a, b)| a != b).count() < 20);
+
+    sandbox.write("bad.toml", "[camera]\nyaw = 10\npitch = 100");
+    sandbox.run("render arm.toml --camera bad.toml -o arm.png").failed(1, "bad.toml:3");
+    sandbox.run("render arm.toml --only bicep -o arm.png").failed(1, "did you mean `biceps`");
+}
+
+#[test]
+#[ignore = "needs ffmpeg and a graphics driver"]
+fn a_video_of_any_name_has_every_frame_and_with_no_ffmpeg_there_are_numbered_ones() {
+    let sandbox = Sandbox::new();
+    sandbox.write("arm.toml", ARM).write("curl.toml", "track = [{ muscle = 'biceps', keys = [[0, 0], [1, 1]] }]");
+    let render = |name: &str, has_ffmpeg: bool| {
+        let mut command = sandbox.command();
+        command.args("render arm.toml curl.toml --fps 5 --size 91x80".split(' ')).arg(format!("--output={name}"));
+        Outcome::from(if has_ffmpeg { command.output() } else { command.env("PATH", "").output() }.unwrap())
+    };
+    for name in ["-a:b $(touch x); 'c'.mp4", "curl.WEBM"] {
+        render(name, true).succeeded();
+        assert_eq!(count_frames(&sandbox.path(name)), "92,80,5");
+    }
+    render("none.mp4", false).failed(1, "install ffmpeg");
+    render("curl_###.png", false).succeeded();
+    render("other_%02d.png", false).succeeded();
+    let bytes = |name: &str| std::fs::read(sandbox.path(name)).unwrap();
+    assert!(bytes("curl_005.png") == bytes("other_05.png") && bytes("curl_005.png") != bytes("curl_001.png"));
+    assert_eq!(sandbox.path("").read_dir().unwrap().count(), 2 + 2 + 10);
+}
+
+/// A video's width, height and number of frames, as ffprobe finds them.
+pub fn count_frames(video: &std::path::Path) -> String {
+    let mut ffprobe = std::process::Command::new("ffprobe");
+    ffprobe
+        .args("-v error -count_frames -show_entries stream=width,height,nb_read_frames -of csv=p=0".split(' '))
+        .arg(video);
+    Outcome::from(ffprobe.output().unwrap()).succeeded().stdout.trim().to_owned()
 }

@@ -1,24 +1,28 @@
-//! `view` and `render` in a build without the feature `viewer`.
+//! `view`, `render` and plots as pictures, in a build without the feature `viewer`.
 
-use crate::cli::arguments::{Input, Render};
-use crate::cli::dynamics::Physics;
-use crate::cli::loading::Coloring;
+use std::path::Path;
+
+use crate::cli::arguments::{Render, Viewing};
 use crate::diagnostic::Error;
-use crate::project::Project;
+use crate::export::plot::Plot;
 
 fn no_graphics() -> Result<(), Error> {
     let help = "build it without --no-default-features for `view` and `render`; `pose` and `export` work as it is";
     Err(Error::new("this Sinew was built without graphics and can use no display", help))
 }
 
-pub fn view(_: &Input, _: bool, _: Option<crate::Show>, _: &Coloring, _: &Physics) -> Result<(), Error> {
+pub fn view(_: &Viewing) -> Result<(), Error> {
     no_graphics()
 }
 
-pub fn view_demo(_: Project) -> Result<(), Error> {
+pub fn view_demo() -> Result<(), Error> {
     no_graphics()
 }
 
 pub fn render(_: &Render) -> Result<(), Error> {
     no_graphics()
+}
+
+pub fn save_plot(_: &Plot, _: &Path) -> Result<(), Error> {
+    Err(Error::new("this Sinew was built without graphics and can draw no PNG", "end the plot's name in .svg"))
 }

@@ -4,4 +4,4 @@
 #[cfg_attr(not(feature = "viewer"), path = "absent.rs")]
 mod commands;
 
-pub(super) use commands::{render, view, view_demo};
+pub(super) use commands::{render, save_plot, view, view_demo};

@@ -1,29 +1,25 @@
-//! `view` and `render`.
+//! `view`, `render`, and plots as pictures.
 
-use crate::cli::arguments::{Input, Posing, Render, View, has_extension};
-use crate::cli::dynamics::{Physics, simulate, usual_duration};
-use crate::cli::loading::Coloring;
-use crate::cli::{first_sequence, load, terminal};
+use std::path::Path;
+
+use crate::cli::arguments::{Posing, Render, View, Viewing};
+use crate::cli::dynamics::{simulate, usual_duration};
+use crate::cli::staging::Staging;
+use crate::cli::{first_sequence, load, refuse_as_output, terminal, write_generated};
 use crate::diagnostic::Error;
-use crate::loads::{Analysis, LoadAnalysis, LoadOptions};
-use crate::project::Project;
-use crate::scene::Show;
+use crate::export::plot::Plot;
+use crate::files::output::{Existing, check_output};
+use crate::loads::{Analysis, LoadAnalysis};
+use crate::scene::{Part, Show};
 use crate::simulation::Script;
-use crate::viewer::{self, Film, Opening, Origin, Viewpoint};
-use crate::{Dynamics, DynamicsMode, DynamicsOptions, Sequence};
+use crate::spec::Color;
+use crate::viewer::{self, Background, CameraSetting, Film, Footage, Opening, Origin, Presentation, Viewpoint};
+use crate::what_if::WhatIf;
+use crate::{Dynamics, DynamicsMode, Files, Model, Sequence};
 
-const PICTURE_SIZE: [u32; 2] = [1280, 720];
-const GIF_SIZE: [u32; 2] = [640, 480];
-
-pub fn view(
-    input: &Input,
-    is_paused: bool,
-    show: Option<Show>,
-    coloring: &Coloring,
-    physics: &Physics,
-) -> Result<(), Error> {
+pub fn view(Viewing { input, paused, staging, coloring, physics, changes }: &Viewing) -> Result<(), Error> {
     let request = coloring.request();
-    let (project, options, files) = load(input, &request, None)?;
+    let (project, options, mut files) = load(input, &request, None)?;
     let simulated = physics.options(project.sequences.first(), &options)?;
     if let Some(options) = &simulated {
         Dynamics::new(&project.model, project.sequences.first(), options)?;
@@ -34,47 +30,52 @@ pub fn view(
     }
     let origin =
         Origin { request, clips: input.clips.options(), ..Origin::new(input.files.clone(), input.in_place, &files) };
-    let dynamics = (physics.dynamics, physics.settings(DynamicsMode::Tracking, &options));
-    viewer::open(project, origin, Opening { is_paused, shows_effort, show, options, dynamics }, &terminal::report)
+    let what_if = changes.apply(&project.model, &mut files)?;
+    refuse_both(what_if.as_ref(), simulated.is_some())?;
+    let opening = Opening {
+        is_paused: *paused,
+        shows_effort,
+        show: show(staging),
+        presentation: presentation(staging, &project.model)?,
+        camera: camera(staging, &mut files)?,
+        changes: what_if.map_or_else(Vec::new, |what_if| what_if.changes),
+        dynamics: Some((physics.dynamics, physics.settings(DynamicsMode::Tracking, &options))),
+        options,
+    };
+    viewer::open(project, origin, opening, &terminal::report)
 }
 
-pub fn view_demo(project: Project) -> Result<(), Error> {
-    let options = LoadOptions::new();
-    viewer::open(
-        project,
-        Origin::default(),
-        Opening {
-            is_paused: false,
-            shows_effort: false,
-            show: None,
-            options,
-            dynamics: (None, DynamicsOptions::new(DynamicsMode::Tracking)),
-        },
-        &terminal::report,
-    )
+pub fn view_demo() -> Result<(), Error> {
+    let mut origin = Origin::demo();
+    let (project, _) = origin.load()?;
+    viewer::open(project, origin, Opening::default(), &terminal::report)
+}
+
+pub fn save_plot(plot: &Plot, path: &Path) -> Result<(), Error> {
+    viewer::save_plot(plot, path, Existing::Replace)
 }
 
 pub fn render(arguments: &Render) -> Result<(), Error> {
-    let Render { input, output, posing, size, view, joints, show, fps, coloring, physics, duration } = arguments;
-    let (project, options, _) = load(input, &coloring.request(), Some(output))?;
-    let (model, sequence, is_gif) = (&project.model, first_sequence(&project), has_extension(output, "gif"));
-    let dynamics = physics.options(sequence, &options)?;
+    let Render { input, output, posing, staging, coloring, physics, .. } = arguments;
+    let (project, options, mut files) = load(input, &coloring.request(), Some(output))?;
+    let (model, sequence, footage) = (&project.model, first_sequence(&project), Footage::of(output));
+    let presentation = presentation(staging, model)?;
+    footage.check(output, presentation.background)?;
+    if let Some(path) = &arguments.save_camera {
+        refuse_as_output(path, &files)?;
+        check_output(path)?;
+    }
+    let (setting, framed) = (camera(staging, &mut files)?, framed_parts(arguments, model)?);
+    let (dynamics, what_if) = (physics.options(sequence, &options)?, arguments.changes.apply(model, &mut files)?);
+    refuse_both(what_if.as_ref(), dynamics.is_some())?;
+
     let usual = if dynamics.is_some() { usual_duration(sequence) } else { sequence.map_or(0.0, Sequence::duration) };
-    let times @ [start, length] = [posing.time, if is_gif { duration.unwrap_or(usual) } else { 0.0 }];
+    let length = if footage == Footage::Still { 0.0 } else { arguments.duration.unwrap_or(usual) };
+    let times @ [start, _] = [posing.time, length];
     let simulated = dynamics.map(|options| simulate(model, sequence, posing, &options, start + length)).transpose()?;
     let as_simulated = Posing { time: start, ..Posing::default() };
     let (sequence, posing) = simulated.as_ref().map_or((sequence, posing), |(_, own)| (Some(own), &as_simulated));
     let fill = posing.prepare(model, sequence)?;
-    let viewpoint = match view {
-        View::Free => Viewpoint::Free,
-        View::Front => Viewpoint::Front,
-        View::Back => Viewpoint::Back,
-        View::Side => Viewpoint::Left,
-        View::Right => Viewpoint::Right,
-        View::Top => Viewpoint::Top,
-    };
-    let size = size.unwrap_or(if is_gif { GIF_SIZE } else { PICTURE_SIZE });
-
     let script = Script { model, sequence, posing: &fill };
     let mut analysis =
         coloring.shows_effort(&project, simulated.is_some()).then(|| Analysis::new(&script, &options)).transpose()?;
@@ -83,13 +84,86 @@ pub fn render(arguments: &Render) -> Result<(), Error> {
         analysis.go_to(&script, posing.time);
         terminal::report(analysis.solve(model).doubt_about_reserves(model).as_slice());
     }
-    let mut film = Film::new(script, analysis, show.unwrap_or(Show::usual(model)), viewpoint, size)?;
-    film.options.axes = *joints;
-    if is_gif {
-        film.save_gif(times, *fps, output, terminal::progress())?;
-    } else {
-        film.save_png(posing.time, output)?;
-    }
+
+    let (show, size) = (show(staging).unwrap_or(Show::usual(model)), arguments.size.unwrap_or(footage.usual_size()));
+    let mut film = Film::new(script, analysis.map(|analysis| (analysis, options)), what_if, show, presentation, size)?;
+    film.options.axes = arguments.joints;
+    film.aim(viewpoint(arguments.view), &setting, &framed, times);
+    let bar = terminal::progress();
+    let progress = move |done, count| {
+        bar(done, count);
+        Ok(())
+    };
+    film.save(times, arguments.fps, output, &progress)?;
+    drop(progress);
+    terminal::report(&film.warnings());
     terminal::note(&format!("Wrote {}", output.display()));
+    arguments.save_camera.iter().try_for_each(|path| write_generated(path, &film.camera.to_toml()))
+}
+
+fn refuse_both(what_if: Option<&WhatIf>, has_dynamics: bool) -> Result<(), Error> {
+    if what_if.is_some() && has_dynamics {
+        let help = "leave out one of them; under dynamics, the viewer's inspector can weaken a muscle";
+        return Err(Error::new("a what-if compares figures with no dynamics", help));
+    }
     Ok(())
+}
+
+/// A skin would hide the muscles that `--only` asks for.
+fn show(staging: &Staging) -> Option<Show> {
+    staging.show.or((!staging.only.is_empty()).then_some(Show::Muscles))
+}
+
+fn presentation(staging: &Staging, model: &Model) -> Result<Presentation, Error> {
+    model.controls.find_all(&staging.only)?;
+    let background = match staging.background {
+        None => Background::Studio,
+        Some([.., 0.0]) => Background::Transparent,
+        Some([red, green, blue, _]) => Background::Color(Color([red, green, blue])),
+    };
+    Ok(Presentation { only: staging.only.clone(), has_labels: staging.labels, background })
+}
+
+fn camera(staging: &Staging, files: &mut Files) -> Result<CameraSetting, Error> {
+    match &staging.camera {
+        None => Ok(CameraSetting::default()),
+        Some((numbers, path)) => match numbers[..] {
+            [yaw, pitch, ..] => CameraSetting::new(yaw, pitch, numbers.get(2).copied()),
+            _ => CameraSetting::read(path, files),
+        },
+    }
+}
+
+/// Those that `--frame` names.
+fn framed_parts(arguments: &Render, model: &Model) -> Result<Vec<Part>, Error> {
+    let Some(names) = &arguments.frame else { return Ok(Vec::new()) };
+    let names = if names.is_empty() { &arguments.staging.only } else { names };
+    if names.is_empty() {
+        return Err(Error::new("--frame has nothing to frame", "name some muscles or bones after it, or add --only"));
+    }
+    let mut parts = Vec::new();
+    for name in names {
+        match (model.controls.find_all(std::slice::from_ref(name)), model.bone(name)) {
+            (Ok(muscles), _) => parts.extend(muscles.into_iter().map(Part::Muscle)),
+            (_, Ok(bone)) => parts.push(Part::Bone(bone)),
+            _ => {
+                let controls = model.controls.all.iter().map(|control| control.label.name.as_str());
+                let known = controls.chain(model.bones().map(|(_, name)| name));
+                let kinds = ["muscle, group or bone", "muscles, groups and bones"];
+                return Err(crate::diagnostic::unknown_name(&model.source().name, kinds, name, known).into());
+            }
+        }
+    }
+    Ok(parts)
+}
+
+fn viewpoint(view: View) -> Viewpoint {
+    match view {
+        View::Free => Viewpoint::Free,
+        View::Front => Viewpoint::Front,
+        View::Back => Viewpoint::Back,
+        View::Side => Viewpoint::Left,
+        View::Right => Viewpoint::Right,
+        View::Top => Viewpoint::Top,
+    }
 }

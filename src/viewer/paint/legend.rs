@@ -1,6 +1,6 @@
 //! The legend of the effort colours and of the signs for loads. Pictures and the window show the same one.
 
-use image::{GrayImage, Rgba, RgbaImage, imageops};
+use image::{GrayImage, Rgba, RgbaImage};
 
 use super::lettering::Lettering;
 use super::prints::opaque;
@@ -51,13 +51,10 @@ impl Legend {
         }
     }
 
-    /// Draws it in the upper right corner, at a size that suits the picture.
-    pub(super) fn stamp(self, picture: &mut RgbaImage) {
-        let (width, height) = (picture.width() as f32, picture.height() as f32);
+    /// At a size that suits a picture, with the margin to leave around it.
+    pub(super) fn picture_for(self, [width, height]: [f32; 2]) -> (RgbaImage, f32) {
         let scale = (height / 620.0).max(0.85).min(0.45 * width / WIDTH).min(height / 300.0);
-        let legend = self.picture(scale);
-        let left = width - legend.width() as f32 - MARGIN * scale;
-        imageops::overlay(picture, &legend, left as i64, (MARGIN * scale) as i64);
+        (self.picture(scale), MARGIN * scale)
     }
 
     /// With `scale` pixels to a point.
@@ -99,7 +96,7 @@ impl Legend {
     }
 
     fn write(self, ink: &mut GrayImage, rows: &[(Symbol, &str)], scale: f32) {
-        let [large, small] = [14.5, 13.0].map(|points| Lettering { size: points * scale, weight: 0.02 });
+        let [large, small] = [14.5, 13.0].map(|points| Lettering::plain(points * scale));
         let in_pixels = |point: [f32; 2]| point.map(|points| (points * scale).round());
         let title = if self.are_simulated {
             "Activation, simulated"

@@ -4,10 +4,13 @@
 //! body. This one is made for bone and flesh, and can draw several views into one frame.
 
 mod buffers;
+mod canvas;
+mod fonts;
 mod legend;
 mod lettering;
 mod picture;
 mod pipelines;
+mod plot;
 mod prints;
 
 use std::cmp::Reverse;
@@ -16,17 +19,21 @@ use std::ops::Range;
 use nalgebra::Matrix4;
 
 use super::camera::Camera;
+use super::presentation::Background;
 use crate::geometry::{Detail, Placement, Vec3};
 use crate::model::Model;
 use crate::scene::{Figure, Finish, Part, Scene, Shape, Stage};
 use buffers::{GpuInstance, GpuMeshes, upload};
 
+pub(super) use fonts::system_font_for;
 pub(super) use legend::Legend;
-pub(super) use picture::{Photographer, find_adapter, save_png};
+pub(super) use lettering::Lettering;
+pub(super) use picture::{Panel, Photographer, find_adapter, save_png};
 use pipelines::Pipelines;
+pub(crate) use plot::save_plot;
 
 /// Linear red, green and blue.
-pub(super) const BACKDROP: [f32; 3] = [0.017, 0.021, 0.03];
+const BACKDROP: [f32; 3] = [0.017, 0.021, 0.03];
 /// Half the width of the shadow map, in stage radii: room for poses that the stage did not foresee.
 const SHADOW_REACH: f64 = 1.45;
 /// About how wide a part of a tendon must be on the screen, to be worth drawing in software.
@@ -50,11 +57,23 @@ impl Quality {
         Quality { detail: Detail::Coarse, samples: 1, shadow_pixels: 768, shadow_taps: 1, spares_tendons: true };
 }
 
-/// All that one frame shows.
+/// Linear red, green and blue, and an alpha that they are multiplied by.
+pub(super) fn clear_color(background: Background) -> [f32; 4] {
+    let [red, green, blue] = match background {
+        Background::Studio => BACKDROP,
+        Background::Color(own) => {
+            color::OpaqueColor::<color::Srgb>::new(own.0).convert::<color::LinearSrgb>().components
+        }
+        Background::Transparent => return [0.0; 4],
+    };
+    [red, green, blue, 1.0]
+}
+
+/// All that one frame shows of one figure.
+#[derive(Clone, Copy)]
 pub(super) struct Shot<'a> {
     pub scene: &'a Scene,
-    /// For a picture. In the window, egui draws it.
-    pub legend: Option<Legend>,
+    pub background: Background,
     pub selected: Option<Part>,
     pub stage: &'a Stage,
     /// How far the stage and the cameras have followed the rig.
@@ -107,6 +126,7 @@ pub(super) struct Prepared<'a> {
     /// Runs of instances of one coat and one mesh.
     batches: Vec<((Coat, usize), Range<u32>)>,
     views: Vec<(wgpu::BindGroup, [f32; 4])>,
+    has_ground: bool,
 }
 
 impl Painter {
@@ -188,6 +208,7 @@ impl Painter {
             bending: GpuMeshes::new(&self.device, &shot.scene.meshes),
             batches: batches.collect(),
             views: shot.views.iter().map(|&(camera, area)| (self.view_group(shot, camera, area), area)).collect(),
+            has_ground: shot.background != Background::Transparent,
         };
         if let Some((view, _)) = prepared.views.first() {
             let mut encoder = self.device.create_command_encoder(&Default::default());
@@ -220,11 +241,9 @@ impl Painter {
         let (eye, light) = (((camera.eye() - origin) / unit).push(1.0), light.push(0.0));
         let numbers =
             to_clip.iter().chain(&to_shadow).chain(&eye).chain(&light).chain(&ground).map(|&number| number as f32);
-        let buffer = upload(
-            &self.device,
-            &numbers.chain(BACKDROP).chain([1.0]).collect::<Vec<_>>(),
-            wgpu::BufferUsages::UNIFORM,
-        );
+        let [red, green, blue, _] = clear_color(shot.background);
+        let backdrop = [red, green, blue, f32::from(shot.background == Background::Studio)];
+        let buffer = upload(&self.device, &numbers.chain(backdrop).collect::<Vec<_>>(), wgpu::BufferUsages::UNIFORM);
         pipelines::bind_group(&self.device, &self.pipelines.view_layout, vec![buffer.as_entire_binding()])
     }
 }
@@ -244,8 +263,10 @@ impl Prepared<'_> {
                 }
                 coat.is_solid()
             });
-            pass.set_pipeline(&pipelines.ground);
-            pass.draw(0..4, 0..1);
+            if self.has_ground {
+                pass.set_pipeline(&pipelines.ground);
+                pass.draw(0..4, 0..1);
+            }
             pass.set_pipeline(&pipelines.clear);
             self.draw_shapes(pass, |_, coat| coat == Coat::Clear);
             // Squeezed into the nearest depths, signs hide each other rightly and nothing else hides them.
@@ -271,7 +292,10 @@ impl Prepared<'_> {
     }
 }
 
-impl kiss3d::renderer::Renderer3d for Prepared<'_> {
+/// The figures of one of the window's frames.
+pub(super) struct Frame<'a>(pub Vec<Prepared<'a>>);
+
+impl kiss3d::renderer::Renderer3d for Frame<'_> {
     fn render(
         &mut self,
         _: usize,
@@ -279,6 +303,6 @@ impl kiss3d::renderer::Renderer3d for Prepared<'_> {
         pass: &mut wgpu::RenderPass<'_>,
         _: &kiss3d::resource::RenderContext,
     ) {
-        self.draw(pass);
+        self.0.iter().for_each(|figure| figure.draw(pass));
     }
 }

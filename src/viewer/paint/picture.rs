@@ -2,14 +2,17 @@
 
 use std::path::Path;
 
-use image::{ImageEncoder, RgbaImage};
+use color::{AlphaColor, LinearSrgb, PremulColor, Srgb};
+use image::{DynamicImage, RgbaImage, imageops};
 
+use super::canvas::Canvas;
 use super::pipelines::{DEPTH_FORMAT, begin_pass, texture};
-use super::{BACKDROP, Painter, Quality, Shot};
+use super::{Legend, Painter, Quality, Shot, clear_color};
 use crate::diagnostic::Error;
 use crate::files::output::{Existing, write_file};
 use crate::model::Model;
 use crate::scene::Figure;
+use crate::viewer::labels::{Labels, Page};
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 const DRIVER_HELP: &str = "install a Vulkan, Metal or DirectX 12 driver; on Debian or Ubuntu, with or without a GPU: \
@@ -26,20 +29,85 @@ fn driver_failure(cause: impl std::fmt::Display) -> Error {
 }
 
 /// Takes pictures of one model, at the best quality.
-pub(crate) struct Photographer(Painter);
+pub(crate) struct Photographer {
+    painter: Painter,
+    figure: Figure,
+}
+
+/// One figure's share of a picture. Two of them stand side by side.
+pub(in crate::viewer) struct Panel<'a> {
+    pub shot: Shot<'a>,
+    pub size: [u32; 2],
+    pub caption: Option<String>,
+    pub legend: Option<Legend>,
+    /// With the model that has the names.
+    pub labels: Option<&'a Model>,
+}
 
 impl Photographer {
     pub(in crate::viewer) fn new(model: &Model) -> Result<Self, Error> {
         let adapter = find_adapter()?;
         let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(driver_failure)?;
-        let mut painter = Painter::new(device, queue, FORMAT, Quality::FINE, &Figure::new(model, Quality::FINE.detail));
+        let figure = Figure::new(model, Quality::FINE.detail);
+        let mut painter = Painter::new(device, queue, FORMAT, Quality::FINE, &figure);
         painter.set_prints(model);
-        Ok(Photographer(painter))
+        Ok(Photographer { painter, figure })
     }
 
-    pub(in crate::viewer) fn take(&self, shot: &Shot<'_>, size: [u32; 2]) -> Result<RgbaImage, Error> {
-        let Painter { device, queue, .. } = &self.0;
+    /// With the labels of its first view.
+    pub(in crate::viewer) fn take(&self, panels: &[Panel<'_>]) -> Result<(RgbaImage, Labels), Error> {
+        let width = panels.iter().map(|panel| panel.size[0]).sum();
+        let mut whole = RgbaImage::new(width, panels.first().map_or(0, |panel| panel.size[1]));
+        let (mut left, mut first_labels) = (0, None);
+        for panel in panels {
+            let mut picture = self.render(&panel.shot, panel.size)?;
+            let labels = self.annotate(&mut picture, panel);
+            first_labels = first_labels.or(labels);
+            imageops::replace(&mut whole, &picture, left, 0);
+            left += i64::from(panel.size[0]);
+        }
+        Ok((whole, first_labels.unwrap_or_default()))
+    }
+
+    /// Adds the legend, the caption and the labels.
+    fn annotate(
+        &self,
+        picture: &mut RgbaImage,
+        Panel { shot, size, caption, legend, labels }: &Panel<'_>,
+    ) -> Option<Labels> {
+        let [width, height] = size.map(|pixels| pixels as f32);
+        let mut taken = [0.0; 2];
+        if let Some((legend, margin)) = legend.map(|legend| legend.picture_for([width, height])) {
+            imageops::overlay(picture, &legend, (width - legend.width() as f32 - margin) as i64, margin as i64);
+            taken[1] = legend.height() as f32 + margin;
+        }
+        let mut canvas = (caption.is_some() || labels.is_some()).then(|| Canvas::new(*size))??;
+        if let Some(caption) = caption {
+            let text_size = (0.036 * height).min(0.9 * width / super::Lettering::plain(1.0).width(caption));
+            canvas.caption(caption, text_size, [0.5 * width, 0.96 * height], 0.5, shot.background);
+        }
+        let mut first = None;
+        for (model, &(camera, [left, top, width, height])) in
+            labels.iter().flat_map(|model| shot.views.iter().map(move |view| (model, view)))
+        {
+            let page = Page { camera: camera.shifted(shot.steady_position), size: [width, height], taken };
+            let labels = Labels::new(model, shot.scene, &self.figure, page);
+            canvas.labels(&labels, [left, top], shot.background);
+            first.get_or_insert(labels);
+        }
+        let writing = canvas.into_picture();
+        for (pixel, over) in picture.pixels_mut().zip(writing.pixels()).filter(|(_, over)| over.0[3] > 0) {
+            let was_opaque = pixel.0[3] == u8::MAX;
+            image::Pixel::blend(pixel, over);
+            // Blending rounds down.
+            pixel.0[3] = if was_opaque { u8::MAX } else { pixel.0[3] };
+        }
+        first
+    }
+
+    fn render(&self, shot: &Shot<'_>, size: [u32; 2]) -> Result<RgbaImage, Error> {
+        let Painter { device, queue, .. } = &self.painter;
         // Left alone, wgpu panics on a picture that is too large for the device.
         let scopes = [wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Validation]
             .map(|filter| device.push_error_scope(filter));
@@ -54,13 +122,11 @@ impl Photographer {
             mapped_at_creation: false,
         });
 
-        let prepared = self.0.prepare(shot);
+        let prepared = self.painter.prepare(shot);
         let mut encoder = device.create_command_encoder(&Default::default());
-        let [r, g, b] = BACKDROP.map(f64::from);
-        let ops = wgpu::Operations {
-            load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }),
-            store: wgpu::StoreOp::Discard,
-        };
+        let [r, g, b, a] = clear_color(shot.background).map(f64::from);
+        let ops =
+            wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }), store: wgpu::StoreOp::Discard };
         let color =
             wgpu::RenderPassColorAttachment { view: &samples, resolve_target: Some(&resolved), ops, depth_slice: None };
         prepared.draw(&mut begin_pass(&mut encoder, &[Some(color)], &depth));
@@ -83,17 +149,26 @@ impl Photographer {
         let pixels = padded.chunks(row_bytes as usize).flat_map(|row| &row[..4 * size[0] as usize]).copied().collect();
         let mut picture = RgbaImage::from_raw(size[0], size[1], pixels)
             .ok_or_else(|| driver_failure("it returned too few pixels"))?;
-        shot.legend.iter().for_each(|legend| legend.stamp(&mut picture));
+        picture
+            .pixels_mut()
+            .filter(|pixel| (1..u8::MAX).contains(&pixel.0[3]))
+            .for_each(|pixel| pixel.0 = straight(pixel.0));
         Ok(picture)
     }
 }
 
+/// The GPU multiplies a colour by its alpha, in linear light. A PNG has it whole.
+fn straight([red, green, blue, alpha]: [u8; 4]) -> [u8; 4] {
+    let multiplied = AlphaColor::<Srgb>::from_rgba8(red, green, blue, alpha).convert::<LinearSrgb>().components;
+    PremulColor::<LinearSrgb>::new(multiplied).un_premultiply().to_rgba8().to_u8_array()
+}
+
+/// It has an alpha channel only if some of it is clear.
 pub(in crate::viewer) fn save_png(picture: RgbaImage, path: &Path, existing: Existing) -> Result<(), Error> {
-    let opaque = image::DynamicImage::from(picture).into_rgb8();
+    let has_holes = picture.pixels().any(|pixel| pixel.0[3] == 0);
+    let picture = DynamicImage::from(picture);
+    let picture = if has_holes { picture } else { picture.into_rgb8().into() };
     write_file(path, existing, |out| {
-        let encoder = image::codecs::png::PngEncoder::new(out);
-        encoder
-            .write_image(&opaque, opaque.width(), opaque.height(), image::ExtendedColorType::Rgb8)
-            .map_err(std::io::Error::other)
+        picture.write_with_encoder(image::codecs::png::PngEncoder::new(out)).map_err(std::io::Error::other)
     })
 }

@@ -8,6 +8,7 @@ struct View {
     light: vec4<f32>,
     // The ground's height, grid cells per unit, and the grid's shift in cells along x and z.
     ground: vec4<f32>,
+    // Its last part is 1 for a lit floor, and 0 for one that shows only the shadow.
     backdrop: vec4<f32>,
 }
 
@@ -188,6 +189,7 @@ fn shade_ground(ground: Ground) -> @location(0) vec4<f32> {
     let per_pixel = fwidth(cells);
     let lines = saturate(1.0 - abs(fract(cells + 0.5) - 0.5) / per_pixel) * saturate(1.0 - 4.0 * per_pixel);
     let pool = 1.0 - smoothstep(0.0, GROUND_RADIUS, length(ground.position.xz));
-    let floor = vec3(0.105, 0.122, 0.15) * (1.0 + 0.4 * max(lines.x, lines.y)) * mix(0.36, 1.0, lit(ground.position, 0.009));
+    let unshadowed = mix(view.backdrop.rgb, vec3(0.105, 0.122, 0.15) * (1.0 + 0.4 * max(lines.x, lines.y)), view.backdrop.a);
+    let floor = unshadowed * mix(mix(0.7, 0.36, view.backdrop.a), 1.0, lit(ground.position, 0.009));
     return vec4(mix(view.backdrop.rgb, floor, pool * pool), 1.0);
 }

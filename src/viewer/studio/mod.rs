@@ -2,26 +2,40 @@
 //!
 //! [`Studio`] is a front over its `parts`. The files beside this one hold the actions that involve several of them.
 
-mod dropping;
+mod building;
+mod edits;
+mod jobs;
+mod opening;
 mod parts;
 mod physics;
+mod plots;
 mod pointer;
+mod recovery;
 mod reload;
+mod rewrite;
 mod saving;
 #[cfg(test)]
 mod tests;
+mod what_if;
 
+use super::presentation::{Dressing, Presentation};
 use crate::diagnostic::Error;
 use crate::geometry::Vec3;
 use crate::model::{Model, Pose};
 use crate::project::Project;
-use crate::scene::{Part, Scene, SceneOptions, Stage};
+use crate::scene::{Part, Scene, SceneOptions, Show, Skin, Stage};
 use crate::state::State;
-use parts::Showing;
-use parts::{Drivers, Editing, KeyPoses, Live, Playhead, TICK, UserInput};
-pub(super) use parts::{Effort, History, Moment, Recording, SPEEDS, take_path};
+pub(super) use building::Aim;
+use jobs::Finish;
+pub(super) use opening::Opened;
+pub(crate) use parts::Origin;
+use parts::{Drivers, Editing, Job, KeyPoses, Live, Playhead, Showing, TICK, UserInput};
+pub(super) use parts::{Effort, Handle, Handles, History, Moment, Recording, SPEEDS, Tool, take_path};
 pub(super) use physics::Physics;
-pub(crate) use reload::Origin;
+pub(super) use plots::{PlotKind, Plots};
+pub(super) use recovery::Recovery;
+pub(super) use rewrite::sequence::{DopeSheet, Mark};
+use what_if::Experiment;
 
 /// A line for the user about what just happened.
 pub(super) struct Notice {
@@ -32,10 +46,15 @@ pub(super) struct Notice {
 pub(super) struct Studio {
     pub project: Project,
     pub origin: Origin,
+    pub opened: Opened,
     /// Counts loads, so that what is derived from the project can tell when it is stale.
     pub revision: u64,
     /// The same for the sequences, which stored poses change too.
     pub sequence_revision: u64,
+    /// The same for the bones' meshes, which a drag changes too.
+    pub shape_revision: u64,
+    /// The files that the studio itself has just saved, which then need no reload.
+    pub just_saved: Vec<std::path::PathBuf>,
     /// Why the files on disk are not what is shown.
     pub load_error: Option<Error>,
     pub notice: Option<Notice>,
@@ -51,6 +70,10 @@ pub(super) struct Studio {
     pub effort: Effort,
     pub showing: Showing,
     pub physics: Physics,
+    pub presentation: Presentation,
+    pub experiment: Experiment,
+    pub plots: Plots,
+    pub jobs: Vec<Job<Finish>>,
     state: State,
 }
 
@@ -63,8 +86,11 @@ impl Studio {
             state: project.model.state(),
             project,
             origin,
+            opened: Opened::default(),
             revision: 0,
             sequence_revision: 0,
+            shape_revision: 0,
+            just_saved: Vec::new(),
             load_error: None,
             notice: None,
             selected: None,
@@ -78,6 +104,10 @@ impl Studio {
             showing: Showing::default(),
             effort: Effort::default(),
             physics: Physics::default(),
+            presentation: Presentation::default(),
+            experiment: Experiment::default(),
+            plots: Plots::default(),
+            jobs: Vec::new(),
         };
         studio.advance(0.0);
         studio
@@ -92,20 +122,28 @@ impl Studio {
         self.model().last_pose(&self.state)
     }
 
-    /// Of that pose, with its loads if they are shown.
-    pub fn scene(&self, options: SceneOptions) -> Scene {
-        let (show, skin) = self.showing.now(self.model());
-        let mut scene = Scene::new(self.pose(), Some(&self.live.particles), show.limit(options));
-        self.effort.loads().into_iter().for_each(|loads| scene.show_loads(self.pose(), loads));
-        skin.into_iter().for_each(|skin| scene.show_skin(skin, show, self.pose(), self.effort.loads()));
-        scene
+    pub fn shown(&self) -> (Show, Option<&Skin>) {
+        self.showing.now(self.model(), self.revision)
+    }
+
+    /// Of that pose, with its loads if they are shown. A what-if's figure follows it.
+    pub fn scenes(&self, options: SceneOptions) -> Vec<Scene> {
+        let (show, skin) = self.shown();
+        let mut only = self.presentation.muscles(self.model());
+        // Other muscles would hide the bones that the pointer aims at.
+        if let Tool::Reattach(muscle) = self.editing.tool {
+            only = vec![muscle];
+        }
+        let (dressing, loads) = (Dressing { options, show, skin, only: &only }, self.effort.loads());
+        let changed = self.what_if().map(|what_if| dressing.changed_scene(what_if, loads.is_some()));
+        [dressing.scene(self.pose(), Some(&self.live.particles), loads)].into_iter().chain(changed).collect()
     }
 
     /// Lets time pass and poses the rig. Returns whether anything is still on the move.
     pub fn advance(&mut self, seconds: f64) -> bool {
-        if let Err(error) = self.showing.prepare(&self.project.model, self.revision) {
-            self.tell(Err(error));
-        }
+        self.finish_jobs(std::time::Duration::ZERO);
+        self.prepare_skin();
+        self.prepare_sheet();
         self.prepare_dynamics();
         let is_moving = match (&self.physics.body, self.recording.is_running()) {
             (Some(_), _) => self.simulate_for(seconds),
@@ -126,6 +164,8 @@ impl Studio {
             self.tell(Err(error));
         }
         self.history.add(seconds, is_moving, &self.state.kinematics, self.effort.loads());
+        self.update_what_if();
+        self.update_plot();
         is_moving
     }
 
@@ -174,8 +214,10 @@ impl Studio {
 
     pub fn tell(&mut self, outcome: Result<String, Error>) {
         let is_failure = outcome.is_err();
-        let text = outcome
-            .unwrap_or_else(|error| format!("{}: {}", error.diagnostics()[0].message(), error.diagnostics()[0].help()));
+        let text = outcome.unwrap_or_else(|error| {
+            let first = error.diagnostics().iter().find(|own| own.is_error()).unwrap_or(&error.diagnostics()[0]);
+            format!("{}: {}", first.message(), first.help())
+        });
         self.notice = Some(Notice { text, is_failure });
     }
 }

@@ -107,10 +107,9 @@ impl Studio {
         }
         let was_on = self.physics.body.is_some();
         self.end_dynamics();
+        let is_otherwise_engaged = self.editing.is_on || self.recording.is_running() || self.what_if().is_some();
         let own_mode = self.playhead.sequence().and_then(|sequence| sequence.starting_mode());
-        let Some(mode) =
-            self.physics.chosen.or(own_mode).filter(|_| !self.editing.is_on && !self.recording.is_running())
-        else {
+        let Some(mode) = self.physics.chosen.or(own_mode).filter(|_| !is_otherwise_engaged) else {
             return;
         };
         let has_a_story = self.playhead.sequence().is_none_or(|sequence| sequence.needs_dynamics());

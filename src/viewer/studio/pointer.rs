@@ -1,9 +1,9 @@
-//! What the pointer does in a view: it holds props, spins hinges, poses limbs and drags muscles' points.
+//! What the pointer does in a view: it holds props, spins hinges, poses limbs and drags handles.
 
 use super::Studio;
-use super::parts::Spin;
+use super::parts::{Handle, Spin};
+use super::rewrite::Rewrite;
 use crate::geometry::Vec3;
-use crate::kinematics::MuscleId;
 use crate::model::Pose;
 use crate::scene::Part;
 use crate::secondary::ObjectId;
@@ -62,33 +62,32 @@ impl Studio {
         self.shove(direction);
     }
 
-    /// In edit mode, takes hold of point `index` of a muscle's path.
-    pub fn begin_drag(&mut self, muscle: MuscleId, index: usize) {
-        self.editing.begin_drag(Pose { model: &self.project.model, state: &self.state }, muscle, index);
+    /// In edit mode only.
+    pub fn begin_drag(&mut self, handle: Handle) {
+        self.editing.begin_drag(Pose { model: &self.project.model, state: &self.state }, handle);
     }
 
-    /// Shows the rig with the held point at `position`.
-    pub fn drag_to(&mut self, position: Vec3) {
-        if let Some(model) = self.editing.preview(position) {
+    /// Shows the rig with the held handle at `position`, as seen from `eye`.
+    pub fn drag_to(&mut self, position: Vec3, eye: Vec3) {
+        if let Some(model) = self.editing.preview(position, eye, &mut self.origin.files(&[])) {
+            self.shape_revision += u64::from(self.editing.is_reshaping());
             self.project.model = model;
             self.effort.forget();
         }
     }
 
     pub fn cancel_drag(&mut self) {
+        self.shape_revision += u64::from(self.editing.is_reshaping());
         if let Some(original) = self.editing.end_drag() {
             self.project.model = original;
             self.effort.forget();
         }
     }
 
-    /// Saves the skeleton, if the point has moved.
+    /// Saves the skeleton, if the handle has moved.
     pub fn finish_drag(&mut self) {
         let after = self.model().source().text.clone();
         self.cancel_drag();
-        let before = self.model().source().text.clone();
-        if before != after {
-            self.change_file("Saved", |editor, path| editor.save(path, before, after));
-        }
+        self.edit_files(Ok(vec![Rewrite::new(self.model().source(), after)]));
     }
 }

@@ -1,64 +1,12 @@
 //! Loading the files again, while all else stays as it is.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-
 use super::Studio;
-use super::parts::{History, Live, Renames};
+use super::parts::{History, Live, Renames, Tool};
 use crate::diagnostic::Error;
-use crate::files::Files;
-use crate::loads::{LoadOptions, Request};
+use crate::loads::LoadOptions;
 use crate::model::Model;
 use crate::project::Project;
 use crate::scene::{Part, Stage};
-use crate::sequence::ClipOptions;
-
-/// Where a project came from, to load it again.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Origin {
-    /// As given on the command line; none for the built-in demo.
-    pub paths: Vec<PathBuf>,
-    pub in_place: bool,
-    pub clips: ClipOptions,
-    /// The flags for loads. Its weights are only the first ones: from then on, the studio keeps them.
-    pub request: Request,
-    /// Every file that the last load read or looked for.
-    pub watched: BTreeSet<PathBuf>,
-}
-
-impl Origin {
-    /// `files` has just loaded `paths`.
-    pub fn new(paths: Vec<PathBuf>, in_place: bool, files: &Files) -> Origin {
-        Origin {
-            paths,
-            in_place,
-            clips: ClipOptions::new(),
-            request: Request::default(),
-            watched: files.paths_read().map(Path::to_owned).collect(),
-        }
-    }
-
-    /// Where new sequences are offered a name.
-    pub fn folder(&self) -> &Path {
-        self.paths.last().and_then(|path| path.parent()).unwrap_or(Path::new(""))
-    }
-
-    pub(super) fn load(&mut self) -> Result<(Project, LoadOptions), Error> {
-        let mut files = Files::on_disk();
-        let request = Request { weights: Vec::new(), ..self.request.clone() };
-        let outcome = Project::load_with(&self.paths, &self.clips, &mut files).and_then(|mut project| {
-            request.read_for_showing(&mut project, &mut files).map(|options| (project, options))
-        });
-        // A broken sequence no longer names its skeleton, which must stay watched all the same.
-        if outcome.is_ok() {
-            self.watched.clear();
-        }
-        self.watched.extend(files.paths_read().map(Path::to_owned));
-        let (mut project, options) = outcome?;
-        project.set_in_place(self.in_place);
-        Ok((project, options))
-    }
-}
 
 impl Studio {
     /// Reads the files again. If they are broken, the last good rig stays.
@@ -69,7 +17,7 @@ impl Studio {
         }
     }
 
-    fn adopt(&mut self, project: Project, options: LoadOptions) {
+    pub(super) fn adopt(&mut self, project: Project, options: LoadOptions) {
         let old = std::mem::replace(&mut self.project, project).model;
         let renames = Renames::between(&old, &self.project.model);
         self.key_poses.rename(&renames);
@@ -78,6 +26,12 @@ impl Studio {
             take.rename(&renames);
         }
         self.editing.end_drag();
+        self.editing.tool = match self.editing.tool {
+            Tool::Reattach(_) => Tool::Select,
+            Tool::Muscle(_) => Tool::Muscle(None),
+            other => other,
+        };
+        self.presentation.only.iter_mut().for_each(|name| *name = renames.controls.apply(name));
         self.project.sequences.extend(self.key_poses.to_sequence(&self.project.model));
         self.playhead.reopen(&self.project, self.playhead.position());
 
@@ -93,6 +47,7 @@ impl Studio {
         self.load_error = None;
         self.revision += 1;
         self.sequence_revision += 1;
+        self.shape_revision += 1;
 
         let missing = Vec::from_iter(self.key_poses.missing_names(model)).join("`, `");
         self.tell(match missing.as_str() {
@@ -102,6 +57,7 @@ impl Studio {
                 "they play without that until it is back",
             )),
         });
+        self.rebuild_what_if();
         self.advance(0.0);
     }
 }

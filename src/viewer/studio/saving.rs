@@ -1,14 +1,15 @@
-//! What ends in a file: takes, stored poses, edits of the skeleton, and exports.
+//! What ends in a file: takes, stored poses, a skeleton or a sequence under a new name, and exports.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Studio;
-use super::parts::{Editor, KeyPoses, Performance, Recording, Take, take_path};
+use super::parts::{KeyPoses, Performance, Recording, Take, take_path};
+use super::rewrite::paths;
 use crate::diagnostic::Error;
-use crate::export::Export;
+use crate::export::{Export, ExportFormat};
 use crate::files::Files;
-use crate::files::output::{Existing, unused_path, write_file};
-use crate::import::is_foreign_model;
+use crate::files::output::{Existing, write_file};
+use crate::model::Import;
 use crate::project::Project;
 use crate::sequence::play;
 
@@ -33,7 +34,7 @@ impl Studio {
         if self.project.skeleton_path.as_ref().is_some_and(|skeleton| files.is_same_file(skeleton, &path)) {
             return Err(Error::new("that is the skeleton's own file", "choose another name for the take"));
         }
-        let skeleton = self.project.skeleton_path.as_ref().map(|skeleton| files.relative_path(skeleton, &path));
+        let skeleton = self.skeleton_on_disk().map(|skeleton| files.relative_path(skeleton, &path));
         let text = match performance {
             Performance::Recorded(take) => take.to_toml(skeleton.as_deref()),
             Performance::Keyed { .. } => self.key_poses.to_toml(self.model(), skeleton.as_deref(), 0.0),
@@ -86,48 +87,67 @@ impl Studio {
         }
     }
 
-    pub fn toggle_editing(&mut self) {
-        match self.project.skeleton_path.as_deref() {
-            None => self.tell(Err(Error::new("the built-in demo has no file to edit", "open one with `sinew view`"))),
-            Some(path) if is_foreign_model(path) => {
-                self.tell(Err(Error::new(
-                    "only a skeleton file can be edited",
-                    "convert this model with `sinew import`",
-                )));
-            }
-            Some(_) => {
-                self.editing.is_on ^= true;
-                self.physics.restart();
-                self.playhead.is_playing &= !self.editing.is_on;
-            }
+    fn skeleton_on_disk(&self) -> Option<&Path> {
+        self.project.skeleton_path.as_deref().filter(|path| !self.origin.is_draft(path))
+    }
+
+    /// From then on, edits go to the new file. Another program's model is converted.
+    pub fn save_skeleton_as(&mut self, path: &Path) -> Result<(), Error> {
+        let old = PathBuf::from(&self.model().source().name);
+        let text = match self.has_skeleton_file() {
+            true => paths::moved(self.model().source(), path, None)?,
+            false => Import::read(&old, None, &mut Files::on_disk())?.to_toml(path),
+        };
+        self.name_skeleton();
+        self.save_as(&old, path, &text)
+    }
+
+    /// The one that is playing.
+    pub fn save_sequence_as(&mut self, path: &Path) -> Result<(), Error> {
+        let no_file = || Error::new("no sequence file is playing", "`sinew fit` makes one from a recording");
+        let source = self.playhead.sequence().and_then(|sequence| sequence.file.clone()).ok_or_else(no_file)?;
+        let unsaved = || Error::new("the skeleton has no file for this sequence to name", "save the skeleton first");
+        let text = paths::moved(&source, path, Some(self.skeleton_on_disk().ok_or_else(unsaved)?))?;
+        self.save_as(Path::new(&source.name), path, &text)
+    }
+
+    pub fn refuse_if_open(&self, path: &Path) -> Result<(), Error> {
+        let files = Files::on_disk();
+        if self.origin.watched.iter().any(|open| files.is_same_file(open, path)) {
+            return Err(Error::new(
+                format!("{} is open, and has every edit already", path.display()),
+                "choose another name",
+            ));
         }
+        Ok(())
     }
 
-    pub fn undo(&mut self) {
-        self.change_file("Undid an edit of", Editor::undo);
-    }
-
-    pub fn redo(&mut self) {
-        self.change_file("Redid an edit of", Editor::redo);
-    }
-
-    pub(super) fn change_file(&mut self, verb: &str, change: impl FnOnce(&mut Editor, &Path) -> Result<(), Error>) {
-        let Some(path) = self.project.skeleton_path.clone() else { return };
-        let outcome = change(&mut self.editing.editor, &path);
-        if outcome.is_ok() {
-            self.reload();
-        }
-        self.tell(outcome.map(|()| format!("{verb} {}", path.display())));
+    /// The user has agreed to replace a file of that name.
+    fn save_as(&mut self, old: &Path, path: &Path, text: &str) -> Result<(), Error> {
+        self.refuse_if_open(path)?;
+        write_file(path, Existing::Replace, |out| out.write_all(text.as_bytes()))?;
+        self.origin.paths.iter_mut().filter(|own| *own == old).for_each(|own| *own = path.to_owned());
+        self.origin.drafts.remove(old);
+        self.editing.editor.follow(old, path);
+        self.reload();
+        Ok(())
     }
 
     /// Every sequence as a clip of one .glb, under the next free name in the current folder.
-    pub fn export(&self) -> Result<String, Error> {
-        let Project { model, sequences, .. } = &self.project;
+    pub fn export(&mut self) {
+        let Project { model, sequences, .. } = self.project.clone();
         let stem = Path::new(&model.source().name).file_stem().unwrap_or_default().to_string_lossy();
-        let path = unused_path(Path::new(""), &stem, "glb");
-        let export = Export::new(model, sequences);
-        let export = if self.effort.is_shown { export.activations(self.effort.options()) } else { export };
-        export.save_unless(&path, Existing::Keep)?;
-        Ok(format!("Exported {}", path.display()))
+        let path = self.unused_path(&stem, "glb");
+        let effort = self.effort.is_shown.then(|| self.effort.options().clone());
+        self.start_saving(&path.clone(), move |progress| {
+            let (tell, mut bytes) = (|done, count| drop(progress(done, count)), Vec::new());
+            let export = Export::new(&model, &sequences).on_progress(&tell);
+            effort
+                .as_ref()
+                .map_or(export, |options| export.activations(options))
+                .write(ExportFormat::Glb, &mut bytes)?;
+            progress(1, 1)?;
+            write_file(&path, Existing::Keep, |out| out.write_all(&bytes))
+        });
     }
 }

@@ -21,8 +21,9 @@ const FIRST_KILOGRAMS: f64 = 5.0;
 pub(super) struct LegendCard(Option<((Legend, f32), TextureHandle)>);
 
 impl LegendCard {
-    pub fn show(&mut self, ui: &Ui, area: Rect, studio: &Studio) {
-        let Some(loads) = studio.effort.loads() else { return };
+    /// Returns how far down the area it reaches.
+    pub fn show(&mut self, ui: &Ui, area: Rect, studio: &Studio) -> f32 {
+        let Some(loads) = studio.effort.loads() else { return 0.0 };
         let key @ (legend, scale) = (Legend::of(loads), ui.ctx().pixels_per_point());
         self.0.take_if(|(own, _)| *own != key);
         let (_, texture) = self.0.get_or_insert_with(|| {
@@ -36,10 +37,12 @@ impl LegendCard {
         let place = Align2::RIGHT_TOP.align_size_within_rect(texture.size_vec2() / scale, area.shrink(10.0));
         let painter = ui.painter_at(area);
         painter.image(texture.id(), place, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
+        let loads = studio.what_if().and_then(|what_if| what_if.loads()).unwrap_or(loads);
         if let Some(doubt) = loads.doubt_about_reserves(studio.model()) {
             let (corner, font) = (place.right_bottom() + vec2(-2.0, 5.0), egui::FontId::proportional(12.5));
             painter.text(corner, Align2::RIGHT_TOP, doubt.message().replace('`', ""), font, SELECTED);
         }
+        place.bottom() - area.top()
     }
 }
 
@@ -57,12 +60,11 @@ pub(super) fn ranking(ui: &mut Ui, studio: &mut Studio) {
         let (text, figure) = text.translate(vec2(2.0, 0.0)).split_left_right_at_x(text.right() - 28.0);
         theme::text_in(ui, text, Align2::LEFT_CENTER, name, if part == studio.selected { SELECTED } else { TEXT });
         theme::text_in(ui, figure, Align2::RIGHT_CENTER, &format!("{activation:.2}"), TEXT);
-        let [red, green, blue] = effort_color(activation).0.map(|channel| (255.0 * channel) as u8);
         theme::bar(
             ui,
             bar.shrink2(vec2(0.0, 5.5)),
             [0.0, place_on_scale(activation)],
-            Color32::from_rgb(red, green, blue),
+            theme::color32(effort_color(activation)),
         );
         clicked = part.filter(|_| response.clicked()).or(clicked);
     }

@@ -2,29 +2,45 @@
 
 use kiss3d::egui::{RichText, ScrollArea, Slider, Ui};
 
-use super::effort;
 use super::list::coordinate_row;
 use super::plots::{plot, plot_coordinate};
 use super::theme::{MUSCLE, SELECTED, facts, faint, heading};
+use super::{building, effort, what_if};
 use crate::diagnostic::Label;
-use crate::kinematics::{BoneId, CoordinateId, MuscleId, Unit};
+use crate::geometry::Vec3;
+use crate::kinematics::{BoneId, CoordinateId, MuscleId};
 use crate::scene::Part;
 use crate::spec::text::number;
 use crate::viewer::studio::Studio;
 
-pub(super) fn show(ui: &mut Ui, studio: &mut Studio, part: Part) {
-    let clicked = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match part {
-        Part::Muscle(id) => {
-            title(ui, studio, studio.model().controls.muscle_label(id));
-            strength(ui, studio, id);
-            muscle(ui, studio, id)
+/// `towards_eye` is what a new hinge turns about.
+pub(super) fn show(ui: &mut Ui, studio: &mut Studio, towards_eye: Vec3) {
+    let clicked = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        let revision = studio.revision;
+        match studio.selected? {
+            part @ Part::Muscle(id) => {
+                title(ui, studio, studio.model().controls.muscle_label(id));
+                if studio.editing.is_on {
+                    building::name_field(ui, studio, part);
+                } else if studio.physics.body.is_some() {
+                    strength(ui, studio, id);
+                } else {
+                    what_if::buttons(ui, studio, id);
+                }
+                // After an edit, the id may mean another part.
+                (studio.revision == revision).then(|| muscle(ui, studio, id))?
+            }
+            Part::Bone(id) => {
+                title(ui, studio, &studio.model().skeleton.bones[id.0].label);
+                if studio.editing.is_on {
+                    building::bone_settings(ui, studio, id, towards_eye);
+                } else {
+                    effort::of_bone(ui, studio, id);
+                }
+                (studio.revision == revision).then(|| bone(ui, studio, id))?
+            }
+            Part::Object(_) | Part::Skin(_) | Part::Scenery => None,
         }
-        Part::Bone(id) => {
-            title(ui, studio, &studio.model().skeleton.bones[id.0].label);
-            effort::of_bone(ui, studio, id);
-            bone(ui, studio, id)
-        }
-        Part::Object(_) | Part::Skin(_) | Part::Scenery => None,
     });
     studio.selected = clicked.inner.or(studio.selected);
 }
@@ -51,7 +67,7 @@ fn strength(ui: &mut Ui, studio: &mut Studio, id: MuscleId) {
     let mut percent = 100.0 * studio.physics.strengths.get(name).copied().unwrap_or(1.0);
     ui.spacing_mut().slider_width = 110.0;
     let slider = Slider::new(&mut percent, 0.0..=100.0).integer().suffix("%").text("strength");
-    if studio.physics.body.is_some() && ui.add(slider).changed() {
+    if ui.add(slider).changed() {
         studio.set_strength(id, percent / 100.0);
     }
 }
@@ -93,10 +109,7 @@ fn muscle(ui: &mut Ui, studio: &Studio, id: MuscleId) -> Option<Part> {
     heading(ui, "Moment arms");
     let arms = pose.moment_arms().into_iter().filter(|arm| arm.0 == id).map(|(_, coordinate, arm)| {
         let coordinate = &model.skeleton.coordinates[coordinate.0];
-        [
-            coordinate.name.clone(),
-            if coordinate.unit == Unit::Angle { millimetres(arm) } else { format!("{arm:.2} m/m") },
-        ]
+        [coordinate.name.clone(), coordinate.unit.show_moment_arm(arm)]
     });
     facts(ui, "arms", arms);
 

@@ -3,10 +3,10 @@
 use kiss3d::egui::{self, Align2, Rect, Response, ScrollArea, Sense, Stroke, TextEdit, Ui, vec2};
 
 use super::theme::{self, FAINT, JOINT, MUSCLE, RAISED, SELECTED, TEXT, WELL};
-use super::{Interface, effort};
+use super::{Interface, effort, what_if};
 use crate::contraction::ControlId;
 use crate::kinematics::Coordinate;
-use crate::scene::Part;
+use crate::scene::{Part, Show};
 use crate::viewer::studio::Studio;
 
 pub(super) const ROW_HEIGHT: f32 = 19.0;
@@ -18,6 +18,7 @@ enum Tab {
     Muscles,
     Coordinates,
     Physics,
+    WhatIf,
 }
 
 #[derive(Default)]
@@ -25,18 +26,30 @@ pub(super) struct List {
     pub wants_focus: bool,
     search: String,
     tab: Tab,
+    had_a_what_if: bool,
 }
 
 impl Interface {
     pub(super) fn list(&mut self, ui: &mut Ui, studio: &mut Studio) {
+        let has_a_what_if = studio.what_if().is_some();
+        if std::mem::replace(&mut self.list.had_a_what_if, has_a_what_if) != has_a_what_if {
+            self.list.tab = if has_a_what_if { Tab::WhatIf } else { Tab::Muscles };
+        }
         ui.add_space(5.0);
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             ui.selectable_value(&mut self.list.tab, Tab::Muscles, "Muscles");
             ui.selectable_value(&mut self.list.tab, Tab::Coordinates, "Coordinates");
             if !studio.model().secondary.is_empty() {
                 ui.selectable_value(&mut self.list.tab, Tab::Physics, "Physics");
             }
+            if has_a_what_if {
+                ui.selectable_value(&mut self.list.tab, Tab::WhatIf, "What if");
+            }
         });
+        if self.list.tab == Tab::WhatIf {
+            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| what_if::comparison(ui, studio));
+            return;
+        }
         if self.list.tab == Tab::Physics {
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.physics_tab(ui, studio));
             return;
@@ -54,6 +67,14 @@ impl Interface {
         });
         if std::mem::take(&mut self.list.wants_focus) {
             field.inner.request_focus();
+        }
+        if !studio.presentation.only.is_empty() {
+            ui.horizontal(|ui| {
+                ui.label(theme::faint(format!("Showing {}", studio.presentation.muscles(studio.model()).len())));
+                if ui.button("Show all").clicked() {
+                    studio.presentation.only.clear();
+                }
+            });
         }
         let search = self.list.search.to_lowercase();
         let is_found = |name: &str| search.split_whitespace().all(|word| name.to_lowercase().contains(word));
@@ -115,6 +136,14 @@ fn control_row(ui: &mut Ui, studio: &mut Studio, id: ControlId) {
         theme::text_in(ui, cap, Align2::CENTER_CENTER, &key.to_string(), if is_held { WELL } else { TEXT });
         name.min.x += 22.0;
     }
+    let eye = name.split_left_right_at_x(name.right() - 18.0).1;
+    let is_shown_alone = studio.presentation.only.contains(&control.label.name);
+    let eye_response = ui.interact(eye, response.id.with("eye"), Sense::click());
+    if is_shown_alone || response.contains_pointer() {
+        let color = if is_shown_alone || eye_response.hovered() { SELECTED } else { FAINT };
+        theme::text_in(ui, eye, Align2::CENTER_CENTER, "👁", color);
+        name.max.x = eye.left() - 2.0;
+    }
     let is_selected = part.is_some() && part == studio.selected;
     theme::text_in(
         ui,
@@ -139,6 +168,13 @@ fn control_row(ui: &mut Ui, studio: &mut Studio, id: ControlId) {
     ui.painter().circle(knob, if slider.hovered() { 5.5 } else { 4.0 }, FAINT, Stroke::new(1.0, WELL));
     if response.clicked() && part.is_some() {
         studio.selected = part;
+    }
+    if eye_response.on_hover_text("Show only the muscles that have an eye").clicked() {
+        studio.presentation.only.retain(|name| *name != control.label.name);
+        studio.presentation.only.extend((!is_shown_alone).then(|| control.label.name.clone()));
+        if studio.showing.now(model, studio.revision).0 == Show::Skin {
+            studio.showing.choose(Some(Show::Muscles));
+        }
     }
     if let Some(description) = &control.label.description {
         response.on_hover_text(description);

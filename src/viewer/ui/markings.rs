@@ -1,11 +1,14 @@
 //! What is written and drawn over a view: names, pins, and the particles with their constraints.
 
-use kiss3d::egui::{Color32, FontId, Rect, Stroke, Ui, vec2};
+use kiss3d::egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, Ui, Vec2, vec2};
 
-use super::theme::{JOINT, MUSCLE, SELECTED, TEXT, WELL};
+use super::theme::{JOINT, MUSCLE, SELECTED, TEXT, WELL, color32};
 use super::viewport::View;
 use crate::geometry::Vec3;
-use crate::scene::SceneOptions;
+use crate::scene::{Figure, Scene};
+use crate::viewer::film::caption;
+use crate::viewer::labels::{Labels, Page};
+use crate::viewer::presentation::Background;
 use crate::viewer::studio::Studio;
 
 /// More lines than this are a blur, and slow to draw, so only some are shown.
@@ -13,32 +16,42 @@ const MAX_SPRINGS: usize = 12_000;
 /// The strain at which a spring has its full colour.
 const FULL_STRAIN: f64 = 0.15;
 
-/// Names the parts, nearest first, leaving out any name that would cover another.
-pub(super) fn label_parts(ui: &Ui, view: View, studio: &Studio, options: SceneOptions) {
-    let pose = studio.pose();
-    let muscles =
-        pose.model.muscles().filter(|_| options.muscles).map(|(id, name)| (name, Vec3::from(pose.belly(id).center)));
-    let middle = |id| 0.5 * (Vec3::from(pose.bone(id).start) + Vec3::from(pose.bone(id).end));
-    let parts: Vec<_> =
-        muscles.chain(pose.model.bones().filter(|_| options.bones).map(|(id, name)| (name, middle(id)))).collect();
-
-    let mut seen: Vec<_> = parts.iter().filter_map(|(name, at)| Some((*name, view.project(at)?))).collect();
-    seen.sort_by(|a, b| a.1.1.total_cmp(&b.1.1));
-    let (painter, mut taken) = (ui.painter_at(view.area), Vec::<Rect>::new());
-    for (name, (at, _)) in seen {
-        let text = painter.layout_no_wrap(name.to_owned(), FontId::proportional(11.0), TEXT);
-        // Each name stands on the side of its dot that is away from the middle.
-        let side = if at.x < view.area.center().x { -1.0 } else { 1.0 };
-        let plate =
-            Rect::from_center_size(at + vec2(side * (0.5 * text.size().x + 16.0), 0.0), text.size() + vec2(6.0, 1.0));
-        if taken.iter().all(|other| !other.intersects(plate)) {
-            painter.line_segment([at, at + vec2(side * 14.0, 0.0)], Stroke::new(1.0, TEXT));
-            painter.circle_filled(at, 2.0, TEXT);
-            painter.rect_filled(plate, 3.0, WELL.gamma_multiply(0.85));
-            painter.galley(plate.min + vec2(3.0, 0.5), text, TEXT);
-            taken.push(plate);
+/// `taken` is the height of what the view has in its upper right corner.
+pub(super) fn label_parts(ui: &Ui, view: View, studio: &Studio, (scene, figure): (&Scene, &Figure), taken: f32) {
+    let page = Page { camera: view.camera, size: view.area.size().into(), taken: [0.0, taken] };
+    let Labels { labels, text_size, .. } = Labels::new(studio.model(), scene, figure, page);
+    let (painter, background) = (ui.painter_at(view.area), studio.presentation.background);
+    let (ink, halo) = (color32(background.ink()), color32(background.paper()).gamma_multiply(0.55));
+    let placed = |pixel: [f32; 2]| view.area.min + Vec2::from(pixel);
+    for (color, width) in [(halo, 2.4), (ink, 1.2)] {
+        for label in &labels {
+            painter.line_segment([label.elbow, label.spot].map(placed), Stroke::new(width, color));
+            painter.circle_filled(placed(label.spot), 1.2 + width, color);
         }
     }
+    for label in labels {
+        let (anchor, gap) =
+            if label.is_on_the_left { (Align2::RIGHT_CENTER, -5.0) } else { (Align2::LEFT_CENTER, 5.0) };
+        // egui sizes letters by their em, which is about this much of a line.
+        write(&painter, label.text, 0.9 * text_size, (placed(label.elbow) + vec2(gap, 0.0), anchor), background);
+    }
+}
+
+/// "Before" or "After", in a what-if.
+pub(super) fn caption_figure(ui: &Ui, view: View, studio: &Studio, figure: usize) {
+    if let Some(what_if) = studio.what_if() {
+        let place = (view.area.left_top() + vec2(12.0, 10.0), Align2::LEFT_TOP);
+        let text = if studio.effort.is_shown && figure == 1 { "After".to_owned() } else { caption(what_if, figure) };
+        write(&ui.painter_at(view.area), text, 14.0, place, studio.presentation.background);
+    }
+}
+
+/// On a plate, so that it reads over the figure too.
+fn write(painter: &Painter, text: String, size: f32, (at, anchor): (Pos2, Align2), background: Background) {
+    let laid_out = painter.layout_no_wrap(text, FontId::proportional(size), color32(background.ink()));
+    let place = anchor.anchor_size(at, laid_out.size());
+    painter.rect_filled(place.expand2(vec2(2.0, 0.0)), 2.0, color32(background.paper()).gamma_multiply(0.75));
+    painter.galley(place.min, laid_out, TEXT);
 }
 
 /// Each pin, and a thread from the held point to the pointer.

@@ -2,16 +2,18 @@
 
 use annotate_snippets::Renderer;
 use kiss3d::egui::{
-    self, Align2, Area, Color32, Context, Frame, Grid, Id, Label, Rect, RichText, ScrollArea, Ui, Window, vec2,
+    self, Align2, Area, Color32, Context, Frame, Grid, Id, Label, ProgressBar, Rect, RichText, ScrollArea, Ui, Window,
+    vec2,
 };
 
-use super::theme::{FAILURE, SELECTED, TEXT, WELL, faint};
+use super::theme::{FAILURE, JOINT, SELECTED, TEXT, WELL, faint};
 use crate::diagnostic::{Diagnostic, render_all};
 use crate::dynamics::Dynamics;
 use crate::files::output::Existing;
+use crate::scene::Part;
 use crate::spec::sequence::DynamicsMode;
 use crate::viewer::keyboard::SHORTCUTS;
-use crate::viewer::studio::{Notice, Recording, Studio, take_path};
+use crate::viewer::studio::{Notice, Recording, Studio, Tool, take_path};
 
 const MARGIN: f32 = 10.0;
 
@@ -31,9 +33,7 @@ pub(super) fn status(context: &Context, area: Rect, studio: &Studio, notice: Opt
         }
         _ if let Some(miss) = &studio.input.posing.miss => (miss.clone(), SELECTED),
         (Some(notice), _) => (notice.text.clone(), if notice.is_failure { FAILURE } else { TEXT }),
-        _ if studio.editing.is_on => {
-            ("Edit mode: select a muscle and drag its points. Each drag saves the file.".to_owned(), SELECTED)
-        }
+        _ if let Some(hint) = tool_hint(studio) => (hint.to_owned(), SELECTED),
         _ if studio.input.posing.is_posed() => {
             ("Posed by hand. Ctrl+K stores it, a right click pins a point, and Home lets go.".to_owned(), TEXT)
         }
@@ -43,6 +43,40 @@ pub(super) fn status(context: &Context, area: Rect, studio: &Studio, notice: Opt
     card(context, "status", area, Align2::LEFT_BOTTOM, color.gamma_multiply(0.4), |ui| {
         ui.colored_label(color, text);
     });
+}
+
+fn tool_hint(studio: &Studio) -> Option<&'static str> {
+    Some(match (studio.editing.tool, studio.selected) {
+        (Tool::Select, _) if !studio.editing.is_on => return None,
+        (Tool::Select, None) => "Edit mode: click a bone or a muscle for its handles. Each edit is saved at once.",
+        (Tool::Select, _) => "Drag a handle. Each edit is saved at once, and Ctrl+Z takes it back.",
+        (Tool::Bone(None), Some(Part::Bone(_))) | (Tool::Bone(Some(_)), _) => {
+            "Click where the new bone ends. Escape puts the tool down."
+        }
+        (Tool::Bone(None), _) => "Click where a new root starts. To add to a bone, press Escape and select it first.",
+        (Tool::Muscle(None), _) => "Click the muscle's origin, on a bone or just beside it.",
+        (Tool::Muscle(Some(_)), _) => "Click where its tendon attaches, beyond a joint.",
+        (Tool::Via, _) => "Click a point for the muscle to run through.",
+        (Tool::Wrap, _) => "Click beside a joint, where the muscle should pass it.",
+        (Tool::Reattach(_), _) => "Click the new attachment. Click again to run the tendon on from there. Escape ends.",
+    })
+}
+
+/// Each with its progress, and a button that cancels it.
+pub(super) fn jobs(context: &Context, area: Rect, studio: &mut Studio) {
+    if !studio.jobs.is_empty() {
+        card(context, "jobs", area.with_max_y(area.bottom() - 38.0), Align2::RIGHT_BOTTOM, JOINT, |ui| {
+            ui.set_width(230.0);
+            studio.jobs.retain(|job| {
+                ui.label(&job.title);
+                let row = ui.horizontal(|ui| {
+                    ui.add(ProgressBar::new(job.progress()).desired_width(160.0).desired_height(8.0).fill(JOINT));
+                    ui.button("Cancel").clicked()
+                });
+                !row.inner
+            });
+        });
+    }
 }
 
 fn dynamics_status(body: &Dynamics) -> String {
@@ -85,13 +119,13 @@ pub(super) fn diagnostics(context: &Context, area: Rect, studio: &Studio) {
     }
 }
 
-fn dialog(title: &str) -> Window<'_> {
+pub(super) fn dialog(title: &str) -> Window<'_> {
     Window::new(title).anchor(Align2::CENTER_CENTER, [0.0; 2]).collapsible(false).resizable(false).fade_in(false)
 }
 
 pub(super) fn help(context: &Context, is_open: &mut bool) {
     dialog("Keys and pointer").open(is_open).show(context, |ui| {
-        Grid::new("shortcuts").spacing([24.0, 3.0]).show(ui, |ui| {
+        Grid::new("shortcuts").spacing([24.0, 1.0]).show(ui, |ui| {
             for &(keys, action) in SHORTCUTS {
                 ui.colored_label(SELECTED, keys);
                 ui.label(action);

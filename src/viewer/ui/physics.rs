@@ -5,11 +5,12 @@ use std::path::Path;
 use kiss3d::egui::SliderClamping::{Edits, Never};
 use kiss3d::egui::{Slider, TextEdit, Ui};
 
+use super::Interface;
 use super::theme::{faint, heading};
-use super::{Interface, Snapshot};
 use crate::geometry::Vec3;
 use crate::scene::{PropLook, prop_look_mut};
 use crate::secondary::{ObjectId, SecondaryMotion};
+use crate::viewer::pictures::Snapshot;
 use crate::viewer::studio::Studio;
 
 impl Interface {

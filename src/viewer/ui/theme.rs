@@ -1,6 +1,11 @@
 //! Colours, and the small widgets that the panels share.
 
-use kiss3d::egui::{self, Align2, Color32, FontId, Rect, RichText, Ui, vec2};
+use kiss3d::egui::epaint::text::{FontInsert, FontPriority, InsertFontFamily};
+use kiss3d::egui::{self, Align2, Color32, FontData, FontId, Rect, RichText, Ui, vec2};
+
+use crate::model::Model;
+use crate::spec::Color;
+use crate::viewer::paint::system_font_for;
 
 pub const PANEL: Color32 = Color32::from_rgb(27, 30, 37);
 pub const WELL: Color32 = Color32::from_rgb(18, 20, 25);
@@ -34,6 +39,22 @@ pub fn install(context: &egui::Context) {
         visuals.widgets.noninteractive.bg_stroke.color = RAISED;
         visuals.text_cursor.blink = false;
     });
+}
+
+/// Adds the system's fonts for any letters in the model's names that egui's own lack.
+pub fn add_fonts_for(context: &egui::Context, model: &Model) {
+    let controls = model.controls.all.iter().map(|control| control.label.name.as_str());
+    let names = controls.chain(model.bones().map(|(_, name)| name)).chain(model.coordinates().map(|(_, name)| name));
+    for system in names.flat_map(str::chars).filter(|letter| !letter.is_ascii()).filter_map(system_font_for) {
+        let data = FontData { index: system.index, ..FontData::from_static(system.font.as_slice()) };
+        let family = InsertFontFamily { family: egui::FontFamily::Proportional, priority: FontPriority::Lowest };
+        context.add_font(FontInsert::new(&system.name, data, vec![family]));
+    }
+}
+
+pub fn color32(Color(channels): Color) -> Color32 {
+    let [red, green, blue] = channels.map(|channel| (255.0 * channel).round() as u8);
+    Color32::from_rgb(red, green, blue)
 }
 
 pub fn heading(ui: &mut Ui, text: &str) {

@@ -131,7 +131,7 @@ fn simulated_time(ui: &mut Ui, studio: &mut Studio) {
     }
 }
 
-fn transport(ui: &mut Ui, studio: &mut Studio) {
+pub(super) fn transport(ui: &mut Ui, studio: &mut Studio) {
     let mut index = studio.playhead.index();
     let names: Vec<&str> = studio.project.sequences.iter().map(|sequence| sequence.name()).chain([REST_POSE]).collect();
     ComboBox::from_id_salt("sequence")

@@ -3,96 +3,153 @@
 use kiss3d::egui::{Align, Button, Layout, RichText, Ui};
 
 use super::Interface;
+use super::files::{Choice, item};
 use super::theme::{FAILURE, MUSCLE, faint};
 use crate::scene::Show;
+use crate::spec::Color;
 use crate::spec::sequence::DynamicsMode;
+use crate::viewer::camera::Viewpoint;
 use crate::viewer::keyboard::Command;
+use crate::viewer::presentation::Background;
 use crate::viewer::studio::Studio;
+
+const BACKGROUNDS: [(&str, Background); 4] = [
+    ("Studio", Background::Studio),
+    ("White", Background::Color(Color([1.0; 3]))),
+    ("Black", Background::Color(Color([0.0; 3]))),
+    ("Transparent", Background::Transparent),
+];
+
+const VIEWPOINTS: [(&str, Viewpoint); 5] = [
+    ("Front", Viewpoint::Front),
+    ("Back", Viewpoint::Back),
+    ("Left", Viewpoint::Left),
+    ("Right", Viewpoint::Right),
+    ("Top", Viewpoint::Top),
+];
 
 impl Interface {
     pub(super) fn toolbar(&mut self, ui: &mut Ui, studio: &mut Studio) {
-        let mut clicked = None;
-        let mut button = |ui: &mut Ui, button: Button<'_>, is_enabled: bool, hint: &str, command: Command| {
-            if ui.add_enabled(is_enabled, button).on_hover_text(hint).clicked() {
-                clicked = Some(command);
-            }
-        };
         ui.add_space(3.0);
         ui.horizontal(|ui| {
             ui.label(RichText::new("Sinew").size(16.0).color(MUSCLE));
-            ui.add_space(12.0);
-            ui.label(faint("Show"));
-            let (shown, _) = studio.showing.now(studio.model());
-            for (show, label, hint) in [
-                (Show::Skin, "Skin", "Its own skin, or one grown over it"),
-                (Show::Xray, "X-ray", "The muscles, through the skin"),
-            ] {
-                if ui.selectable_label(shown == show, label).on_hover_text(hint).clicked() {
-                    studio.showing.chosen = Some(if shown == show { Show::Muscles } else { show });
-                }
-            }
-            let before = self.options;
-            ui.toggle_value(&mut self.options.bones, "Bones");
-            ui.toggle_value(&mut self.options.muscles, "Muscles");
-            ui.toggle_value(&mut self.options.tendons, "Tendons");
-            if self.options != before && matches!(shown, Show::Skin | Show::Bones) {
-                // They were hidden, whatever their switches said.
-                (self.options, studio.showing.chosen) = (before, Some(Show::Muscles));
-            }
-            ui.toggle_value(&mut self.options.axes, "Joint axes");
-            ui.toggle_value(&mut self.shows_names, "Names");
+            ui.add_space(6.0);
+            ui.menu_button("File", |ui| self.file_menu(ui, studio));
+            ui.menu_button("View", |ui| self.view_menu(ui, studio));
+            ui.separator();
+            self.switches(ui, studio);
+            ui.separator();
             let effort = Button::new("Effort").selected(studio.effort.is_shown);
-            button(ui, effort, true, "Ctrl+L: how hard each muscle works, and the forces on the body", Command::Effort);
+            self.button(
+                ui,
+                studio,
+                effort,
+                "Ctrl+L: how hard each muscle works, and the forces on the body",
+                Command::Effort,
+            );
+            let plots = Button::new("Plots").selected(studio.plots.kind.is_some());
+            self.button(
+                ui,
+                studio,
+                plots,
+                "Ctrl+P: moment arms over a joint's range, and loads over time",
+                Command::Plots,
+            );
             dynamics_menu(ui, studio);
             ui.separator();
-            button(
-                ui,
-                Button::new("Four views").selected(self.viewport.has_four_views()),
-                true,
-                "Ctrl+4",
-                Command::FourViews,
-            );
-            button(ui, Button::new("Frame"), true, "End", Command::Frame);
-            ui.separator();
-            let record = if studio.recording.is_running() {
-                RichText::new("⏹ Stop").color(FAILURE)
-            } else {
-                RichText::new("⏺ Record")
-            };
-            button(ui, Button::new(record), true, "Ctrl+R: save what you play with keys and sliders", Command::Record);
-            button(
-                ui,
-                Button::new("Store pose"),
-                true,
-                "Ctrl+K: drag a limb, and put the pose on the timeline",
-                Command::StorePose,
-            );
-            if studio.key_poses.is_unsaved {
-                button(ui, Button::new("Save poses"), true, "Ctrl+Shift+K", Command::SavePoses);
-            }
-            let editing = &studio.editing;
-            button(
-                ui,
-                Button::new("Edit").selected(editing.is_on),
-                true,
-                "Ctrl+E: drag a muscle's points",
-                Command::Edit,
-            );
-            if editing.is_on {
-                button(ui, Button::new("Undo"), editing.editor.can_undo(), "Ctrl+Z", Command::Undo);
-                button(ui, Button::new("Redo"), editing.editor.can_redo(), "Ctrl+Y", Command::Redo);
-            }
+            self.making(ui, studio);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                button(ui, Button::new("Help").selected(self.shows_help), true, "F1", Command::Help);
-                button(ui, Button::new("Save PNG"), true, "Ctrl+S", Command::Snapshot);
-                button(ui, Button::new("Export"), true, "Ctrl+G: every sequence, as one .glb", Command::Export);
+                self.button(ui, studio, Button::new("Help").selected(self.shows_help), "F1", Command::Help);
                 ui.label(faint(format!("{:.0} fps", self.frame_time.max(1e-3).recip())));
             });
         });
         ui.add_space(1.0);
-        if let Some(command) = clicked {
+    }
+
+    fn button(&mut self, ui: &mut Ui, studio: &mut Studio, button: Button<'_>, hint: &str, command: Command) {
+        if ui.add(button).on_hover_text(hint).clicked() {
             self.run(command, studio);
         }
+    }
+
+    /// For what is shown.
+    fn switches(&mut self, ui: &mut Ui, studio: &mut Studio) {
+        let (shown, _) = studio.shown();
+        for (show, label, hint) in [
+            (Show::Skin, "Skin", "Its own skin, or one grown over it"),
+            (Show::Xray, "X-ray", "The muscles, through the skin"),
+        ] {
+            if ui.selectable_label(shown == show, label).on_hover_text(hint).clicked() {
+                studio.showing.choose(Some(if shown == show { Show::Muscles } else { show }));
+            }
+        }
+        let before = self.options;
+        ui.toggle_value(&mut self.options.bones, "Bones");
+        ui.toggle_value(&mut self.options.muscles, "Muscles");
+        ui.toggle_value(&mut self.options.tendons, "Tendons");
+        if self.options != before && matches!(shown, Show::Skin | Show::Bones) {
+            // They were hidden, whatever their switches said.
+            self.options = before;
+            studio.showing.choose(Some(Show::Muscles));
+        }
+        ui.toggle_value(&mut self.options.axes, "Joint axes");
+        ui.toggle_value(&mut studio.presentation.has_labels, "Labels");
+    }
+
+    /// For making motions and rigs.
+    fn making(&mut self, ui: &mut Ui, studio: &mut Studio) {
+        let record = if studio.recording.is_running() {
+            RichText::new("⏹ Stop").color(FAILURE)
+        } else {
+            RichText::new("⏺ Record")
+        };
+        self.button(
+            ui,
+            studio,
+            Button::new(record),
+            "Ctrl+R: save what you play with keys and sliders",
+            Command::Record,
+        );
+        let hint = "Ctrl+K: drag a limb, and put the pose on the timeline";
+        self.button(ui, studio, Button::new("Store pose"), hint, Command::StorePose);
+        let edit = Button::new("Edit").selected(studio.editing.is_on);
+        self.button(ui, studio, edit, "Ctrl+E: build the rig, and edit keys and steps", Command::Edit);
+        if studio.key_poses.is_unsaved {
+            self.button(ui, studio, Button::new("Save poses"), "Ctrl+Shift+K", Command::SavePoses);
+        }
+    }
+
+    fn view_menu(&mut self, ui: &mut Ui, studio: &mut Studio) {
+        ui.label(faint("Look from"));
+        ui.horizontal(|ui| {
+            for (name, viewpoint) in VIEWPOINTS {
+                if ui.add(Button::new(name).frame_when_inactive(true)).clicked() {
+                    self.viewport.look_from(viewpoint, studio);
+                }
+            }
+        });
+        let commands = [
+            ("Frame the rig", "End", Command::Frame),
+            ("Frame the selection", "Shift+End", Command::FrameSelection),
+            (if self.viewport.has_four_views() { "One view" } else { "Four views" }, "Ctrl+4", Command::FourViews),
+        ];
+        for (text, shortcut, command) in commands {
+            if item(ui, text, shortcut) {
+                self.run(command, studio);
+            }
+        }
+        for (text, choice) in [("Save the camera…", Choice::SaveCamera), ("Open a camera…", Choice::OpenCamera)] {
+            if ui.button(text).clicked() {
+                self.choose_file(choice, studio);
+            }
+        }
+        ui.separator();
+        ui.label(faint("Background"));
+        ui.horizontal(|ui| {
+            for (name, background) in BACKGROUNDS {
+                ui.selectable_value(&mut studio.presentation.background, background, name);
+            }
+        });
     }
 }
 

@@ -1,12 +1,14 @@
-//! The 3D views: their cameras, what the pointer does in them, and the handles of edit mode.
+//! The 3D views: their cameras, and what the pointer does in them.
 
-use kiss3d::egui::{self, Align2, Color32, FontId, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, vec2};
+use kiss3d::egui::{self, Align2, FontId, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, vec2};
 
-use super::theme::{FAINT, RAISED, SELECTED, WELL};
+use super::handles::Grip;
+use super::theme::{FAINT, RAISED};
 use crate::geometry::Vec3;
-use crate::scene::{Figure, Part, Scene};
-use crate::viewer::camera::{Camera, Spot, Viewpoint};
-use crate::viewer::studio::Studio;
+use crate::scene::{Figure, Part, Scene, balls_around};
+use crate::viewer::camera::{Camera, CameraSetting, Spot, Viewpoint};
+use crate::viewer::film::BETWEEN_LABELS;
+use crate::viewer::studio::{Aim, Studio, Tool};
 
 /// The free view comes last, and is the only one when there is one.
 const VIEWS: [(Viewpoint, &str); 4] =
@@ -14,9 +16,6 @@ const VIEWS: [(Viewpoint, &str); 4] =
 const RADIANS_PER_POINT: f64 = 0.008;
 const SPIN_PER_POINT: f64 = 0.02;
 const ZOOM_PER_POINT: f64 = 0.012;
-/// In points.
-const HANDLE_RADIUS: f32 = 6.0;
-const GRAB_RADIUS: f32 = 14.0;
 /// Tried in turn, since the pointer easily falls between the bones of a hand.
 const NEAR_MISSES: [[f32; 2]; 7] =
     [[0.0, 0.0], [2.0, 0.0], [-2.0, 0.0], [0.0, 3.0], [0.0, -3.0], [5.0, 1.0], [-5.0, -1.0]];
@@ -26,15 +25,18 @@ pub(super) struct Viewport {
     has_four_views: bool,
     /// Empty until it is framed for the space that it gets.
     views: Vec<View>,
-    /// While a point is dragged: how far ahead of the eye it is, and how far from the pointer it shows.
-    grip: Option<(f64, egui::Vec2)>,
+    /// For the free view, once it is there.
+    setting: Option<CameraSetting>,
+    /// Where a what-if's figure shows. It shares the free view's camera.
+    beside: Option<Rect>,
+    grip: Grip,
     /// While a prop, a hinge or a limb is held: how far ahead of the eye.
     held_depth: Option<f64>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct View {
-    camera: Camera,
+    pub camera: Camera,
     pub area: Rect,
 }
 
@@ -43,7 +45,7 @@ impl View {
         f64::from(self.area.aspect_ratio())
     }
 
-    fn ray(&self, pointer: Pos2) -> Vec3 {
+    pub fn ray(&self, pointer: Pos2) -> Vec3 {
         let spot = (pointer - self.area.center()) / (0.5 * self.area.size());
         self.camera.ray(Spot::new(spot.x.into(), (-spot.y).into()), self.aspect())
     }
@@ -84,98 +86,141 @@ impl Viewport {
         self.views.last().map_or_else(Vec3::zeros, |free| free.camera.axes() * Vec3::from(on_screen))
     }
 
-    pub fn followed_views(&self, studio: &Studio) -> impl Iterator<Item = View> {
-        self.views.iter().map(|view| view.following(studio))
+    /// Each with the index of the figure that it shows.
+    pub fn views(&self) -> impl Iterator<Item = (View, usize)> {
+        let beside = self.views.last().zip(self.beside).map(|(free, area)| (View { area, ..*free }, 1));
+        self.views.iter().map(|&view| (view, 0)).chain(beside)
+    }
+
+    pub fn followed_views(&self, studio: &Studio) -> Vec<(View, usize)> {
+        self.views().map(|(view, figure)| (view.following(studio), figure)).collect()
     }
 
     pub fn is_dragging_a_point(&self) -> bool {
-        self.grip.is_some()
+        self.grip.is_held()
     }
 
-    pub fn views(&self) -> impl Iterator<Item = (Camera, Rect)> {
-        self.views.iter().map(|view| (view.camera, view.area))
+    pub fn free_camera(&self, studio: &Studio) -> Camera {
+        self.views.last().map_or_else(|| Camera::framing(&studio.stage, Viewpoint::Free, 1.0), |free| free.camera)
     }
 
-    pub fn show(&mut self, ui: &mut Ui, area: Rect, studio: &mut Studio, figure: &Figure, scene: &Scene) {
+    pub fn set_camera(&mut self, setting: CameraSetting) {
+        self.setting = Some(setting);
+    }
+
+    /// It goes on looking at the same place, from as far away.
+    pub fn look_from(&mut self, viewpoint: Viewpoint, studio: &Studio) {
+        if let Some(free) = self.views.last_mut() {
+            free.camera.turn_as(&Camera::framing(&studio.stage, viewpoint, 1.0));
+        }
+    }
+
+    /// The selected part, or else the muscles that are shown alone.
+    pub fn frame_selection(&mut self, studio: &Studio) {
+        let shown = studio.presentation.muscles(studio.model()).into_iter().map(Part::Muscle).collect();
+        let balls =
+            balls_around(studio.pose(), &studio.selected.map_or(shown, |part| vec![part]), studio.steady_position());
+        let share = if studio.presentation.has_labels { BETWEEN_LABELS } else { 1.0 };
+        self.views.iter_mut().for_each(|view| view.camera.frame(&balls, share * view.aspect()));
+    }
+
+    /// Shares the area out among the views, and frames any that is new.
+    pub fn lay_out(&mut self, area: Rect, studio: &Studio) {
         if !area.is_positive() {
             return;
         }
-        let (upper, lower) = area.split_top_bottom_at_fraction(0.5);
-        let quarters =
-            [upper, lower].into_iter().flat_map(|half| <[Rect; 2]>::from(half.split_left_right_at_fraction(0.5)));
-        let areas: Vec<Rect> = if self.has_four_views { quarters.collect() } else { vec![area] };
-        for (index, (&area, &(viewpoint, name))) in areas.iter().zip(&VIEWS[VIEWS.len() - areas.len()..]).enumerate() {
-            if index == self.views.len() {
-                self.views
-                    .push(View { camera: Camera::framing(&studio.stage, viewpoint, area.aspect_ratio().into()), area });
+        let halves = |area: Rect| <[Rect; 2]>::from(area.split_left_right_at_fraction(0.5));
+        self.beside = studio.what_if().map(|_| halves(area)[1]);
+        let areas: Vec<Rect> = match self.beside {
+            Some(_) => vec![halves(area)[0]],
+            None if self.has_four_views => {
+                <[Rect; 2]>::from(area.split_top_bottom_at_fraction(0.5)).into_iter().flat_map(halves).collect()
             }
-            self.views[index].area = area;
-            let response = ui.interact(area, ui.id().with(name), Sense::click_and_drag());
-            let view = self.views[index].following(studio);
-            self.handles(ui, &response, view, studio);
-            let pick = |pointer: Pos2| {
-                NEAR_MISSES.iter().find_map(|&aside| {
-                    let ray = view.ray(pointer + egui::Vec2::from(aside));
-                    scene.pick(figure, view.camera.eye().into(), ray.into()).map(|(part, at)| (part, Vec3::from(at)))
-                })
+            None => vec![area],
+        };
+        if self.views.len() != areas.len() {
+            let framed = |(&area, &(viewpoint, _)): (&Rect, &(Viewpoint, &str))| View {
+                camera: Camera::framing(&studio.stage, viewpoint, area.aspect_ratio().into()),
+                area,
             };
-            self.hold(&response, view, studio, pick);
+            self.views = areas.iter().zip(&VIEWS[VIEWS.len() - areas.len()..]).map(framed).collect();
+        }
+        self.views.iter_mut().zip(areas).for_each(|(view, area)| view.area = area);
+        if let Some((setting, free)) = self.setting.take().zip(self.views.last_mut()) {
+            free.camera.set(&setting, &studio.stage, &[], free.aspect());
+        }
+    }
+
+    /// `scenes` may be fewer than the figures, if they are out of date.
+    pub fn interact(&mut self, ui: &Ui, studio: &mut Studio, figure: &Figure, scenes: &[Scene]) {
+        let (views, revision) = (self.followed_views(studio), studio.revision);
+        for (index, &(view, shown)) in views.iter().enumerate() {
+            let own = index.min(self.views.len() - 1);
+            let (viewpoint, name) = VIEWS[VIEWS.len() - self.views.len() + own];
+            let response = ui.interact(view.area, ui.id().with((name, shown)), Sense::click_and_drag());
+            self.grip.show(ui, &response, view, studio);
+            if let Some(scene) = scenes.get(shown).filter(|_| studio.revision == revision) {
+                self.point(&response, view, studio, (scene, figure), shown == 1);
+            }
             studio.input.camera_yaw = view.camera.yaw;
-            if self.grip.is_none() && self.held_depth.is_none() {
-                steer(&mut self.views[index].camera, &response, viewpoint == Viewpoint::Free, studio);
+            if !self.grip.is_held() && self.held_depth.is_none() {
+                steer(&mut self.views[own].camera, &response, viewpoint == Viewpoint::Free, studio);
             }
-            if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
-                match pick(pointer) {
-                    Some((Part::Object(object), at)) => studio.click(object, at, view.ray(pointer)),
-                    other => studio.selected = other.map(|(part, _)| part),
-                }
+            if views.len() > 1 {
+                ui.painter().rect_stroke(view.area, 0.0, Stroke::new(1.0, RAISED), egui::StrokeKind::Middle);
             }
+            if self.views.len() > 1 {
+                ui.painter().text(
+                    view.area.min + vec2(8.0, 6.0),
+                    Align2::LEFT_TOP,
+                    name,
+                    FontId::proportional(12.0),
+                    FAINT,
+                );
+            }
+        }
+    }
+
+    /// Clicks and drags on the figure. A what-if's figure only follows the other, so it cannot be posed.
+    fn point(
+        &mut self,
+        response: &Response,
+        view: View,
+        studio: &mut Studio,
+        (scene, figure): (&Scene, &Figure),
+        is_changed: bool,
+    ) {
+        let meet = |scene: &Scene, pointer: Pos2| {
+            scene
+                .pick(figure, view.camera.eye().into(), view.ray(pointer).into())
+                .map(|(part, at)| (part, Vec3::from(at)))
+        };
+        let pick = |pointer: Pos2| NEAR_MISSES.iter().find_map(|&aside| meet(scene, pointer + egui::Vec2::from(aside)));
+        let clicked_at = response.interact_pointer_pos().filter(|_| response.clicked());
+        if studio.editing.tool != Tool::Select {
+            if let Some(pointer) = clicked_at {
+                let mut bones = scene.clone();
+                bones.keep_muscles(|_| false);
+                let hit = meet(&bones, pointer)
+                    .and_then(|(part, at)| if let Part::Bone(bone) = part { Some((bone, at)) } else { None });
+                studio.use_tool(Aim { eye: view.camera.eye(), ray: view.ray(pointer), hit }, is_changed);
+            }
+            return;
+        }
+        if let Some(pointer) = clicked_at {
+            studio.editing.marks.clear();
+            match pick(pointer) {
+                Some((Part::Object(object), at)) => studio.click(object, at, view.ray(pointer)),
+                other => studio.selected = other.map(|(part, _)| part),
+            }
+        }
+        if !is_changed {
+            self.hold(response, view, studio, pick);
             if let Some((part, at)) =
                 response.interact_pointer_pos().filter(|_| response.secondary_clicked()).and_then(pick)
             {
                 studio.toggle_pin(part, at);
             }
-            if self.has_four_views {
-                ui.painter().rect_stroke(area, 0.0, Stroke::new(1.0, RAISED), egui::StrokeKind::Middle);
-                ui.painter().text(area.min + vec2(8.0, 6.0), Align2::LEFT_TOP, name, FontId::proportional(12.0), FAINT);
-            }
-        }
-    }
-
-    /// In edit mode, the selected muscle's points, which move across the screen when dragged.
-    fn handles(&mut self, ui: &Ui, response: &Response, view: View, studio: &mut Studio) {
-        if response.drag_stopped() && self.grip.take().is_some() {
-            studio.finish_drag();
-        }
-        let (Some(Part::Muscle(muscle)), true) = (studio.selected, studio.editing.is_on) else { return };
-        let own = studio.model().muscles.paths[muscle.0].points.clone();
-        let points = studio.pose().state.kinematics.paths.points[own].iter().enumerate();
-        let handles: Vec<(usize, Pos2, f64)> = points
-            .filter_map(|(index, point)| view.project(&point.coords).map(|(at, depth)| (index, at, depth)))
-            .collect();
-        let near = |pointer: Option<Pos2>| {
-            let distance =
-                |handle: &&(usize, Pos2, f64)| pointer.map_or(f32::MAX, |pointer| pointer.distance(handle.1));
-            handles
-                .iter()
-                .filter(|handle| distance(handle) < GRAB_RADIUS)
-                .min_by(|a, b| distance(a).total_cmp(&distance(b)))
-        };
-        let painter = ui.painter_at(view.area);
-        painter.line(handles.iter().map(|handle| handle.1).collect(), Stroke::new(1.5, SELECTED));
-        for handle in &handles {
-            let color = if near(response.hover_pos()) == Some(handle) { Color32::WHITE } else { SELECTED };
-            painter.circle(handle.1, HANDLE_RADIUS, color, Stroke::new(1.5, WELL));
-        }
-
-        let pressed_at =
-            ui.input(|input| input.pointer.press_origin()).filter(|_| response.drag_started_by(PointerButton::Primary));
-        if let Some((&(index, at, depth), pressed_at)) = near(pressed_at).zip(pressed_at) {
-            self.grip = Some((depth, at - pressed_at));
-            studio.begin_drag(muscle, index);
-        }
-        if let Some(((depth, offset), pointer)) = self.grip.zip(response.interact_pointer_pos()) {
-            studio.drag_to(view.camera.eye() + view.ray(pointer + offset) * depth);
         }
     }
 
@@ -189,7 +234,7 @@ impl Viewport {
     ) {
         let pressed_at = response.ctx.input(|input| input.pointer.press_origin());
         if let Some((part, at)) = pressed_at
-            .filter(|_| response.drag_started_by(PointerButton::Primary) && self.grip.is_none())
+            .filter(|_| response.drag_started_by(PointerButton::Primary) && !self.grip.is_held())
             .and_then(pick)
         {
             self.held_depth = view.project(&at).filter(|_| studio.take_hold(part, at)).map(|(_, depth)| depth);

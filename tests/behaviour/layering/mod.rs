@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use uses::{Path, Uses};
 
-const STAGES: [&str; 27] = [
+const STAGES: [&str; 28] = [
     "diagnostic",
     "geometry",
     "files",
@@ -29,6 +29,7 @@ const STAGES: [&str; 27] = [
     "project",
     "simulation",
     "loads",
+    "what_if",
     "dynamics",
     "scene",
     "export",

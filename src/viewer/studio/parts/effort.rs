@@ -44,6 +44,11 @@ impl Effort {
             .filter(|_| self.is_shown)
     }
 
+    /// The one that made those loads.
+    pub fn analysis(&self) -> Option<&Analysis> {
+        self.analysis.as_ref().map(|(_, analysis)| analysis).filter(|_| self.is_shown && self.simulated.is_none())
+    }
+
     pub fn options(&self) -> &LoadOptions {
         &self.options
     }

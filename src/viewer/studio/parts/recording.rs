@@ -60,6 +60,15 @@ impl Recording {
         };
     }
 
+    pub fn take(&self) -> Option<&Take> {
+        match self {
+            Recording::Running { take, .. } | Recording::Finished { performance: Performance::Recorded(take), .. } => {
+                Some(take)
+            }
+            _ => None,
+        }
+    }
+
     pub fn take_mut(&mut self) -> Option<&mut Take> {
         match self {
             Recording::Running { take, .. } | Recording::Finished { performance: Performance::Recorded(take), .. } => {

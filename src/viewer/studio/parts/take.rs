@@ -12,6 +12,7 @@ const MAX_TICKS: usize = 30_000;
 /// Degrees within which the file plays the take back.
 const TOLERANCE: f64 = 0.3;
 
+#[derive(Clone)]
 pub struct Take {
     /// As it was when the take began, since a reload may come before the take is saved.
     model: Model,
@@ -25,6 +26,7 @@ pub struct Take {
     was_set: Vec<bool>,
 }
 
+#[derive(Clone)]
 struct Sample {
     /// For each muscle and group, by its key or its slider.
     performed: Vec<f64>,

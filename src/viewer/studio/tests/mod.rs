@@ -1,7 +1,10 @@
+mod building;
 mod dynamics;
 mod effort;
+mod files;
 mod posing;
 mod secondary;
+mod timeline;
 
 use std::path::PathBuf;
 
@@ -39,6 +42,9 @@ key = "W"
 "#;
 const CURL: &str = "skeleton = 'arm.toml'\nloop = true\ntrack = [{ muscle = 'biceps_l', keys = [[0, 0], [1, 0.5], [2, 0]], ease = 'linear' }]";
 
+/// Not a measure of speed: only when to give up.
+const PATIENCE: std::time::Duration = std::time::Duration::from_secs(90);
+
 struct Desk {
     folder: tempfile::TempDir,
     studio: Studio,
@@ -58,8 +64,12 @@ impl Desk {
         self.folder.path().join(name)
     }
 
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
     fn skeleton(&self) -> String {
-        std::fs::read_to_string(self.path("arm.toml")).unwrap()
+        self.read("arm.toml")
     }
 
     /// The muscle's contraction after `seconds` more, to nine places.
@@ -69,9 +79,22 @@ impl Desk {
     }
 
     fn drag(&mut self, muscle: &str, index: usize, to: [f64; 3]) {
-        self.studio.begin_drag(self.studio.model().muscle(muscle).unwrap(), index);
-        self.studio.drag_to(to.into());
+        self.drag_handle(Handle::PathPoint(self.studio.model().muscle(muscle).unwrap(), index), to);
+    }
+
+    /// Seen from far away on the figure's left.
+    fn drag_handle(&mut self, handle: Handle, to: [f64; 3]) {
+        self.studio.begin_drag(handle);
+        self.studio.drag_to(to.into(), Vec3::from(to) + 10.0 * Vec3::x());
         self.studio.finish_drag();
+    }
+
+    /// Returns whether it opened.
+    fn open(&mut self, name: &str) -> bool {
+        let before = self.studio.opened;
+        self.studio.open(&[self.path(name)]);
+        self.studio.finish_jobs(PATIENCE);
+        self.studio.opened != before
     }
 }
 
@@ -209,12 +232,12 @@ fn a_dropped_motion_plays_on_the_open_figure_and_a_bad_file_changes_nothing() {
         std::fs::write(desk.path(name), text).unwrap();
     }
     let elbow = |desk: &Desk| desk.studio.pose().coordinate(desk.studio.model().coordinate("lower_l").unwrap());
-    assert!(desk.studio.open_dropped(&[desk.path("bend.csv")]));
-    assert!(!desk.studio.open_dropped(&[desk.path("cut.bvh")]));
+    assert!(desk.open("bend.csv"));
+    assert!(!desk.open("cut.bvh"));
     desk.studio.advance(0.5);
     assert!((elbow(&desk) - 40.0).abs() < 1e-9);
 
     // No joint of this one matches the arm, so it opens as a figure of its own.
-    assert!(desk.studio.open_dropped(&[desk.path("sway.bvh")]));
+    assert!(desk.open("sway.bvh"));
     assert!(desk.studio.model().bone("stalk").is_ok());
 }

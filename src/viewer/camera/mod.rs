@@ -1,11 +1,14 @@
 //! An orbit camera that can frame a rig of any size.
 
+mod setting;
+
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use nalgebra::{Matrix3, Matrix4, Vector2};
 
-use crate::geometry::Vec3;
+use crate::geometry::{NO_LENGTH, Vec3, bounds};
 use crate::scene::Stage;
+pub(crate) use setting::CameraSetting;
 
 /// A place in a view, from −1 to 1 rightwards and upwards.
 pub(crate) type Spot = Vector2<f64>;
@@ -26,7 +29,7 @@ pub(crate) enum Viewpoint {
     Top,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Camera {
     pub target: Vec3,
     /// Radians from +Z towards +X, and up from the horizon.
@@ -52,19 +55,38 @@ impl Camera {
             Viewpoint::Top => (0.0, FRAC_PI_2, LONG_LENS),
         };
         let mut camera = Camera { target: stage.center(), yaw, pitch, distance: 0.0, lens };
-        // Each edge of the view is a plane, slid inwards until it touches the rig.
-        let (axes, slopes) = (camera.axes(), [FILL * lens * aspect, FILL * lens]);
+        camera.frame_stage(stage, aspect);
+        camera
+    }
+
+    fn frame_stage(&mut self, stage: &Stage, aspect: f64) {
+        self.frame(&stage.balls, aspect);
+        self.distance = self.distance.max(1.2 * stage.radius());
+    }
+
+    /// Moves, without turning, so that these balls fill the view. With none, it stays.
+    pub fn frame(&mut self, balls: &[(Vec3, f64)], aspect: f64) {
+        if balls.is_empty() {
+            return;
+        }
+        // Each edge of the view is a plane, slid inwards until it touches a ball.
+        let [low, high] = bounds(&balls.iter().map(|(center, _)| *center).collect::<Vec<_>>());
+        (self.target, self.distance) = (0.5 * (low + high), (0.6 * (high - low).norm()).max(1e3 * NO_LENGTH));
+        let (axes, slopes) = (self.axes(), [FILL * self.lens * aspect, FILL * self.lens]);
         let local: Vec<(Vec3, f64)> =
-            stage.balls.iter().map(|(center, radius)| (axes.tr_mul(&(center - camera.target)), *radius)).collect();
+            balls.iter().map(|(center, radius)| (axes.tr_mul(&(center - self.target)), *radius)).collect();
         for (axis, slope) in slopes.into_iter().enumerate() {
             let reach = |sign: f64| {
                 local.iter().map(|(at, radius)| sign * at[axis] + radius + slope * at.z).fold(f64::MIN, f64::max)
             };
-            camera.target += axes.column(axis) * 0.5 * (reach(1.0) - reach(-1.0));
-            camera.distance = camera.distance.max(0.5 * (reach(1.0) + reach(-1.0)) / slope);
+            self.target += axes.column(axis) * 0.5 * (reach(1.0) - reach(-1.0));
+            self.distance = self.distance.max(0.5 * (reach(1.0) + reach(-1.0)) / slope);
         }
-        camera.distance = camera.distance.max(1.2 * stage.radius());
-        camera
+    }
+
+    /// The tangent of half the vertical field of view.
+    pub fn lens(&self) -> f64 {
+        self.lens
     }
 
     /// Columns that point right, up, and back at the eye.
@@ -81,6 +103,10 @@ impl Camera {
 
     pub fn shifted(self, by: Vec3) -> Camera {
         Camera { target: self.target + by, ..self }
+    }
+
+    pub fn turn_as(&mut self, other: &Camera) {
+        (self.yaw, self.pitch) = (other.yaw, other.pitch);
     }
 
     pub fn orbit(&mut self, yaw: f64, pitch: f64) {

@@ -1,0 +1,182 @@
+//! The one way by which an edit reaches the files. It is checked, saved, shown, and kept for undo.
+
+use std::path::Path;
+
+use super::Studio;
+use super::parts::{Edit, Tool};
+use super::rewrite::Rewrite;
+use super::rewrite::sequence::{DopeSheet, Edited, Selection};
+use crate::diagnostic::Error;
+use crate::files::extension;
+use crate::sequence::Sequence;
+
+impl Studio {
+    pub fn toggle_editing(&mut self) {
+        if !self.editing.is_on && self.what_if().is_some() {
+            return self.tell(Err(Error::new("a what-if is open", "end it first, since its changes are in no file")));
+        }
+        self.editing.is_on ^= true;
+        self.editing.tool = Tool::Select;
+        self.physics.restart();
+        self.playhead.is_playing &= !self.editing.is_on;
+    }
+
+    /// Whether the skeleton is in Sinew's own format, and not another program's.
+    pub fn has_skeleton_file(&self) -> bool {
+        extension(Path::new(&self.model().source().name)) == "toml"
+    }
+
+    /// Returns whether anything has changed. An edit that would leave an error in a file is refused.
+    pub(super) fn edit_files(&mut self, rewrites: Result<Vec<Rewrite>, Error>) -> bool {
+        let changed = |all: Vec<Rewrite>| all.into_iter().filter(|own| own.before != own.after).collect::<Vec<_>>();
+        match rewrites.map(changed) {
+            Ok(rewrites) => !rewrites.is_empty() && self.make(Edit::Files(rewrites)),
+            Err(error) => {
+                self.tell(Err(error));
+                false
+            }
+        }
+    }
+
+    pub(super) fn make(&mut self, edit: Edit) -> bool {
+        let is_done = self.carry_out(&edit, "Saved");
+        if is_done {
+            self.editing.editor.done.push(edit);
+            self.editing.editor.undone.clear();
+        }
+        is_done
+    }
+
+    pub fn undo(&mut self) {
+        let Some(edit) = self.editing.editor.done.last().cloned() else {
+            return self.tell(Ok("There is nothing to undo".to_owned()));
+        };
+        if self.carry_out(&edit.reversed(), "Undid an edit of") {
+            self.editing.editor.undone.extend(self.editing.editor.done.pop());
+        }
+    }
+
+    pub fn redo(&mut self) {
+        let Some(edit) = self.editing.editor.undone.last().cloned() else {
+            return self.tell(Ok("There is nothing to redo".to_owned()));
+        };
+        if self.carry_out(&edit, "Redid an edit of") {
+            self.editing.editor.done.extend(self.editing.editor.undone.pop());
+        }
+    }
+
+    fn carry_out(&mut self, edit: &Edit, verb: &str) -> bool {
+        let outcome = match edit {
+            Edit::Files(rewrites) => self.rewrite(rewrites, verb),
+            Edit::WhatIf([_, changes]) => self.set_changes(changes.clone()),
+        };
+        outcome.map_err(|error| self.tell(Err(error))).is_ok()
+    }
+
+    fn rewrite(&mut self, rewrites: &[Rewrite], verb: &str) -> Result<(), Error> {
+        if let Some(index) = self.lone_sequence(rewrites) {
+            let mut files = self.origin.files(rewrites);
+            let mut sequence = Sequence::load_with(&rewrites[0].path, self.model(), &self.origin.clips, &mut files)?;
+            sequence.set_in_place(self.origin.in_place);
+            self.origin.write(rewrites)?;
+            self.project.sequences[index] = sequence;
+            self.sequence_revision += 1;
+            self.playhead.reopen(&self.project, self.playhead.position());
+            self.live.reset();
+        } else {
+            let (project, options) = self.origin.load_rewritten(rewrites)?;
+            self.origin.write(rewrites)?;
+            self.adopt(project, options);
+        }
+        self.prepare_sheet();
+        self.just_saved.extend(rewrites.iter().map(|rewrite| rewrite.path.clone()));
+        let path = &rewrites[0].path;
+        self.tell(Ok(match self.origin.is_draft(path) {
+            true => format!("{} has no file yet. Ctrl+Shift+S saves it.", path.display()),
+            false => format!("{verb} {}", path.display()),
+        }));
+        Ok(())
+    }
+
+    /// The index of the one sequence that these rewrites change, if nothing else depends on it. Loading it alone is quicker.
+    fn lone_sequence(&self, rewrites: &[Rewrite]) -> Option<usize> {
+        let [Rewrite { path, .. }] = rewrites else { return None };
+        let (name, sequences) = (path.file_name()?.to_str()?, &self.project.sequences);
+        let is_it = |sequence: &Sequence| sequence.file.as_ref().is_some_and(|file| Path::new(&file.name) == path);
+        let index = sequences.iter().position(is_it).filter(|&index| sequences[index].activations().is_none())?;
+        let may_include_it = |other: &Sequence| other.file.as_ref().is_some_and(|file| file.text.contains(name));
+        sequences
+            .iter()
+            .enumerate()
+            .all(|(other, own)| other == index || !(is_it(own) || may_include_it(own)))
+            .then_some(index)
+    }
+
+    /// Keeps the dope sheet that of the sequence that plays.
+    pub(super) fn prepare_sheet(&mut self) {
+        let file = self.playhead.sequence().and_then(|sequence| sequence.file.as_ref()).filter(|_| self.editing.is_on);
+        if self.editing.sheet.as_ref().map(|sheet| &sheet.source) != file {
+            self.editing.sheet = file.and_then(|file| DopeSheet::new(file.clone()).ok());
+            self.editing.marks.clear();
+        }
+    }
+
+    /// The play head's time in the sequence's file, to a hundredth of a second.
+    pub fn written_time(&self) -> f64 {
+        let time = self.playhead.sequence().map_or(0.0, |sequence| sequence.written_time(self.playhead.time()));
+        (100.0 * time).round() / 100.0
+    }
+
+    pub fn edit_sequence(&mut self, edit: impl FnOnce(&DopeSheet, &Selection) -> Edited) {
+        let Some(sheet) = &self.editing.sheet else { return };
+        match edit(sheet, &self.editing.marks) {
+            Ok((text, marks)) => {
+                if self.edit_files(Ok(vec![Rewrite::new(&sheet.source, text)])) {
+                    self.editing.marks = marks;
+                }
+            }
+            Err(error) => self.tell(Err(error)),
+        }
+    }
+
+    pub fn copy(&mut self) {
+        if let Some(sheet) = self.editing.sheet.as_ref().filter(|_| !self.editing.marks.is_empty()) {
+            self.editing.clipboard = sheet.copy(&self.editing.marks);
+            self.tell(Ok("Copied. Ctrl+V pastes at the play head.".to_owned()));
+        }
+    }
+
+    pub fn paste(&mut self) {
+        let (clipboard, time) = (std::mem::take(&mut self.editing.clipboard), self.written_time());
+        self.edit_sequence(|sheet, _| sheet.paste(&clipboard, time));
+        self.editing.clipboard = clipboard;
+    }
+
+    /// The selected keys and steps, or with none the selected bone or muscle.
+    pub fn delete(&mut self) {
+        if self.editing.marks.is_empty() { self.delete_part() } else { self.edit_sequence(DopeSheet::delete) }
+    }
+
+    /// An empty one, with no file yet.
+    pub fn new_sequence(&mut self) {
+        self.name_skeleton();
+        self.origin.add_draft("motion.toml", "format = 1\nduration = 2\nloop = true\n".to_owned(), false);
+        self.reload();
+        let is_new = |sequence: &Sequence| {
+            sequence
+                .file
+                .as_ref()
+                .is_some_and(|file| self.origin.paths.last().is_some_and(|last| last == Path::new(&file.name)))
+        };
+        if let Some(index) = self.project.sequences.iter().position(is_new) {
+            self.playhead.reopen(&self.project, (index, 0.0));
+        }
+    }
+
+    /// Puts the skeleton among the paths, so that a sequence which names none can play on it.
+    pub(super) fn name_skeleton(&mut self) {
+        if let Some(path) = self.project.skeleton_path.as_ref().filter(|path| !self.origin.paths.contains(path)) {
+            self.origin.paths.insert(0, path.clone());
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Gives a limb or a muscle its twin across the plane x = 0.
+
+use super::document::{self, element, set};
+use super::rename::{self, Kind, Rename};
+use crate::compile::mirror::other_side;
+use crate::diagnostic::Error;
+use crate::kinematics::{BoneId, MuscleId};
+use crate::model::Model;
+use crate::scene::Part;
+
+/// Of its size. A part that is nearer to the plane than this would lie on its own twin.
+const LEAST_OFFSET: f64 = 0.02;
+
+/// The skeleton's new text, and the names that have gained a side. A bone takes along all that hangs from it and every
+/// muscle that pulls on those. A muscle takes along its wrap surfaces.
+pub fn mirror(model: &Model, part: Part) -> Result<(String, Vec<Rename>), Error> {
+    let Model { skeleton, muscles, controls, .. } = model;
+    let points_of = |id: MuscleId| &muscles.points[muscles.paths[id.0].points.clone()];
+    let (limb, positions) = match part {
+        Part::Bone(id) => {
+            let limb = id.0..skeleton.bones[id.0].subtree_end;
+            (limb.clone(), skeleton.bones[limb].iter().flat_map(|bone| [bone.start, bone.end]).collect())
+        }
+        Part::Muscle(id) => (0..0, points_of(id).iter().map(|point| point.rest).collect()),
+        _ => (0..0, Vec::new()),
+    };
+    let size = positions.iter().map(|position| (position - positions[0]).norm()).fold(0.0, f64::max);
+    let mean_x = positions.iter().map(|position| position.x).sum::<f64>() / positions.len().max(1) as f64;
+    if mean_x.abs() <= LEAST_OFFSET * size {
+        return Err(Error::new(
+            "this lies on the plane x = 0, so its twin would lie on it too",
+            "drag it to one side first",
+        ));
+    }
+    let is_in_limb = |bone: BoneId| limb.contains(&bone.0);
+    let is_taken =
+        |id: &MuscleId| part == Part::Muscle(*id) || points_of(*id).iter().any(|point| is_in_limb(point.bone));
+    let taken: Vec<MuscleId> = model.muscles().map(|(id, _)| id).filter(is_taken).collect();
+    let is_used = |surface: usize| {
+        let mut wraps =
+            taken.iter().flat_map(|id| &muscles.paths[id.0].sections).flat_map(|own| &muscles.wraps[own.wraps.clone()]);
+        is_in_limb(muscles.surfaces[surface].bone) || wraps.any(|wrap| wrap.surface == surface)
+    };
+
+    let bones = &skeleton.bones[limb.clone()];
+    let mut names: Vec<(Kind, &str)> = bones.iter().map(|bone| (Kind::Bone, &*bone.label.name)).collect();
+    names.extend(bones.iter().filter_map(|bone| Some((Kind::Joint, &*skeleton.joints[bone.joint?.0].name))));
+    names.extend(taken.iter().map(|&id| (Kind::Control, &*controls.muscle_label(id).name)));
+    names.extend(
+        (0..muscles.surfaces.len()).filter(|&own| is_used(own)).map(|own| (Kind::Wrap, &*muscles.surfaces[own].name)),
+    );
+
+    let text = document::edit(&model.source().text, |document| {
+        for &(kind, name) in &names {
+            let table = match kind {
+                Kind::Bone => "bone",
+                Kind::Control => "muscle",
+                Kind::Wrap => "wrap",
+                Kind::Joint => continue,
+            };
+            // One that is not written is a twin already.
+            if let Some(index) = document::index_of(document, table, name) {
+                set(element(document, table, index)?, "mirror", true)?;
+            }
+        }
+        Some(())
+    })?;
+    if text == model.source().text {
+        return Err(Error::new("this has its twin already", "select a part that has none"));
+    }
+    // The figure's left is +x.
+    let side = if mean_x > 0.0 { "_l" } else { "_r" };
+    let sideless = names.into_iter().filter(|(_, name)| other_side(name).is_none());
+    let renames: Vec<_> =
+        sideless.map(|(kind, name)| Rename { kind, old: name.to_owned(), new: format!("{name}{side}") }).collect();
+    Ok((rename::apply(&text, &renames), renames))
+}
