@@ -300,11 +300,7 @@ impl Controller {
     fn add_contacts(&mut self, rig: &Rig, feet: &Feet, equations: &Equations, (target, sensed): (&Target, &Sensed)) {
         let touching = rig.ground.unwrap_or(0.0) + TOUCHING * rig.scale;
         for (foot, phase) in feet.all.iter().zip(&target.phases) {
-            let is_down = |corner: usize| phase.is_planted && sensed.corners[corner][0].y < touching;
-            let stands = |corner: usize| is_down(corner) && target.corners[corner][0].y < touching;
-            // A load would hold down a corner that should lift, so it takes one only while no other can.
-            let has_footing = foot.clone().any(stands);
-            let touches = |&corner: &usize| if has_footing { stands(corner) } else { is_down(corner) };
+            let touches = |&corner: &usize| phase.is_planted && sensed.corners[corner][0].y < touching;
             // In body weights. Muscles let go slowly, so a foot hands over its load before it lifts.
             let most = match phase.share(&target.phases, rig.scale) {
                 share if share < 1.0 => share * EDGE_SHARE / foot.clone().filter(touches).count().max(1) as f64,

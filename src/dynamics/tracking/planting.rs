@@ -93,15 +93,10 @@ impl Planting {
             let planted = without_flickers(heights.iter().zip(&slides).map(stands).collect(), step);
             let changes = changes(&planted, &heights, &slides, step, rig.scale);
             for ((corners, height), (shift, flatness)) in corners.iter_mut().zip(&heights).zip(changes) {
-                // The part of its height above the foot's lowest point that a corner keeps.
-                let kept = |corner: &Vec3| {
-                    smoothstep((((corner.y - ground - height) / (FLAT * rig.scale) - 1.0) / 3.0).clamp(0.0, 1.0))
-                };
-                // Toes are pressed down only once the heel lifts.
-                let tilt = corners[own.clone()][..4].iter().map(kept).fold(0.0, f64::max);
-                for (index, corner) in corners[own.clone()].iter_mut().enumerate() {
-                    let pressed = (1.0 - kept(corner)) * flatness * if index < 4 { 1.0 } else { (3.0 * tilt).min(1.0) };
-                    *corner += shift - Vec3::y() * (corner.y - ground - height) * pressed;
+                for corner in &mut corners[own.clone()] {
+                    let above = corner.y - ground - height;
+                    let kept = smoothstep(((above / (FLAT * rig.scale) - 1.0) / 3.0).clamp(0.0, 1.0));
+                    *corner += shift - Vec3::y() * above * (1.0 - kept) * flatness;
                 }
             }
             is_planted.push(planted);
