@@ -24,6 +24,7 @@
 //! | See what a model has | [`Model::bones`], [`Model::joints`], [`Model::groups`], [`Model::keys`] |
 //! | Play and cross-fade sequences, with layers and root motion | [`Player`], [`Mask`] |
 //! | Feed an engine's skeleton, for one figure or a crowd | [`Model::pose_bones`], [`Model::pose_all`] |
+//! | Get lengths and moment arms for many frames | [`Model::lengths_at`], [`Model::moment_arms_at`] |
 //! | Draw bones, bellies and tendons yourself | [`Figure`], [`Scene`] |
 //! | Move a skin with the bones and the muscles | [`Skin`] |
 //! | Play a character's clips, or retarget them | [`Sequence::load_with`], [`ClipOptions`] |

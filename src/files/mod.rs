@@ -1,5 +1,7 @@
 //! The one place that touches files. [`Files`] hands out their bytes, and `output` writes them.
 
+#[cfg(all(target_arch = "wasm32", feature = "viewer"))]
+pub(crate) mod downloads;
 pub(crate) mod generated;
 pub(crate) mod output;
 pub(crate) mod unfinished;
@@ -13,6 +15,9 @@ use std::sync::Arc;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 use crate::diagnostic::{Diagnostic, ErrorKind, Source, Span};
+
+/// There is then no disk, no other program and only one thread.
+pub(crate) const IS_IN_BROWSER: bool = cfg!(all(target_family = "wasm", target_os = "unknown"));
 
 /// Some hundred times the largest published anatomy, and still quick to refuse.
 pub(crate) const MAX_FILE_BYTES: u64 = 32 << 20;
@@ -48,7 +53,7 @@ pub struct Files {
 impl Files {
     /// The file system. A file that you [`insert`](Files::insert) hides the one of that path on the disk.
     pub fn on_disk() -> Files {
-        Files { has_disk: true, ..Files::in_memory() }
+        Files { has_disk: !IS_IN_BROWSER, ..Files::in_memory() }
     }
 
     /// Only the files that you [`insert`](Files::insert). The disk is never touched.

@@ -21,6 +21,10 @@ pub(crate) fn write_file(
     existing: Existing,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
+    #[cfg(all(target_arch = "wasm32", feature = "viewer"))]
+    if super::IS_IN_BROWSER {
+        return super::downloads::offer(path, write);
+    }
     fill_and_rename(path, existing, |temporary| {
         let mut buffered = BufWriter::new(temporary.as_file_mut());
         write(&mut buffered)?;

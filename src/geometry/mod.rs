@@ -8,6 +8,7 @@ mod ground_pose;
 mod low_pass;
 mod mesh;
 mod quintic;
+mod raster;
 mod root;
 mod rotation;
 mod space_curve;
@@ -23,6 +24,7 @@ pub(crate) use low_pass::{low_pass, padded};
 pub use mesh::{Detail, Mesh};
 pub(crate) use mesh::{Placement, Vertex};
 pub(crate) use quintic::QuinticSpline;
+pub(crate) use raster::each_cell;
 pub(crate) use root::find_root;
 pub(crate) use rotation::{
     angle_near, nearest_axis, rotation_between, rotation_from_vector, rotation_vector_axes, turn_between, twist_about,

@@ -19,6 +19,8 @@ const LEAST_TURN: f64 = 9e-4;
 /// Radians a second. The muscles of a joint that turns faster may change so many times faster than is usual.
 const FAST: f64 = 4.0;
 const HASTE: f64 = 3.0;
+/// Seconds. A turn that is fast for less than this is a capture's noise.
+const SHORTEST_TURN: f64 = 0.02;
 /// Radians. They do so only where the pose would lag by more.
 const LAGGING: f64 = 0.035;
 
@@ -174,9 +176,10 @@ impl Tracker<'_> {
 
     /// The coordinates of the joints that turn fast between two times.
     fn fast_between(&self, one: f64, other: f64) -> Vec<CoordinateId> {
-        let pairs = (self.targets_at)(one).into_iter().zip((self.targets_at)(other));
+        let (middle, span) = (0.5 * (one + other), (other - one).abs().max(SHORTEST_TURN));
+        let pairs = (self.targets_at)(middle - 0.5 * span).into_iter().zip((self.targets_at)(middle + 0.5 * span));
         let fast = pairs.filter(|pair| match pair {
-            (Target::Coordinate(_, from), Target::Coordinate(_, to)) => (to - from).abs() > FAST * (other - one).abs(),
+            (Target::Coordinate(_, from), Target::Coordinate(_, to)) => (to - from).abs() > FAST * span,
             _ => false,
         });
         fast.flat_map(|(target, _)| target.coordinates(self.rule.skeleton)).collect()

@@ -2,6 +2,7 @@
 //!
 //! [`Model`] only holds the parts, and hands each earlier stage those that it needs.
 
+mod batches;
 mod goals;
 mod import;
 mod listings;

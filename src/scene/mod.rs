@@ -12,6 +12,7 @@ mod muscles;
 mod print;
 mod secondary;
 mod shape;
+mod sketch;
 mod skin;
 #[cfg(feature = "viewer")]
 mod stage;

@@ -12,8 +12,6 @@ mod presentation;
 mod recent;
 mod studio;
 mod ui;
-mod visibility;
-mod watch;
 mod window;
 
 pub(crate) use camera::{CameraSetting, Viewpoint};

@@ -72,7 +72,7 @@ impl Background {
 
 impl Dressing<'_> {
     pub fn scene(self, pose: Pose<'_>, particles: Option<&Particles>, loads: Option<&Loads>) -> Scene {
-        let mut scene = Scene::new(pose, particles, self.show.limit(self.options));
+        let mut scene = Scene::new(pose, particles.filter(|_| self.only.is_empty()), self.show.limit(self.options));
         loads.into_iter().for_each(|loads| scene.show_loads(pose, loads));
         self.skin.into_iter().for_each(|skin| scene.show_skin(skin, self.show, pose, loads));
         scene.keep_muscles(|id| self.only.is_empty() || self.only.contains(&id));

@@ -9,6 +9,9 @@ const MOST: usize = 10;
 
 /// Where the system has programs keep such things. On Linux, that is `~/.local/state/sinew`.
 pub(super) fn state_folder() -> PathBuf {
+    if crate::files::IS_IN_BROWSER {
+        return PathBuf::new();
+    }
     let folders = directories::ProjectDirs::from("", "", "sinew");
     folders.map_or_else(
         || std::env::temp_dir().join("sinew"),

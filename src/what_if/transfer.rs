@@ -32,9 +32,20 @@ pub(super) fn apply(original: &Model, routes: &[(MuscleId, &[String])], files: &
         replacements
             .extend(sided.get(id.0).map(|&(muscle, side)| (id.0, rerouted(original, id, muscle, side, &places))));
     }
-    let mut report = Report::with_sources(original.sources.clone());
-    let parts = compile_replacing(&spec, &replacements, files, &mut report);
-    let mut model = Model::new(parts, original.sources.clone(), report.finish()?);
+    let mut compile = |replacements: &BTreeMap<usize, Muscle>| {
+        let mut report = Report::with_sources(original.sources.clone());
+        let parts = compile_replacing(&spec, replacements, files, &mut report);
+        Ok::<_, Error>(Model::new(parts, original.sources.clone(), report.finish()?))
+    };
+    // The fibres shorten by as many metres as before, which is another share of the new path.
+    let measured = compile(&replacements)?;
+    for (&index, muscle) in replacements.iter_mut().filter(|(_, muscle)| !muscle.proportional) {
+        let [old, new] = [original, &measured].map(|model| &model.contraction.travels[index]);
+        let share = old.max_contraction * old.rest_length / new.rest_length;
+        let is_limiting = share > 0.0 && share < new.max_contraction;
+        muscle.max_contraction = is_limiting.then_some(Located { value: share, span: muscle.tendon.span });
+    }
+    let mut model = compile(&replacements)?;
 
     // The masses and the fibres stay. As a surgeon would, the tendon is cut to leave the fibres as long as they were.
     model.mechanics = original.mechanics.clone();
@@ -75,7 +86,7 @@ fn rerouted(model: &Model, id: MuscleId, spec: &Muscle, side: Side, places: &[Pl
         Located { value: TableOr::Table(Stop { bone: Some(bone), at: Some(at), ..Stop::default() }), span }
     });
     let Some(tendon) = stops.next_back() else { return spec.clone() };
-    let mut muscle = Muscle { tendon, moves: None, ..spec.clone() };
+    let mut muscle = Muscle { tendon, moves: None, max_contraction: None, ..spec.clone() };
     muscle.via.truncate(kept_stops(model, id, spec, places));
     muscle.via.extend(stops);
     muscle.sheet.iter_mut().for_each(|sheet| sheet.value.insertion = None);

@@ -26,7 +26,11 @@ fn the_other_of_two_equal_muscles_takes_over_as_least_squares_say() {
 fn a_reattached_tendon_moves_the_arm_as_the_same_file_edited_by_hand_does() {
     let sandbox = Sandbox::new();
     let moved = edited(ARM, "along = 0.2, offset = [0, 0, 0.01]", "at = [0, -0.1, 0.02]");
-    sandbox.write("arm.toml", ARM).write("moved.toml", moved);
+    // The belly shortens by as many metres as before.
+    let share = 0.2 * 0.322_f64.hypot(0.02) / 0.37_f64.hypot(0.01);
+    sandbox
+        .write("arm.toml", ARM)
+        .write("moved.toml", edited(&moved, "max_contraction = 0.2", &format!("max_contraction = {share}")));
     let elbow = |file: &str| {
         sandbox.run(&format!("pose {file} --contract biceps=1 --json")).json()["coordinates"]["elbow"].as_f64().unwrap()
     };

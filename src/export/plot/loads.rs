@@ -10,6 +10,8 @@ use crate::what_if::WhatIf;
 
 /// More curves than these are a tangle.
 const MOST_MUSCLES: usize = 8;
+/// Each of those has two curves in a what-if.
+const MOST_COMPARED: usize = 4;
 const MOST_MOMENTS: usize = 6;
 /// Of [`LoadCurves::of_motion`].
 const FRAMES_PER_SECOND: f64 = 60.0;
@@ -91,7 +93,10 @@ impl LoadCurves {
         let mut panels = vec![
             of_muscles("Activation", |curves| &curves.activations),
             of_muscles("Muscle force, N", |curves| &curves.forces),
-            self.joint_moments(model, only),
+            self.joint_moments(
+                model,
+                self.before.as_ref().filter(|_| only.is_empty()).map_or(only, |(_, changed, _)| changed),
+            ),
             Panel { title: "Upward ground force, N".to_owned(), curves: feet.collect() },
         ];
         panels.retain(|panel| !panel.curves.is_empty());
@@ -113,7 +118,11 @@ impl LoadCurves {
             }
             None => peak(self.activations[id.0].iter().copied()),
         };
-        greatest(model.muscles().map(|(id, _)| id), note, MOST_MUSCLES)
+        greatest(
+            model.muscles().map(|(id, _)| id),
+            note,
+            if self.before.is_some() { MOST_COMPARED } else { MOST_MUSCLES },
+        )
     }
 
     fn joint_moments(&self, model: &Model, only: &[MuscleId]) -> Panel {

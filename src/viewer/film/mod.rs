@@ -217,5 +217,9 @@ impl<'a> Film<'a> {
 
 /// Of the left panel, which is 0, or the right one.
 pub(super) fn caption(what_if: &WhatIf, panel: usize) -> String {
-    if panel == 0 { "Before".to_owned() } else { format!("After: {}", what_if.describe()) }
+    match panel {
+        0 => "Before".to_owned(),
+        _ if what_if.changes.is_empty() => "After".to_owned(),
+        _ => format!("After: {}", what_if.describe()),
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::{Page, Pixel};
-use crate::geometry::Vec3;
+use crate::geometry::{Vec3, each_cell};
 use crate::scene::{Figure, Finish, Part, Scene};
 
 /// Cells up the picture. That finds a tendon, and takes about ten milliseconds for a whole body.
@@ -44,8 +44,10 @@ impl PartMap {
             };
             let mesh = scene.mesh(figure, shape.mesh);
             let corners: Vec<Vec3> = mesh.vertices.iter().map(|vertex| on_map(&vertex.position)).collect();
-            for triangle in mesh.triangles().iter().map(|own| own.map(|index| corners[index as usize])) {
-                each_cell(triangle, columns, |cell, near| {
+            let triangles = mesh.triangles().iter().map(|own| own.map(|index| corners[index as usize]));
+            for triangle in triangles.filter(|corners| corners.iter().all(|corner| corner.z > 0.0)) {
+                each_cell(triangle.map(|corner| corner.xy()), [columns, ROWS], |cell, shares| {
+                    let near = shares.dot(&Vec3::from(triangle.map(|corner| corner.z)));
                     // Signs are drawn in front of all else.
                     let near = if shape.finish == Finish::Overlay { f64::INFINITY } else { near };
                     if near > nearness[cell] {
@@ -113,24 +115,5 @@ impl PartMap {
     fn middle(&self, cell: usize) -> Pixel {
         let [column, row] = [cell % self.columns, cell / self.columns].map(|index| index as f32 + 0.5);
         [column * self.cell_size[0], row * self.cell_size[1]]
-    }
-}
-
-/// Visits each cell whose middle a triangle covers, with its nearness there. One that reaches behind the eye is left out.
-fn each_cell([a, b, c]: [Vec3; 3], columns: usize, mut visit: impl FnMut(usize, f64)) {
-    let (low, high) = (a.inf(&b).inf(&c), a.sup(&b).sup(&c));
-    let area = (b - a).xy().perp(&(c - a).xy());
-    if low.z <= 0.0 || area == 0.0 {
-        return;
-    }
-    let range = |axis: usize, count: usize| low[axis].ceil() as usize..((high[axis] + 1.0) as usize).min(count);
-    for row in range(1, ROWS) {
-        for column in range(0, columns) {
-            let from_a = nalgebra::Vector2::new(column as f64, row as f64) - a.xy();
-            let (of_b, of_c) = (from_a.perp(&(c - a).xy()) / area, (b - a).xy().perp(&from_a) / area);
-            if of_b >= 0.0 && of_c >= 0.0 && of_b + of_c <= 1.0 {
-                visit(row * columns + column, a.z + of_b * (b.z - a.z) + of_c * (c.z - a.z));
-            }
-        }
     }
 }

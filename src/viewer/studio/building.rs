@@ -38,11 +38,14 @@ impl Aim {
     }
 
     /// On the bone that it meets, or else in the air beside the bone that it passes nearest to.
-    pub(super) fn place(&self, pose: Pose<'_>) -> Option<Place> {
+    fn place(&self, pose: Pose<'_>, is_shown: impl Fn(BoneId) -> bool) -> Option<Place> {
         const SAMPLES: u32 = 40;
         let beside = || {
-            let along_bones =
-                pose.model.bones().map(|(id, _)| (id, pose.bone(id))).filter(|(_, bone)| bone.start != bone.end);
+            let along_bones = pose
+                .model
+                .bones()
+                .map(|(id, _)| (id, pose.bone(id)))
+                .filter(|(id, bone)| bone.start != bone.end && is_shown(*id));
             let points = along_bones.flat_map(|(id, bone)| {
                 let share = |sample: u32| (f64::from(sample) + 0.5) / f64::from(SAMPLES);
                 (0..SAMPLES).map(move |sample| (id, Vec3::from(bone.start).lerp(&bone.end.into(), share(sample))))
@@ -88,13 +91,13 @@ impl Studio {
         self.toggle_editing();
         self.selected = Some(Part::Bone(BoneId(0)));
         // One bone alone would fill the view, and leave no room to build in.
-        self.stage.balls.extend([(Vec3::new(0.0, 0.9, 0.0), 0.85)]);
+        self.stage.balls.extend([(Vec3::new(0.0, 1.05, 0.0), 0.55)]);
     }
 
     /// `is_on_changed` says that the click is on a what-if's figure.
     pub fn use_tool(&mut self, aim: Aim, is_on_changed: bool) {
         let pose = self.what_if().filter(|_| is_on_changed).map_or(self.pose(), |what_if| what_if.pose());
-        let place = aim.place(pose);
+        let place = aim.place(pose, |bone| self.can_aim_at(bone));
         match (self.editing.tool, self.selected, place) {
             (Tool::Bone(start), ..) => self.add_bone(aim, start),
             (Tool::Muscle(None), ..) => self.editing.tool = Tool::Muscle(place),

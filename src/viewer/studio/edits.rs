@@ -7,7 +7,7 @@ use super::parts::{Edit, Tool};
 use super::rewrite::Rewrite;
 use super::rewrite::sequence::{DopeSheet, Edited, Selection};
 use crate::diagnostic::Error;
-use crate::files::extension;
+use crate::files::{IS_IN_BROWSER, extension};
 use crate::sequence::Sequence;
 
 impl Studio {
@@ -91,7 +91,7 @@ impl Studio {
         self.prepare_sheet();
         self.just_saved.extend(rewrites.iter().map(|rewrite| rewrite.path.clone()));
         let path = &rewrites[0].path;
-        self.tell(Ok(match self.origin.is_draft(path) {
+        self.tell(Ok(match self.origin.is_draft(path) && !IS_IN_BROWSER {
             true => format!("{} has no file yet. Ctrl+Shift+S saves it.", path.display()),
             false => format!("{verb} {}", path.display()),
         }));

@@ -28,6 +28,8 @@ use crate::state::State;
 pub(super) use building::Aim;
 use jobs::Finish;
 pub(super) use opening::Opened;
+#[cfg(target_arch = "wasm32")]
+pub(super) use parts::Draft;
 pub(crate) use parts::Origin;
 use parts::{Drivers, Editing, Job, KeyPoses, Live, Playhead, Showing, TICK, UserInput};
 pub(super) use parts::{Effort, Handle, Handles, History, Moment, Recording, SPEEDS, Tool, take_path};
@@ -136,7 +138,12 @@ impl Studio {
         }
         let (dressing, loads) = (Dressing { options, show, skin, only: &only }, self.effort.loads());
         let changed = self.what_if().map(|what_if| dressing.changed_scene(what_if, loads.is_some()));
-        [dressing.scene(self.pose(), Some(&self.live.particles), loads)].into_iter().chain(changed).collect()
+        let mut scenes = vec![dressing.scene(self.pose(), Some(&self.live.particles), loads)];
+        scenes.extend(changed);
+        for scene in &mut scenes {
+            scene.shapes.retain(|shape| !matches!(shape.part, Part::Bone(bone) if !self.can_aim_at(bone)));
+        }
+        scenes
     }
 
     /// Lets time pass and poses the rig. Returns whether anything is still on the move.

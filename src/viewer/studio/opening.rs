@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::parts::{Effort, Purpose};
 use super::{Origin, Recording, Studio};
 use crate::diagnostic::Error;
-use crate::files::extension;
+use crate::files::{IS_IN_BROWSER, extension};
 use crate::loads::LoadOptions;
 use crate::project::Project;
 
@@ -14,9 +14,9 @@ use crate::project::Project;
 pub struct Opened(u64);
 
 impl Studio {
-    /// What would be lost if the studio closed now, with the way to save it.
+    /// What would be lost if the studio closed now, with the way to save it. In a browser, the page keeps the drafts.
     pub fn unsaved_work(&self) -> Option<[String; 2]> {
-        let draft = self.origin.drafts.iter().find(|(_, draft)| draft.is_edited);
+        let draft = self.origin.drafts.iter().find(|(_, draft)| draft.is_edited && !IS_IN_BROWSER);
         let (what, remedy) = match draft {
             _ if !matches!(self.recording, Recording::Off) => {
                 ("there is a take".to_owned(), "save or discard it first")
@@ -32,11 +32,15 @@ impl Studio {
     /// A motion plays on the figure that is open, and a character takes over the BVH file that is playing. Anything else
     /// opens by itself. If they cannot be read, all stays as it was.
     pub fn open(&mut self, paths: &[PathBuf]) {
-        let origin = |paths: Vec<PathBuf>| {
-            let mut drafts = self.origin.drafts.clone();
-            drafts.retain(|path, _| paths.contains(path));
-            Origin { paths, drafts, in_place: self.origin.in_place, ..Origin::default() }
-        };
+        let figure = self.project.skeleton_path.as_ref();
+        let mut drafts = self.origin.drafts.clone();
+        drafts.retain(|path, _| Some(path) == figure);
+        self.open_among(paths, Origin { drafts, ..Origin::default() });
+    }
+
+    /// As [`Studio::open`], with the drafts and the attachments of `at_hand`.
+    pub fn open_among(&mut self, paths: &[PathBuf], at_hand: Origin) {
+        let origin = |paths: Vec<PathBuf>| Origin { paths, in_place: self.origin.in_place, ..at_hand.clone() };
         self.open_first_of(self.ways_to_open(paths).into_iter().map(origin).collect(), |_| {});
     }
 
@@ -70,7 +74,10 @@ impl Studio {
                 let mut errors = Vec::new();
                 for mut origin in origins {
                     match origin.load() {
-                        Ok((project, options)) => return Ok((origin, project, options)),
+                        Ok((project, options)) => {
+                            origin.drop_unused_drafts();
+                            return Ok((origin, project, options));
+                        }
                         Err(error) => errors.push(error),
                     }
                 }

@@ -2,7 +2,7 @@
 
 use super::Studio;
 use super::parts::{History, Live, Renames, Tool};
-use crate::diagnostic::Error;
+use crate::diagnostic::{Diagnostic, Error};
 use crate::loads::LoadOptions;
 use crate::model::Model;
 use crate::project::Project;
@@ -15,6 +15,11 @@ impl Studio {
             Ok((project, options)) => self.adopt(project, options),
             Err(error) => self.load_error = Some(error),
         }
+    }
+
+    /// The errors of the last reload, or else the warnings of what is shown.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        self.load_error.as_ref().map_or_else(|| self.project.warnings(), |error| error.diagnostics().to_vec())
     }
 
     pub(super) fn adopt(&mut self, project: Project, options: LoadOptions) {

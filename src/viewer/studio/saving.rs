@@ -113,7 +113,7 @@ impl Studio {
 
     pub fn refuse_if_open(&self, path: &Path) -> Result<(), Error> {
         let files = Files::on_disk();
-        if self.origin.watched.iter().any(|open| files.is_same_file(open, path)) {
+        if self.origin.watched.iter().any(|open| !self.origin.is_draft(open) && files.is_same_file(open, path)) {
             return Err(Error::new(
                 format!("{} is open, and has every edit already", path.display()),
                 "choose another name",

@@ -4,8 +4,9 @@ use super::Studio;
 use super::parts::{Edit, Tool};
 use super::rewrite::rig::Place;
 use crate::diagnostic::Error;
-use crate::kinematics::MuscleId;
+use crate::kinematics::{BoneId, MuscleId};
 use crate::loads::Weight;
+use crate::model::Model;
 use crate::spec::text::number;
 use crate::what_if::{Change, Comparison, WhatIf};
 
@@ -36,8 +37,10 @@ impl Studio {
 
     pub fn set_changes(&mut self, changes: Vec<Change>) -> Result<(), Error> {
         let build = || WhatIf::new(self.model(), &changes, &mut self.origin.files(&[])).map(Box::new);
-        self.experiment.what_if = (!changes.is_empty()).then(build).transpose()?;
-        self.editing.is_on &= changes.is_empty();
+        // While a route is being clicked, both figures stay where they are.
+        let is_wanted = !changes.is_empty() || matches!(self.editing.tool, Tool::Reattach(_));
+        self.experiment.what_if = is_wanted.then(build).transpose()?;
+        self.editing.is_on &= !is_wanted;
         self.physics.restart();
         self.update_what_if();
         Ok(())
@@ -61,6 +64,20 @@ impl Studio {
     pub fn begin_route(&mut self, muscle: MuscleId) {
         (self.editing.tool, self.experiment.is_route_new) = (Tool::Reattach(muscle), true);
         self.playhead.is_playing = false;
+        if let Err(error) = self.set_changes(self.changes().to_vec()) {
+            self.tell(Err(error));
+        }
+    }
+
+    /// Whether the pointer's tool may aim at a bone. For a tendon, those are its origin's and the limb's beyond that.
+    pub fn can_aim_at(&self, bone: BoneId) -> bool {
+        let Tool::Reattach(muscle) = self.editing.tool else { return true };
+        let Model { skeleton, muscles, .. } = self.model();
+        let points = &muscles.points[muscles.paths[muscle.0].points.clone()];
+        let (origin, attachment) = (points[0].bone, points[points.len() - 1].bone);
+        let carries_origin = |own: &BoneId| skeleton.ancestry(origin).any(|other| other == *own);
+        let limb = skeleton.ancestry(attachment).take_while(|own| !carries_origin(own)).last().unwrap_or(attachment);
+        bone == origin || (limb.0..skeleton.bones[limb.0].subtree_end).contains(&bone.0)
     }
 
     /// The tendon now attaches here, and runs through the places of the clicks before.
@@ -83,6 +100,8 @@ impl Studio {
 
     /// With the effort shown, both figures make the same motion. Otherwise they get the same contractions.
     pub(super) fn update_what_if(&mut self) {
+        let is_routing = matches!(self.editing.tool, Tool::Reattach(_));
+        self.experiment.what_if.take_if(|what_if| what_if.changes.is_empty() && !is_routing);
         let Experiment { what_if: Some(what_if), comparison, weights, .. } = &mut self.experiment else { return };
         if weights[..] != *self.effort.weights() {
             *weights = self.effort.weights().to_vec();

@@ -9,8 +9,8 @@ use super::Interface;
 use super::overlays::dialog;
 use super::theme::faint;
 use crate::diagnostic::Error;
-use crate::files::extension;
 use crate::files::output::{Existing, write_file};
+use crate::files::{IS_IN_BROWSER, extension};
 use crate::viewer::camera::CameraSetting;
 use crate::viewer::keyboard::Command;
 use crate::viewer::paint::save_plot;
@@ -93,14 +93,14 @@ impl Interface {
     }
 
     /// For Ctrl+Shift+S: whichever has no file, or else the skeleton.
-    pub(super) fn save_as(&mut self, studio: &Studio) {
+    pub(super) fn save_as(&mut self, studio: &mut Studio) {
         let is_draft = |name: &str| studio.origin.is_draft(Path::new(name));
         let sequence = studio.playhead.sequence().and_then(|own| own.file.as_ref());
         let is_sequence = !is_draft(&studio.model().source().name) && sequence.is_some_and(|file| is_draft(&file.name));
         self.choose_file(if is_sequence { Choice::SaveSequence } else { Choice::SaveSkeleton }, studio);
     }
 
-    pub(super) fn choose_file(&mut self, choice: Choice, studio: &Studio) {
+    pub(super) fn choose_file(&mut self, choice: Choice, studio: &mut Studio) {
         let figure = Path::new(&studio.model().source().name).file_stem().unwrap_or_default().to_string_lossy();
         let motion = studio.playhead.sequence().map_or("", |sequence| sequence.name());
         let (title, name) = match choice {
@@ -112,6 +112,12 @@ impl Interface {
             Choice::SavePlot => ("Save the plot, as .svg or .png, or a sweep as .csv", Some("plot.svg".to_owned())),
             Choice::SaveCamera => ("Save the camera", Some("camera.toml".to_owned())),
         };
+        if IS_IN_BROWSER {
+            // The browser chooses the folder, and the studio's other files are the page's business.
+            let is_for_the_studio = matches!(choice, Choice::SavePlot | Choice::SaveCamera);
+            let outcome = name.filter(|_| is_for_the_studio).map(|name| self.use_file(choice, name.into(), studio));
+            return outcome.and_then(Result::err).into_iter().for_each(|error| studio.tell(Err(error)));
+        }
         let folder = std::path::absolute(Path::new(".").join(studio.origin.folder())).unwrap_or_default();
         let mut dialog = FileDialog::new()
             .title(title)
@@ -130,7 +136,7 @@ impl Interface {
 
     pub(super) fn show_file_dialogs(&mut self, context: &Context, studio: &mut Studio) {
         self.offer_recovery(context, studio);
-        let Some((choice, dialog)) = &mut self.files.dialog else { return };
+        let Some((choice, dialog)) = self.files.dialog.as_mut().filter(|_| !IS_IN_BROWSER) else { return };
         dialog.update(context);
         let (choice, picked) = (*choice, dialog.take_picked());
         if *dialog.state() != DialogState::Open {

@@ -1,6 +1,6 @@
 //! Keeps a quit, or the opening of another file, from throwing away unsaved work.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use super::FAILURE_TIME;
 use crate::diagnostic::Error;

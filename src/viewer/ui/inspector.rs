@@ -17,6 +17,10 @@ use crate::viewer::studio::Studio;
 pub(super) fn show(ui: &mut Ui, studio: &mut Studio, towards_eye: Vec3) {
     let clicked = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         let revision = studio.revision;
+        if studio.selected.is_none() {
+            ui.add_space(8.0);
+            ui.label(faint("Select a bone or a muscle, to name it and to set its joint."));
+        }
         match studio.selected? {
             part @ Part::Muscle(id) => {
                 title(ui, studio, studio.model().controls.muscle_label(id));

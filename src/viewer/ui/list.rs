@@ -29,6 +29,12 @@ pub(super) struct List {
     had_a_what_if: bool,
 }
 
+impl List {
+    pub fn clear_search(&mut self) {
+        self.search.clear();
+    }
+}
+
 impl Interface {
     pub(super) fn list(&mut self, ui: &mut Ui, studio: &mut Studio) {
         let has_a_what_if = studio.what_if().is_some();
@@ -39,7 +45,7 @@ impl Interface {
         ui.horizontal_wrapped(|ui| {
             ui.selectable_value(&mut self.list.tab, Tab::Muscles, "Muscles");
             ui.selectable_value(&mut self.list.tab, Tab::Coordinates, "Coordinates");
-            if !studio.model().secondary.is_empty() {
+            if !studio.model().secondary.is_empty() && !has_a_what_if {
                 ui.selectable_value(&mut self.list.tab, Tab::Physics, "Physics");
             }
             if has_a_what_if {
@@ -70,7 +76,8 @@ impl Interface {
         }
         if !studio.presentation.only.is_empty() {
             ui.horizontal(|ui| {
-                ui.label(theme::faint(format!("Showing {}", studio.presentation.muscles(studio.model()).len())));
+                let [shown, all] = [studio.presentation.muscles(studio.model()).len(), studio.model().muscles().len()];
+                ui.label(theme::faint(format!("{shown} of {all} muscles")));
                 if ui.button("Show all").clicked() {
                     studio.presentation.only.clear();
                 }
@@ -124,7 +131,7 @@ pub(super) fn row(ui: &mut Ui, height: f32) -> Option<(Response, Rect, Rect)> {
     ui.is_rect_visible(area).then_some((response, name, bar.shrink2(vec2(6.0, 0.0))))
 }
 
-fn control_row(ui: &mut Ui, studio: &mut Studio, id: ControlId) {
+pub(super) fn control_row(ui: &mut Ui, studio: &mut Studio, id: ControlId) {
     let Some((response, mut name, bar)) = row(ui, ROW_HEIGHT) else { return };
     let (model, pose) = (&studio.project.model, studio.pose());
     let control = &model.controls.all[id.0];

@@ -6,7 +6,6 @@ use super::theme::{JOINT, MUSCLE, SELECTED, TEXT, WELL, color32};
 use super::viewport::View;
 use crate::geometry::Vec3;
 use crate::scene::{Figure, Scene};
-use crate::viewer::film::caption;
 use crate::viewer::labels::{Labels, Page};
 use crate::viewer::presentation::Background;
 use crate::viewer::studio::Studio;
@@ -39,9 +38,9 @@ pub(super) fn label_parts(ui: &Ui, view: View, studio: &Studio, (scene, figure):
 
 /// "Before" or "After", in a what-if.
 pub(super) fn caption_figure(ui: &Ui, view: View, studio: &Studio, figure: usize) {
-    if let Some(what_if) = studio.what_if() {
+    if studio.what_if().is_some() {
         let place = (view.area.left_top() + vec2(12.0, 10.0), Align2::LEFT_TOP);
-        let text = if studio.effort.is_shown && figure == 1 { "After".to_owned() } else { caption(what_if, figure) };
+        let text = ["Before", "After"][figure].to_owned();
         write(&ui.painter_at(view.area), text, 14.0, place, studio.presentation.background);
     }
 }

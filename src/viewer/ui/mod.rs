@@ -16,11 +16,13 @@ mod plots;
 mod theme;
 mod timeline;
 mod toolbar;
-mod viewport;
+pub(super) mod viewport;
 mod what_if;
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use kiss3d::egui::{self, Panel, Ui};
 
@@ -47,8 +49,11 @@ pub(super) struct Interface {
     pub files: files::FileMenu,
     shows_particles: bool,
     shows_help: bool,
-    hides_panels: bool,
-    viewport: viewport::Viewport,
+    /// egui gets no keys while nothing is typed into, so Escape is passed on to its menus by these.
+    has_a_menu: bool,
+    closes_menus: bool,
+    pub hides_panels: bool,
+    pub viewport: viewport::Viewport,
     list: list::List,
     legend: effort::LegendCard,
     timeline: timeline::Timeline,
@@ -102,6 +107,7 @@ impl Interface {
             Command::Nudge => studio.nudge(self.viewport.direction([0.3, 0.0, -0.6]), true),
             Command::Frame => self.viewport.reframe(),
             Command::FrameSelection => self.viewport.frame_selection(studio),
+            Command::Escape if self.has_a_menu => self.closes_menus = true,
             Command::Escape if self.shows_help => self.shows_help = false,
             Command::Escape if self.viewport.is_dragging_a_point() => studio.cancel_drag(),
             Command::Escape if studio.input.posing.is_pulling() => studio.input.posing.cancel_pull(),
@@ -148,6 +154,7 @@ impl Interface {
         }
         if before.is_some_and(|(opened, _)| opened != studio.opened) {
             self.viewport.reframe();
+            self.list.clear_search();
         }
     }
 
@@ -183,6 +190,9 @@ impl Interface {
     /// `scenes` are the studio's, as they were before this frame's input.
     pub fn show(&mut self, context: &egui::Context, studio: &mut Studio, figure: &Figure, scenes: &[Scene]) {
         self.follow(context, studio);
+        if std::mem::take(&mut self.closes_menus) {
+            egui::Popup::close_all(context);
+        }
         let whole = egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(context.viewport_rect());
         let (ui, revision) = (&mut Ui::new(context.clone(), egui::Id::new("studio"), whole), studio.revision);
         if !self.hides_panels {
@@ -217,6 +227,7 @@ impl Interface {
         overlays::help(context, &mut self.shows_help);
         self.take_dialog.show(context, studio);
         self.show_file_dialogs(context, studio);
+        self.has_a_menu = egui::Popup::is_any_open(context);
     }
 
     /// Whether a frame is needed to take a notice down.

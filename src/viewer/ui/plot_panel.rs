@@ -1,13 +1,15 @@
 //! The studio's plots of a sweep or of a motion's loads, side by side under the view.
 
-use egui_plot::{HoverPosition, Line, LineStyle, VLine};
+use egui_plot::{GridInput, GridMark, HoverPosition, Line, LineStyle, VLine};
 use kiss3d::egui::{Align, Color32, ComboBox, Layout, RichText, ScrollArea, Ui};
 
 use super::Interface;
 use super::files::Choice;
+use super::plots::round_ticks;
 use super::theme::{faint, heading};
 use super::timeline::fixed;
 use crate::export::plot::{Panel, Plot, curve_color};
+use crate::spec::text::number;
 use crate::viewer::studio::{PlotKind, Studio};
 
 /// Of a curve. More would be finer than the panel's pixels, and slow to draw in software.
@@ -73,6 +75,15 @@ fn color(index: usize) -> Color32 {
     Color32::from_rgb(red, green, blue).lerp_to_gamma(Color32::WHITE, 0.2)
 }
 
+/// egui_plot's own lines are decades apart, which leaves a small plot with one number.
+fn grid(GridInput { bounds: (low, high), .. }: GridInput) -> Vec<GridMark> {
+    round_ticks([low, high], (high - low) / 6.0).map(|value| GridMark { value, step_size: high - low }).collect()
+}
+
+fn tick_text(mark: GridMark, _: &std::ops::RangeInclusive<f64>) -> String {
+    number(mark.value, 6)
+}
+
 fn draw(ui: &mut Ui, plot: &Plot, panel: &Panel, now: f64) {
     heading(ui, &panel.title);
     let stride = plot.xs.len().div_ceil(MOST_POINTS);
@@ -82,7 +93,10 @@ fn draw(ui: &mut Ui, plot: &Plot, panel: &Panel, now: f64) {
     };
     fixed(egui_plot::Plot::new(&panel.title))
         .height((ui.available_height() - LEGEND_HEIGHT - 8.0).max(40.0))
-        .grid_spacing(14.0..=80.0)
+        .x_grid_spacer(grid)
+        .y_grid_spacer(grid)
+        .x_axis_formatter(tick_text)
+        .y_axis_formatter(tick_text)
         .y_axis_min_width(26.0)
         .label_formatter(|hover| match hover {
             HoverPosition::NearDataPoint { plot_name, position, .. } => {

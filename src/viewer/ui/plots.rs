@@ -39,3 +39,10 @@ pub(super) fn plot(
         .grid_spacing(8.0..=60.0)
         .show(ui, |plot| plot.line(Line::new("", points).color(color).width(1.8)));
 }
+
+/// Round numbers between the two ends, at least so far apart.
+pub(super) fn round_ticks([low, high]: [f64; 2], least: f64) -> impl Iterator<Item = f64> {
+    let decade = 10f64.powf(least.max(1e-12).log10().floor());
+    let step = [1.0, 2.0, 5.0].into_iter().map(|own| own * decade).find(|&own| own >= least).unwrap_or(10.0 * decade);
+    ((low / step).ceil() as i64..=(high / step).floor() as i64).map(move |index| index as f64 * step)
+}

@@ -5,6 +5,7 @@ use kiss3d::egui::{Align, Button, Layout, RichText, Ui};
 use super::Interface;
 use super::files::{Choice, item};
 use super::theme::{FAILURE, MUSCLE, faint};
+use crate::files::IS_IN_BROWSER;
 use crate::scene::Show;
 use crate::spec::Color;
 use crate::spec::sequence::DynamicsMode;
@@ -12,6 +13,9 @@ use crate::viewer::camera::Viewpoint;
 use crate::viewer::keyboard::Command;
 use crate::viewer::presentation::Background;
 use crate::viewer::studio::Studio;
+
+/// In points.
+const FRAME_RATE_WIDTH: f32 = 60.0;
 
 const BACKGROUNDS: [(&str, Background); 4] = [
     ("Studio", Background::Studio),
@@ -31,10 +35,12 @@ const VIEWPOINTS: [(&str, Viewpoint); 5] = [
 impl Interface {
     pub(super) fn toolbar(&mut self, ui: &mut Ui, studio: &mut Studio) {
         ui.add_space(3.0);
-        ui.horizontal(|ui| {
-            ui.label(RichText::new("Sinew").size(16.0).color(MUSCLE));
-            ui.add_space(6.0);
-            ui.menu_button("File", |ui| self.file_menu(ui, studio));
+        ui.horizontal_wrapped(|ui| {
+            if !IS_IN_BROWSER {
+                ui.label(RichText::new("Sinew").size(16.0).color(MUSCLE));
+                ui.add_space(6.0);
+                ui.menu_button("File", |ui| self.file_menu(ui, studio));
+            }
             ui.menu_button("View", |ui| self.view_menu(ui, studio));
             ui.separator();
             self.switches(ui, studio);
@@ -58,10 +64,12 @@ impl Interface {
             dynamics_menu(ui, studio);
             ui.separator();
             self.making(ui, studio);
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                self.button(ui, studio, Button::new("Help").selected(self.shows_help), "F1", Command::Help);
-                ui.label(faint(format!("{:.0} fps", self.frame_time.max(1e-3).recip())));
-            });
+            ui.separator();
+            self.button(ui, studio, Button::new("Help").selected(self.shows_help), "F1", Command::Help);
+            if ui.available_size_before_wrap().x > FRAME_RATE_WIDTH {
+                let frame_rate = faint(format!("{:.0} fps", self.frame_time.max(1e-3).recip()));
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.label(frame_rate));
+            }
         });
         ui.add_space(1.0);
     }
@@ -139,7 +147,7 @@ impl Interface {
             }
         }
         for (text, choice) in [("Save the camera…", Choice::SaveCamera), ("Open a camera…", Choice::OpenCamera)] {
-            if ui.button(text).clicked() {
+            if !(IS_IN_BROWSER && choice == Choice::OpenCamera) && ui.button(text).clicked() {
                 self.choose_file(choice, studio);
             }
         }

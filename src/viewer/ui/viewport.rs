@@ -21,7 +21,7 @@ const NEAR_MISSES: [[f32; 2]; 7] =
     [[0.0, 0.0], [2.0, 0.0], [-2.0, 0.0], [0.0, 3.0], [0.0, -3.0], [5.0, 1.0], [-5.0, -1.0]];
 
 #[derive(Default)]
-pub(super) struct Viewport {
+pub(in crate::viewer) struct Viewport {
     has_four_views: bool,
     /// Empty until it is framed for the space that it gets.
     views: Vec<View>,
@@ -35,7 +35,7 @@ pub(super) struct Viewport {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct View {
+pub(in crate::viewer) struct View {
     pub camera: Camera,
     pub area: Rect,
 }
@@ -79,6 +79,12 @@ impl Viewport {
         if let Some(free) = self.views.last_mut() {
             free.camera.orbit(yaw, pitch);
         }
+    }
+
+    /// For a pinch.
+    #[cfg(target_arch = "wasm32")]
+    pub fn zoom(&mut self, factor: f64, studio: &Studio) {
+        self.views.iter_mut().for_each(|view| view.camera.zoom(factor, &studio.stage));
     }
 
     /// From rightwards, upwards and towards the eye in the free view, to the world.

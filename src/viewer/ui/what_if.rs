@@ -4,7 +4,9 @@ use std::io::Write;
 
 use kiss3d::egui::{Button, Grid, Label, Ui};
 
+use super::list::control_row;
 use super::theme::{SELECTED, faint, heading};
+use crate::contraction::ControlId;
 use crate::kinematics::MuscleId;
 use crate::viewer::studio::{Studio, Tool};
 use crate::what_if::Change;
@@ -52,6 +54,7 @@ pub(super) fn comparison(ui: &mut Ui, studio: &mut Studio) {
     ui.horizontal(|ui| {
         if ui.button("End the what-if").clicked() {
             changes.clear();
+            studio.editing.tool = Tool::Select;
         }
         if ui.button("Print the flags").on_hover_text("In the terminal, for `view`, `render` and `sweep`").clicked() {
             let line = changes.iter().flat_map(flags).collect::<Vec<_>>().join(" ");
@@ -66,6 +69,10 @@ pub(super) fn comparison(ui: &mut Ui, studio: &mut Studio) {
         ui.colored_label(SELECTED, warning.message());
     }
 
+    heading(ui, "Contract");
+    let changed = studio.what_if().map_or_else(Vec::new, |what_if| what_if.changed.clone());
+    changed.into_iter().take(MOST_ROWS).for_each(|muscle| control_row(ui, studio, ControlId(muscle.0)));
+
     let (model, found) = (studio.model(), &studio.experiment.comparison);
     let coordinate = |id: crate::CoordinateId| &model.skeleton.coordinates[id.0];
     let name = |id| model.controls.muscle_label(id).name.clone();
@@ -73,8 +80,10 @@ pub(super) fn comparison(ui: &mut Ui, studio: &mut Studio) {
         .coordinates
         .iter()
         .map(|&(id, pair)| (coordinate(id).name.clone(), pair.map(|own| coordinate(id).unit.show(own))));
-    table(ui, "Pose", "The same so far. Hold its key, drag its slider or play a motion.", poses);
+    table(ui, "Pose", "The same so far. Drag the slider above, or play a motion.", poses);
     for of_muscle in found.moment_arms.chunk_by(|a, b| a.0 == b.0).take(MOST_ROWS) {
+        let mut of_muscle = of_muscle.to_vec();
+        of_muscle.sort_by(|a, b| (b.2[0].abs() + b.2[1].abs()).total_cmp(&(a.2[0].abs() + a.2[1].abs())));
         let arms = of_muscle.iter().map(|&(_, id, pair)| {
             (coordinate(id).name.clone(), pair.map(|own| coordinate(id).unit.show_moment_arm(own)))
         });

@@ -1,4 +1,4 @@
-//! Long work on a thread of its own, which tells its progress and can be cancelled.
+//! Long work on a thread of its own, which tells its progress and can be cancelled. In a browser it is done at once.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
@@ -6,6 +6,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
 use crate::diagnostic::Error;
+use crate::files::IS_IN_BROWSER;
 use crate::viewer::film::Progress;
 
 /// Of each kind but the last, one runs at a time.
@@ -39,14 +40,19 @@ impl<T: Send + 'static> Job<T> {
     ) -> Job<T> {
         let (shared, (sender, outcome)) = (Arc::<Shared>::default(), channel());
         let own = shared.clone();
-        std::thread::spawn(move || {
+        let run = move || {
             let progress = |done: usize, count: usize| {
                 own.thousandths_done.store((1000 * done / count.max(1)) as u32, Ordering::Relaxed);
                 if own.is_cancelled.load(Ordering::Relaxed) { Err(Error::new("it was cancelled", "")) } else { Ok(()) }
             };
             // Nobody listens to a job that was cancelled.
             let _ = sender.send(work(&progress));
-        });
+        };
+        if IS_IN_BROWSER {
+            run()
+        } else {
+            drop(std::thread::spawn(run))
+        }
         Job { purpose, title, shared, outcome }
     }
 

@@ -23,8 +23,10 @@ pub(crate) struct Origin {
     pub request: Request,
     /// Every file that the last load read or looked for.
     pub watched: BTreeSet<PathBuf>,
-    /// Those of the paths that are only in memory, such as the demo's.
+    /// The TOML files that are only in memory, such as the demo's.
     pub drafts: BTreeMap<PathBuf, Draft>,
+    /// In a browser, all the files that are not TOML.
+    pub attachments: Option<Files>,
 }
 
 #[derive(Clone, Debug, PartialEq, serde::Deserialize, serde::Serialize)]
@@ -59,13 +61,20 @@ impl Origin {
     pub fn add_draft(&mut self, name: &str, text: String, is_edited: bool) {
         let numbered = (2..).map(|number: u32| name.replace('.', &format!("_{number}.")));
         let mut names = [name.to_owned()].into_iter().chain(numbered).map(PathBuf::from);
-        let path = names.find(|path| !self.paths.contains(path) && !self.watched.contains(path)).unwrap_or_default();
+        let path = names
+            .find(|path| !self.is_draft(path) && !self.paths.contains(path) && !self.watched.contains(path))
+            .unwrap_or_default();
         self.paths.push(path.clone());
         self.drafts.insert(path, Draft { text, is_edited });
     }
 
     pub fn is_draft(&self, path: &Path) -> bool {
         self.drafts.contains_key(path)
+    }
+
+    /// Those that the last load did not read.
+    pub fn drop_unused_drafts(&mut self) {
+        self.drafts.retain(|path, _| self.watched.contains(path));
     }
 
     /// Where new files are offered a name.
@@ -75,7 +84,7 @@ impl Origin {
 
     /// The disk, with the drafts and the outcome of these rewrites over it.
     pub fn files(&self, rewrites: &[Rewrite]) -> Files {
-        let mut files = Files::on_disk();
+        let mut files = self.attachments.clone().unwrap_or_else(Files::on_disk);
         self.drafts.iter().for_each(|(path, draft)| files.insert(path, &draft.text));
         rewrites.iter().for_each(|rewrite| files.insert(&rewrite.path, &rewrite.after));
         files
@@ -96,7 +105,7 @@ impl Origin {
         if outcome.is_ok() {
             self.watched.clear();
         }
-        self.watched.extend(files.paths_read().filter(|path| !self.drafts.contains_key(*path)).map(Path::to_owned));
+        self.watched.extend(files.paths_read().map(Path::to_owned));
         let (mut project, options) = outcome?;
         project.set_in_place(self.in_place);
         Ok((project, options))

@@ -6,6 +6,7 @@ use kiss3d::egui::{
 
 use crate::spec::text::{number, rounded};
 use crate::viewer::studio::{DopeSheet, Mark, Studio};
+use crate::viewer::ui::plots::round_ticks;
 use crate::viewer::ui::theme::{self, FAINT, JOINT, MUSCLE, RAISED, SELECTED, TEXT, WELL};
 
 // These are in points.
@@ -20,6 +21,8 @@ pub(super) struct Rows {
     /// How often the zoom has been doubled.
     doublings: i32,
     gesture: Option<Gesture>,
+    /// Whether Shift was held at the last press. kiss3d tells that only in the press's own event.
+    adds: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -56,11 +59,7 @@ impl Scale {
     }
 
     fn ticks(self) -> impl Iterator<Item = f64> {
-        let least = f64::from(LEAST_TICK_SPACING) * self.seconds_per_point();
-        let decade = 10f64.powf(least.log10().floor());
-        let step =
-            [1.0, 2.0, 5.0].into_iter().map(|own| own * decade).find(|&own| own >= least).unwrap_or(10.0 * decade);
-        ((self.times[0] / step).ceil() as i64..=(self.times[1] / step) as i64).map(move |index| index as f64 * step)
+        round_ticks(self.times, f64::from(LEAST_TICK_SPACING) * self.seconds_per_point())
     }
 }
 
@@ -132,12 +131,18 @@ impl Rows {
     fn point(&mut self, ui: &Ui, response: &Response, scale: Scale, studio: &mut Studio) {
         let (Some(sheet), Some(pointer)) = (&studio.editing.sheet, response.interact_pointer_pos()) else { return };
         let (layout, marks) = (Layout { sheet, scale, top: response.rect.top() }, &mut studio.editing.marks);
-        let (pressed_at, adds) =
-            ui.input(|input| (input.pointer.press_origin().unwrap_or(pointer), input.modifiers.shift));
+        let pressed_at = ui.input(|input| {
+            for event in &input.events {
+                if let egui::Event::PointerButton { pressed: true, modifiers, .. } = event {
+                    self.adds = modifiers.shift;
+                }
+            }
+            input.pointer.press_origin().unwrap_or(pointer)
+        });
         let row = ((pointer.y - layout.top) / ROW_HEIGHT) as usize;
         if response.drag_started() || response.clicked() {
             let under = layout.mark_at(pressed_at);
-            if !adds && (response.clicked() || under.is_none_or(|mark| !marks.contains(&mark))) {
+            if !self.adds && (response.clicked() || under.is_none_or(|mark| !marks.contains(&mark))) {
                 marks.clear();
             }
             marks.extend(under);

@@ -1,0 +1,89 @@
+//! A plain picture of a scene, drawn with no graphics driver.
+
+use nalgebra::{Matrix3, Vector2};
+
+use super::{Figure, Finish, Scene, Shape};
+use crate::geometry::{Rotation, Vec3, bounds, each_cell};
+
+/// Along each side of a pixel, to smooth the edges.
+const SAMPLES: usize = 2;
+/// The part of the picture that the scene fills.
+const FILL: f64 = 0.92;
+
+impl Scene {
+    /// Its solid shapes, lit and framed on a clear background, with no shadows or textures. The camera stands `yaw` degrees
+    /// round to the figure's left, and `pitch` degrees up. It returns red, green, blue and alpha in sRGB, row by row from the top.
+    ///
+    /// ```
+    /// use sinew::{Detail, Figure, Model, Scene, SceneOptions};
+    ///
+    /// let model = Model::load("skeletons/arm.toml")?;
+    /// let scene = Scene::new(model.pose(&mut model.state()), None, SceneOptions::default());
+    /// let pixels = scene.sketch(&Figure::new(&model, Detail::Fine), [30.0, 10.0], [200, 300]);
+    /// # assert!(pixels.len() == 60_000 && pixels[0][3] == 0 && pixels[150 * 200..151 * 200].iter().any(|pixel| pixel[3] == 255));
+    /// # Ok::<(), sinew::Error>(())
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// It may, if the figure belongs to another model.
+    pub fn sketch(&self, figure: &Figure, [yaw, pitch]: [f64; 2], [width, height]: [u16; 2]) -> Vec<[u8; 4]> {
+        let turn = Rotation::from_scaled_axis(Vec3::x() * pitch.to_radians())
+            * Rotation::from_scaled_axis(Vec3::y() * -yaw.to_radians());
+        let to_view = *turn.to_rotation_matrix().matrix();
+        let solid = self.shapes.iter().filter(|shape| !matches!(shape.finish, Finish::Clear { .. }));
+        let lit: Vec<_> = solid
+            .map(|shape| (self.mesh(figure, shape.mesh).triangles(), self.lit_corners(figure, shape, &to_view)))
+            .collect();
+
+        let [columns, rows] = [width, height].map(|pixels| SAMPLES * usize::from(pixels));
+        let [low, high] = bounds(&lit.iter().flat_map(|(_, corners)| corners).map(|(at, _)| *at).collect::<Vec<_>>());
+        let (middle, scale) =
+            (0.5 * (low + high), FILL * (columns as f64 / (high.x - low.x)).min(rows as f64 / (high.y - low.y)));
+        let on_grid = |at: Vec3| {
+            Vector2::new(
+                0.5 * columns as f64 + scale * (at.x - middle.x),
+                0.5 * rows as f64 - scale * (at.y - middle.y),
+            )
+        };
+        // Each sample's nearness, and its colour.
+        let mut samples: Vec<Option<(f32, [f32; 3])>> = vec![None; columns * rows];
+        for (triangles, corners) in &lit {
+            for triangle in triangles.iter().map(|own| own.map(|index| corners[index as usize])) {
+                each_cell(triangle.map(|(at, _)| on_grid(at)), [columns, rows], |cell, shares| {
+                    let near = shares.dot(&Vec3::from(triangle.map(|(at, _)| at.z - middle.z))) as f32;
+                    if samples[cell].is_none_or(|(known, _)| near > known) {
+                        samples[cell] = Some((
+                            near,
+                            (Matrix3::from_columns(&triangle.map(|(_, color)| color)) * shares).cast().into(),
+                        ));
+                    }
+                });
+            }
+        }
+
+        let pixel = |index: usize| {
+            let first = SAMPLES * (index / usize::from(width) * columns + index % usize::from(width));
+            let own = (0..SAMPLES * SAMPLES)
+                .filter_map(|sample| samples[first + sample / SAMPLES * columns + sample % SAMPLES]);
+            let count = own.clone().count() as f32;
+            let [red, green, blue] =
+                [0, 1, 2].map(|channel| own.clone().map(|(_, color)| color[channel]).sum::<f32>() / count);
+            [red, green, blue, count / (SAMPLES * SAMPLES) as f32].map(|channel| (255.0 * channel) as u8)
+        };
+        (0..usize::from(width) * usize::from(height)).map(pixel).collect()
+    }
+
+    /// Each vertex in the view's axes, with its colour under a light over the viewer's left shoulder.
+    fn lit_corners(&self, figure: &Figure, shape: &Shape, to_view: &Matrix3<f64>) -> Vec<(Vec3, Vec3)> {
+        let (normals, light) = (to_view * shape.placement.normal_map(), Vec3::new(-0.45, 0.6, 0.66));
+        let color: Vec3 = shape.color.0.map(f64::from).into();
+        let corner = |vertex: &crate::geometry::Vertex| {
+            let normal = (normals * vertex.normal).normalize();
+            // Darker edges part each form from the next, and from a white page.
+            let brightness = (0.62 + 0.45 * normal.dot(&light).max(0.0)) * (0.55 + 0.45 * normal.z.abs().sqrt());
+            (to_view * shape.placement.point(&vertex.position), color * brightness * (0.4 + 0.6 * vertex.openness))
+        };
+        self.mesh(figure, shape.mesh).vertices.iter().map(corner).collect()
+    }
+}

@@ -1,0 +1,45 @@
+/** The shipped rigs, each with the motions that name it. */
+
+import { decode, fileName, type Files, fromBase64, type Project, stem } from "./project";
+
+/** It comes first, and opens on this motion. */
+const [FIRST_RIG, FIRST_MOTION] = ["skeletons/humanoid.toml", "sequences/walk.toml"];
+export const NEW_RIG = "new rig";
+
+export class Gallery {
+  private constructor(private readonly files: Files) {}
+
+  static async fetch(): Promise<Gallery> {
+    return new Gallery(fromBase64((await (await fetch("gallery.json")).json()) as Record<string, string>));
+  }
+
+  /** Its skeleton, and then its motions. */
+  private pathsOf(rig: string): string[] {
+    const plays = (path: string) => path.startsWith("sequences/") && decode(this.files.get(path)).includes(`/${fileName(rig)}"`);
+    return [rig, ...this.sorted(FIRST_MOTION).filter(plays)];
+  }
+
+  private sorted(first: string): string[] {
+    return [...this.files.keys()].sort((a, b) => Number(b === first) - Number(a === first));
+  }
+
+  private rigs(): string[] {
+    return this.sorted(FIRST_RIG).filter((path) => /^skeletons\/[^/]*\.toml$/.test(path));
+  }
+
+  fill(select: HTMLSelectElement): void {
+    select.append(new Option("Gallery", ""));
+    for (const rig of this.rigs()) {
+      const group = Object.assign(document.createElement("optgroup"), { label: stem(rig) });
+      group.append(...this.pathsOf(rig).slice(1).map((motion) => new Option(stem(motion), motion)));
+      select.append(group);
+    }
+    select.append(new Option("A new rig", NEW_RIG));
+  }
+
+  /** The motion's rig with all its motions, playing that one. */
+  project(motion = FIRST_MOTION): Project {
+    const paths = this.rigs().map((rig) => this.pathsOf(rig)).find((own) => own.includes(motion)) ?? [];
+    return { files: new Map(this.files), paths, sequence: paths.indexOf(motion) - 1 };
+  }
+}
