@@ -7,7 +7,6 @@ import sys
 
 import matplotlib.pyplot as plt
 import pandas as pd
-
 import sinew
 
 # Hertz. This suits walking.

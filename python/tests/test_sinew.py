@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import os
 import pickle
+import re
 import subprocess
 import sys
 import threading
@@ -13,7 +14,6 @@ import matplotlib.image
 import numpy as np
 import pandas as pd
 import pytest
-
 import sinew
 
 ROOT = Path(__file__).parents[2]
@@ -165,3 +165,11 @@ def test_the_example_plots_a_trial(tmp_path):
     name, peak = printed.split()[:2]
     assert float(peak) == round(pd.read_csv(tmp_path / "loads.csv")[f"{name}.force"].max())
     assert matplotlib.image.imread(tmp_path / "plot.png").std() > 0
+
+
+def test_the_manuals_examples_run(tmp_path):
+    for shipped in ("skeletons", "sequences"):
+        (tmp_path / shipped).symlink_to(ROOT / shipped)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    subprocess.run([sys.executable, "-c", "\n".join(blocks)], cwd=tmp_path, check=True)
+    assert (tmp_path / "curl.glb").exists()

@@ -150,7 +150,7 @@ They pose a kinematic model, and are no estimate of a real person's muscle activ
     #[command(after_help = "Example:
   sinew bench skeletons/humanoid.toml --json
 
-With a sequence or a motion, geometry_us and loads_us are timed on its poses instead of random ones.")]
+With a sequence or a motion, bones_us, geometry_us and loads_us are timed on its poses instead of random ones.")]
     Bench {
         /// A skeleton or a model, and perhaps a sequence or a motion
         #[arg(required = true)]

@@ -42,6 +42,15 @@ pub(super) fn run(files: &[PathBuf], as_json: bool) -> Result<(), Error> {
         }
     });
     let sequence = super::first_sequence(&project);
+    let bones = median(|| {
+        for (index, input) in contractions.iter().enumerate() {
+            match sequence {
+                Some(sequence) => sequence.apply(sequence.duration() * index as f64 / INPUTS as f64, &mut state),
+                None => state.inputs.contractions.copy_from_slice(input),
+            }
+            black_box(model.pose_bones(&mut state));
+        }
+    });
     let poses = coordinates(model, sequence, &mut random);
     let mut arms = MomentArms::new(&model.skeleton, &model.muscles);
     let geometry = median(|| {
@@ -60,17 +69,19 @@ pub(super) fn run(files: &[PathBuf], as_json: bool) -> Result<(), Error> {
         step_time(model, &poses, &mut random).map_err(|refusal| terminal::note(refusal.diagnostics()[0].message()));
     let step_us = step.ok().map(|seconds| seconds * 1e6);
 
-    let (load_ms, [pose_us, geometry_us]) = (load * 1e3, [pose, geometry].map(|all| all * 1e6 / INPUTS as f64));
+    let (load_ms, [bones_us, pose_us, geometry_us]) =
+        (load * 1e3, [bones, pose, geometry].map(|all| all * 1e6 / INPUTS as f64));
     if as_json {
         let report = json!({
             "bones": model.skeleton.bones.len(), "coordinates": model.skeleton.coordinates.len(), "muscles": model.muscles().len(),
-            "load_ms": load_ms, "pose_us": pose_us, "geometry_us": geometry_us,
+            "load_ms": load_ms, "bones_us": bones_us, "pose_us": pose_us, "geometry_us": geometry_us,
             "loads_us": loads_us, "step_us": step_us,
         });
         return terminal::print(&format!("{report:#}\n"));
     }
     let rows = [
         ("load_ms", load_ms, "from the file to a compiled model"),
+        ("bones_us", bones_us, "from the sequence, or else all contractions, to the bones alone"),
         ("pose_us", pose_us, "from all contractions to bones, paths and lengths"),
         ("geometry_us", geometry_us, "from coordinates to bones, lengths and moment arms"),
         (

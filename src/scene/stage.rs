@@ -137,7 +137,7 @@ pub(crate) fn balls_around(pose: Pose<'_>, parts: &[Part], steady_position: Vec3
         match *part {
             Part::Muscle(id) => {
                 // The room around its ends shows where on the bones it attaches.
-                let (belly, room) = (pose.belly(id), 0.1 * pose.muscle(id).length);
+                let (belly, room) = (pose.belly(id), 0.17 * pose.muscle(id).length);
                 balls.extend(pose.path(id).into_iter().map(|point| (point, room)));
                 balls.push((belly.center, belly.radius));
             }

@@ -17,17 +17,28 @@ fn assert_holds(now: &Value, frozen: &Value, tolerance: f64, place: &str) {
     }
 }
 
-#[test]
-fn files_of_format_1_load_with_no_warning_and_keep_their_poses() {
-    let folder = shipped("tests/format_1");
+/// The folder must have at least so many cases.
+fn assert_frozen(folder: &str, count: usize) {
+    let folder = shipped(folder);
     let cases = std::fs::read_to_string(folder.join("poses.jsonl")).unwrap();
-    assert!(cases.lines().count() > 30);
+    assert!(cases.lines().count() >= count);
     for case in cases.lines().map(|line| line.parse::<Value>().unwrap()) {
-        let (arguments, mut command) = (case["arguments"].as_str().unwrap(), Sandbox::new().command());
-        println!("sinew pose {arguments}");
-        command.current_dir(&folder).args(["pose", "--json"]).args(arguments.split(' '));
+        let (name, arguments) = (case["command"].as_str().unwrap_or("pose"), case["arguments"].as_str().unwrap());
+        println!("sinew {name} {arguments}");
+        let mut command = Sandbox::new().command();
+        command.current_dir(&folder).args([name, "--json"]).args(arguments.split(' '));
         let outcome = Outcome::from(command.output().unwrap());
         assert_eq!(outcome.stderr, "");
         assert_holds(&outcome.json(), &case["pose"], case["tolerance"].as_f64().unwrap(), arguments);
     }
+}
+
+#[test]
+fn files_of_format_1_load_with_no_warning_and_keep_their_poses() {
+    assert_frozen("tests/format_1", 31);
+}
+
+#[test]
+fn so_do_files_with_every_key_that_was_added_since() {
+    assert_frozen("tests/format_1_additions", 9);
 }

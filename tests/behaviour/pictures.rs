@@ -110,6 +110,7 @@ fn a_slide_has_only_the_chosen_muscle_with_its_label_on_the_chosen_background() 
     let again = render("--only biceps --background transparent --camera camera.toml");
     assert!(again.pixels().zip(clear.pixels()).filter(|(a, b)| a != b).count() < 20);
 
+    render(&format!("--camera {}", crate::harness::shipped("tests/format_1_additions/camera.toml").display()));
     sandbox.write("bad.toml", "[camera]\nyaw = 10\npitch = 100");
     sandbox.run("render arm.toml --camera bad.toml -o arm.png").failed(1, "bad.toml:3");
     sandbox.run("render arm.toml --only bicep -o arm.png").failed(1, "did you mean `biceps`");

@@ -1,15 +1,16 @@
 from os import PathLike
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-_Path = str | PathLike[str]
-_Table = dict[str, NDArray[np.float64]]
-_Named = list[tuple[str, float]]
-_Weights = list[tuple[str, float, float]]
-_Loading = tuple[_Weights, _Path | None, float | None, float | None]
-Sources = dict[_Path, bytes]
-Posing = tuple[_Named, _Named, _Named, list[tuple[str, float, list[float]]]]
+_Path: TypeAlias = str | PathLike[str]
+_Table: TypeAlias = dict[str, NDArray[np.float64]]
+_Named: TypeAlias = list[tuple[str, float]]
+_Weights: TypeAlias = list[tuple[str, float, float]]
+_Loading: TypeAlias = tuple[_Weights, _Path | None, float | None, float | None]
+Sources: TypeAlias = dict[_Path, bytes]
+Posing: TypeAlias = tuple[_Named, _Named, _Named, list[tuple[str, float, list[float]]]]
 
 class Sequence:
     sources: Sources

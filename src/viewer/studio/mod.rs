@@ -25,9 +25,9 @@ use crate::model::{Model, Pose};
 use crate::project::Project;
 use crate::scene::{Part, Scene, SceneOptions, Show, Skin, Stage};
 use crate::state::State;
-pub(super) use building::Aim;
 use jobs::Finish;
 pub(super) use opening::Opened;
+pub(super) use parts::Aim;
 #[cfg(target_arch = "wasm32")]
 pub(super) use parts::Draft;
 pub(crate) use parts::Origin;

@@ -19,10 +19,21 @@ const MARGIN: f32 = 10.0;
 
 fn card(context: &Context, id: &str, area: Rect, corner: Align2, edge: Color32, contents: impl FnOnce(&mut Ui)) {
     let inside = area.shrink(MARGIN);
-    Area::new(Id::new(id)).pivot(corner).fixed_pos(corner.pos_in_rect(&inside)).fade_in(false).show(context, |ui| {
-        ui.set_max_width((inside.width() - 2.0 * MARGIN).max(MARGIN));
-        Frame::new().fill(WELL).stroke((1.0, edge)).corner_radius(5).inner_margin(vec2(MARGIN, 6.0)).show(ui, contents);
-    });
+    // The status line only tells, so a click goes through it to the figure.
+    Area::new(Id::new(id))
+        .interactable(id != "status")
+        .pivot(corner)
+        .fixed_pos(corner.pos_in_rect(&inside))
+        .fade_in(false)
+        .show(context, |ui| {
+            ui.set_max_width((inside.width() - 2.0 * MARGIN).max(MARGIN));
+            Frame::new()
+                .fill(WELL)
+                .stroke((1.0, edge))
+                .corner_radius(5)
+                .inner_margin(vec2(MARGIN, 6.0))
+                .show(ui, contents);
+        });
 }
 
 /// What just happened, or else what mode the studio is in.
@@ -58,7 +69,9 @@ fn tool_hint(studio: &Studio) -> Option<&'static str> {
         (Tool::Muscle(Some(_)), _) => "Click where its tendon attaches, beyond a joint.",
         (Tool::Via, _) => "Click a point for the muscle to run through.",
         (Tool::Wrap, _) => "Click beside a joint, where the muscle should pass it.",
-        (Tool::Reattach(_), _) => "Click the new attachment. Click again to run the tendon on from there. Escape ends.",
+        (Tool::Reattach(_), _) => {
+            "Click each place that the tendon should run through, and last where it attaches. Escape ends."
+        }
     })
 }
 

@@ -87,7 +87,7 @@ pub(super) fn comparison(ui: &mut Ui, studio: &mut Studio) {
         let arms = of_muscle.iter().map(|&(_, id, pair)| {
             (coordinate(id).name.clone(), pair.map(|own| coordinate(id).unit.show_moment_arm(own)))
         });
-        table(ui, &format!("Moment arms of {}", name(of_muscle[0].0)), "", arms);
+        table(ui, &format!("Moment arms of {}, in the old pose", name(of_muscle[0].0)), "", arms);
     }
     let efforts =
         found.efforts.iter().map(|&(id, pair, _)| (name(id), pair.map(|activation| format!("{activation:.2}"))));
@@ -108,10 +108,14 @@ fn table(ui: &mut Ui, title: &str, if_empty: &str, rows: impl ExactSizeIterator<
     }
     let name_width = ui.available_width() - 126.0;
     Grid::new(title).min_col_width(56.0).min_row_height(14.0).spacing([4.0, 3.0]).show(ui, |ui| {
+        for title in ["", "before", "after"] {
+            ui.label(faint(title).size(10.5));
+        }
+        ui.end_row();
         for (name, [before, after]) in rows.take(MOST_ROWS) {
             ui.scope(|ui| {
                 ui.set_width(name_width);
-                ui.add(Label::new(name).truncate());
+                ui.add(Label::new(name).wrap());
             });
             ui.label(faint(before));
             ui.label(after);

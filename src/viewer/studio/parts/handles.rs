@@ -1,5 +1,6 @@
 //! The handles of the selected bone or muscle in edit mode, and what dragging each one does to the file.
 
+use super::Aim;
 use crate::geometry::{Frame, Point, Rotation, Solid, Vec3, angle_near, nearest_axis};
 use crate::kinematics::{AxisKind, BoneId, Coordinate, JointKind, MuscleId, Unit};
 use crate::model::{Model, Pose};
@@ -182,10 +183,11 @@ impl Handle {
     /// The model's text with it dragged to `position`, as seen from `eye`. Both are in the rest pose.
     pub fn moved(self, model: &Model, position: Vec3, eye: Vec3) -> Option<String> {
         let rig = Rig::new(model);
+        let in_its_plane = |from: Vec3| Aim { eye, ray: position - eye, hit: None }.on_plane(from);
         let text = match self {
             Handle::PathPoint(muscle, index) => return with_point_moved(model, muscle, index, position),
-            Handle::Joint(bone) => rig.move_joint(bone, position),
-            Handle::End(bone) => rig.move_end(bone, position),
+            Handle::Joint(bone) => rig.move_joint(bone, in_its_plane(model.skeleton.bones[bone.0].start.coords)),
+            Handle::End(bone) => rig.move_end(bone, in_its_plane(model.skeleton.bones[bone.0].end.coords)),
             Handle::Axis(id) => {
                 let bone = &model.skeleton.bones[id.0];
                 let radius = AXIS_LENGTH * (bone.end - bone.start).norm();
@@ -204,7 +206,9 @@ impl Handle {
                 let range = limits.map(|limit| if unit == Unit::Angle { limit.to_degrees().round() } else { limit });
                 rig.set_range(bone, (travels.len() > 1).then_some(index), range)
             }
-            Handle::WrapCenter(surface) => rig.move_wrap(surface, position),
+            Handle::WrapCenter(surface) => {
+                rig.move_wrap(surface, in_its_plane(model.muscles.surfaces[surface].placement.origin))
+            }
             Handle::WrapRadius(index) => {
                 let surface = &model.muscles.surfaces[index];
                 let local = surface.placement.undo_rigid(&position);

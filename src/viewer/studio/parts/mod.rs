@@ -1,5 +1,6 @@
 //! The parts of the studio. None knows the whole: each borrows only what it needs.
 
+mod aim;
 mod editing;
 mod editor;
 mod effort;
@@ -20,6 +21,7 @@ mod spin;
 mod take;
 mod user_input;
 
+pub use aim::{Aim, at_rest};
 pub use editing::{Editing, Tool};
 pub use editor::Edit;
 pub use effort::Effort;

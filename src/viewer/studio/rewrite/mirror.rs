@@ -2,6 +2,7 @@
 
 use super::document::{self, element, set};
 use super::rename::{self, Kind, Rename};
+use super::rig::free_keys;
 use crate::compile::mirror::other_side;
 use crate::diagnostic::Error;
 use crate::kinematics::{BoneId, MuscleId};
@@ -50,6 +51,7 @@ pub fn mirror(model: &Model, part: Part) -> Result<(String, Vec<Rename>), Error>
         (0..muscles.surfaces.len()).filter(|&own| is_used(own)).map(|own| (Kind::Wrap, &*muscles.surfaces[own].name)),
     );
 
+    let mut keys = free_keys(model);
     let text = document::edit(&model.source().text, |document| {
         for &(kind, name) in &names {
             let table = match kind {
@@ -60,7 +62,14 @@ pub fn mirror(model: &Model, part: Part) -> Result<(String, Vec<Rename>), Error>
             };
             // One that is not written is a twin already.
             if let Some(index) = document::index_of(document, table, name) {
-                set(element(document, table, index)?, "mirror", true)?;
+                let written = element(document, table, index)?;
+                let needs_a_key = written.get("key").is_some() && written.get("mirror").is_none();
+                set(written, "mirror", true)?;
+                needs_a_key
+                    .then(|| keys.next())
+                    .flatten()
+                    .into_iter()
+                    .try_for_each(|key| set(written, "mirror_key", key))?;
             }
         }
         Some(())

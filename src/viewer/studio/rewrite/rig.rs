@@ -3,15 +3,18 @@
 //! Positions and directions are in the world frame of the rest pose. An edit of a twin is written as its mirror image, so
 //! both sides change.
 
+use std::f64::consts::PI;
+
 use toml_edit::{Array, DocumentMut, Item, Value};
 
 use super::document::{self, Entries, child, decimal, decimals, element, entries, inline, set};
 use crate::compile::mirror::{Side, other_side};
 use crate::diagnostic::Error;
-use crate::geometry::{Point, Vec3, nearest_on_segment};
+use crate::geometry::{NO_LENGTH, Point, Rotation, Vec3, nearest_on_segment};
 use crate::kinematics::{BoneId, JointKind, MuscleId};
 use crate::model::Model;
 use crate::scene::Part;
+use crate::spec::text::rounded;
 
 /// A bone, and a position that it carries.
 pub type Place = (BoneId, Vec3);
@@ -22,7 +25,6 @@ pub type Added = Result<(String, String), Error>;
 /// Degrees, and shares of the bone's length.
 const NEW_RANGE: [f64; 2] = [-90.0, 90.0];
 const NEW_SLIDE: [f64; 2] = [-0.5, 0.5];
-/// A new muscle gets the first that is free.
 const KEYS: &str = "QWERTYUIOPASDFGHJKLZXCVBNM1234567890";
 
 pub struct Rig<'a> {
@@ -60,8 +62,20 @@ impl<'a> Rig<'a> {
         decimals(side.vector(position).iter().copied(), self.decimals)
     }
 
-    fn stop(&self, (bone, at): Place, side: Side) -> Value {
-        inline(entries([("bone", side.name(self.bone_name(bone)).as_ref().into()), ("at", self.position(at, side))]))
+    /// It is written relative to its bone, so that it follows when that is dragged.
+    fn point(&self, (id, at): Place, side: Side) -> Entries {
+        let (start, end) = (self.model.skeleton.bones[id.0].start.coords, self.model.skeleton.bones[id.0].end.coords);
+        let along =
+            rounded((nearest_on_segment(&at, &[start, end]) - start).norm() / (end - start).norm().max(NO_LENGTH), 2);
+        entries([
+            ("bone", side.name(self.bone_name(id)).as_ref().into()),
+            ("along", decimal(along, 2)),
+            ("offset", self.position(at - start.lerp(&end, along), side)),
+        ])
+    }
+
+    fn stop(&self, place: Place, side: Side) -> Value {
+        inline(self.point(place, side))
     }
 
     /// `_l` or `_r`, if `mirror` makes a twin of the bone.
@@ -162,8 +176,8 @@ impl<'a> Rig<'a> {
             ("origin", self.stop(origin, Side::Written)),
             ("tendon", self.stop(tendon, Side::Written)),
         ]));
-        let is_free = |key: &char| self.model.controls.all.iter().all(|control| control.key != Some(*key));
-        written.extend(KEYS.chars().find(is_free).map(|key| ("key".to_owned(), key.to_string().into())));
+        let keys = ["key"].into_iter().chain(side.map(|_| "mirror_key")).zip(free_keys(self.model));
+        written.extend(keys.map(|(entry, key)| (entry.to_owned(), key.into())));
         Ok((self.edit(|document| document::push_element(document, "muscle", written).map(drop))?, name))
     }
 
@@ -178,13 +192,10 @@ impl<'a> Rig<'a> {
         let muscle_name = &self.model.controls.muscle_label(muscle).name;
         let is_mirrored = other_side(muscle_name).and_then(|twin| self.model.controls.muscle_named(&twin)).is_some();
         let (name, mut written) = self.name_entries("wrap", is_mirrored.then(|| &muscle_name[muscle_name.len() - 2..]));
-        written.extend(entries([
-            ("type", if hinge_axis.is_some() { "cylinder" } else { "sphere" }.into()),
-            ("bone", self.bone_name(carrier).into()),
-            ("at", self.position(bone.start.coords, Side::Written)),
-            ("radius", decimal(reach.norm(), self.decimals)),
-            ("side", direction(reach)),
-        ]));
+        written.push(("type".to_owned(), if hinge_axis.is_some() { "cylinder" } else { "sphere" }.into()));
+        written.extend(self.point((carrier, bone.start.coords), Side::Written));
+        let side = hinge_axis.map_or(reach, |axis| self.side_through_range(joint_of, axis, reach));
+        written.extend(entries([("radius", decimal(reach.norm(), self.decimals)), ("side", direction(side))]));
         written.extend(hinge_axis.map(|axis| ("axis".to_owned(), direction(axis))));
         let text = self.edit(|document| {
             document::push_element(document, "wrap", written)?;
@@ -192,6 +203,20 @@ impl<'a> Rig<'a> {
             self.insert_stop(document, muscle, bone.start.coords, stop)
         })?;
         Ok((text, name))
+    }
+
+    /// As a hinge bends away from `reach`, the path winds further round. The side is turned part of that way, so that it stays
+    /// within the arc that the path lies on.
+    fn side_through_range(&self, id: BoneId, axis: Vec3, reach: Vec3) -> Vec3 {
+        let skeleton = &self.model.skeleton;
+        let bone = &skeleton.bones[id.0];
+        let Some(angle) =
+            bone.joint.and_then(|joint| skeleton.coordinates.get(skeleton.joints[joint.0].coordinates.start))
+        else {
+            return reach;
+        };
+        let limit = if reach.dot(&axis.cross(&(bone.end - bone.start))) < 0.0 { angle.max } else { angle.min };
+        Rotation::from_scaled_axis(axis * (limit - angle.rest).clamp(-PI, PI) / 3.0) * reach
     }
 
     /// Into the span of the path that is nearest to `near`.
@@ -222,13 +247,17 @@ impl<'a> Rig<'a> {
         set(table, "via", via)
     }
 
-    pub fn move_wrap(&self, surface: usize, to: Vec3) -> Result<String, Error> {
+    pub fn move_wrap(&self, index: usize, to: Vec3) -> Result<String, Error> {
+        let surface = &self.model.muscles.surfaces[index];
         self.edit(|document| {
-            let (table, side) = table(document, "wrap", &self.model.muscles.surfaces[surface].name)?;
-            for key in ["along", "offset"] {
-                table.as_table_like_mut()?.remove(key);
+            let (table, side) = table(document, "wrap", &surface.name)?;
+            if table.get("at").is_some() {
+                return set(table, "at", self.position(to, side));
             }
-            set(table, "at", self.position(to, side))
+            self.point((surface.bone, to), side)
+                .into_iter()
+                .skip(1)
+                .try_for_each(|(key, value)| set(table, &key, value))
         })
     }
 
@@ -249,6 +278,11 @@ impl<'a> Rig<'a> {
             document::remove_element(document, kind, index)
         })
     }
+}
+
+/// In the order of a keyboard's rows.
+pub(super) fn free_keys(model: &Model) -> impl Iterator<Item = String> {
+    KEYS.chars().filter(|key| model.controls.all.iter().all(|control| control.key != Some(*key))).map(String::from)
 }
 
 fn direction(vector: Vec3) -> Value {

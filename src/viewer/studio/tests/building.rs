@@ -33,7 +33,7 @@ fn a_limb_is_built_with_the_pointer_and_mirrored_and_all_of_it_is_undone() {
     desk.drag_handle(Handle::Limit(bone, 0, 0), [0.2, -0.2, 0.0]);
     desk.studio.editing.tool = Tool::Muscle(None);
     desk.click([0.25, -0.03]);
-    desk.click([-0.05, -0.02]);
+    desk.click([-0.02, -0.02]);
     desk.studio.editing.tool = Tool::Via;
     desk.click([0.15, -0.04]);
     desk.studio.editing.tool = Tool::Wrap;
@@ -52,26 +52,28 @@ mirror = true
 
 [[muscle]]
 name = "muscle_1_l"
-origin = { bone = "upper_l", at = [0.2, 0.25, -0.03] }
-tendon = { bone = "bone_1_l", at = [0.2, -0.05, -0.02] }
+origin = { bone = "upper_l", along = 0.2, offset = [0, 0, -0.03] }
+tendon = { bone = "bone_1_l", along = 0.2, offset = [0, 0, -0.02] }
 key = "Q"
-via = [{ bone = "upper_l", at = [0.2, 0.15, -0.04] }, { wrap = "wrap_1_l" }]
+via = [{ bone = "upper_l", along = 0.6, offset = [0, 0, -0.04] }, { wrap = "wrap_1_l" }]
 mirror = true
+mirror_key = "W"
 
 [[wrap]]
 name = "wrap_1_l"
 type = "cylinder"
 bone = "upper_l"
-at = [0.2, 0.05, 0]
+along = 1
+offset = [0, 0, 0]
 radius = 0.025
-side = [0, 0, -1]
+side = [0, -0.71, -0.71]
 axis = [-1, 0, 0]
 mirror = true
 "#;
     assert_eq!(desk.skeleton(), STUMP.replace("'upper'", "\"upper_l\"").replace("0, 0]", "0.05, 0]") + added);
     // A tendon on a pulley has the pulley's radius for its moment arm.
     let (model, mut state) = (desk.studio.model(), desk.studio.model().state());
-    model.set_coordinate(&mut state, model.coordinate("bone_1_r").unwrap(), 90.0);
+    model.set_coordinate(&mut state, model.coordinate("bone_1_r").unwrap(), 135.0);
     let arms = model.pose(&mut state).moment_arms();
     assert!(arms.iter().any(|&(id, _, arm)| id == model.muscle("muscle_1_r").unwrap() && (arm + 0.025).abs() < 1e-9));
 
@@ -84,8 +86,8 @@ fn a_twins_handles_write_their_mirror_image() {
     let mut desk = Desk::new(ARM);
     desk.studio.toggle_editing();
     let twin = desk.select_bone("lower_r");
-    desk.drag_handle(Handle::End(twin), [-0.25, -0.3, 0.0]);
-    assert_eq!(desk.skeleton(), ARM.replace("[0.2, -0.3, 0]", "[0.25, -0.3, 0]"));
+    desk.drag_handle(Handle::End(twin), [-0.2, -0.25, 0.1]);
+    assert_eq!(desk.skeleton(), ARM.replace("[0.2, -0.3, 0]", "[0.2, -0.25, 0.1]"));
     desk.studio.undo();
     desk.studio.set_joint(twin, Some(JointKind::Ball), Vec3::x());
     // About +z, a hanging bone swings towards +x.
