@@ -200,7 +200,8 @@ impl Model {
     fn simulate<'py>(
         &self,
         py: Python<'py>,
-        (sequence, pose): (Option<PyRef<'_, Sequence>>, Option<PyRef<'_, Pose>>),
+        sequence: Option<PyRef<'_, Sequence>>,
+        pose: Option<PyRef<'_, Pose>>,
         physics: Physics,
         times: Vec<f64>,
     ) -> Outcome<(Bound<'py, PyDict>, Report)> {

@@ -91,7 +91,6 @@ impl Analysis {
         };
         let activations = sequence.and_then(Sequence::activations).filter(|_| options.is_for_showing).cloned();
         let mut loads = Loads {
-            #[cfg(feature = "viewer")]
             are_activations_recorded: activations.is_some(),
             are_forces_measured: options.forces.is_some(),
             free_coordinates: (0..coordinates).map(CoordinateId).filter(is_free).collect(),

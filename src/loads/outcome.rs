@@ -20,7 +20,6 @@ pub struct Loads {
     pub(crate) activations: Vec<f64>,
     pub(crate) forces: Vec<f64>,
     pub(crate) ground: Vec<GroundForce>,
-    #[cfg(feature = "viewer")]
     pub(crate) are_activations_recorded: bool,
     pub(crate) are_forces_measured: bool,
     /// Whether dynamics has found them, and not the analysis of a motion.
@@ -93,10 +92,7 @@ impl Loads {
     pub fn ground(&self) -> &[GroundForce] {
         &self.ground
     }
-}
 
-#[cfg(feature = "viewer")]
-impl Loads {
     /// A warning, if the colours of the muscles leave out a part of the load on a joint that they cross.
     pub(crate) fn doubt_about_reserves(&self, model: &crate::model::Model) -> Option<crate::diagnostic::Diagnostic> {
         let leans = |id: &&CoordinateId| self.leans_on_reserve(**id) && model.muscles.any_crosses(**id);

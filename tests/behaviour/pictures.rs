@@ -92,19 +92,16 @@ fn a_slide_has_only_the_chosen_muscle_with_its_label_on_the_chosen_background() 
     let count = |picture: &image::RgbaImage, passes: fn(&image::Rgba<u8>) -> bool| {
         picture.pixels().filter(|own| passes(own)).count()
     };
-    let (is_green, is_ink) = (
-        |pixel: &image::Rgba<u8>| pixel[1] > 120 && pixel[0] < 60,
-        |pixel: &image::Rgba<u8>| pixel.0[..3].iter().all(|&own| own < 50),
-    );
+    let is_green = |pixel: &image::Rgba<u8>| pixel[1] > 120 && pixel[0] < 60;
+    let ink_beside_the_arm = |picture: &image::RgbaImage| {
+        picture.enumerate_pixels().filter(|(x, _, pixel)| *x > 330 && pixel[0] < 128).count()
+    };
     let whole = render("--view side --background #102030");
     assert!(whole.get_pixel(0, 0).0 == [0x10, 0x20, 0x30, 255] && count(&whole, is_green) > 200);
     let [plain, labelled] =
         ["", "--labels"].map(|flag| render(&format!("--view side --only biceps --background white {flag}")));
-    assert!(
-        count(&plain, is_green) == 0
-            && count(&plain, is_flesh) > 200
-            && count(&labelled, is_ink) > count(&plain, is_ink) + 40
-    );
+    assert!(count(&plain, is_green) == 0 && count(&plain, is_flesh) > 200);
+    assert!(ink_beside_the_arm(&plain) == 0 && ink_beside_the_arm(&labelled) > 40);
     let clear = render("--view side --only biceps --frame --background transparent --save-camera camera.toml");
     assert!(clear.get_pixel(0, 399)[3] == 0 && count(&clear, is_flesh) > 2 * count(&plain, is_flesh));
     let again = render("--only biceps --background transparent --camera camera.toml");

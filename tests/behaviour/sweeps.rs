@@ -70,7 +70,7 @@ fn what_cannot_be_swept_or_plotted_is_refused_with_a_remedy() {
     for (flags, saying) in [
         ("--over elbw", "did you mean `elbow`"),
         ("--over elbow --only bicep", "did you mean `biceps`"),
-        ("--over hand", "--from"),
+        ("--over elbow --from 90 --to 10", "a larger --to"),
         ("--over hand --from 0 --to 1", "no muscle crosses `hand`"),
         ("--over elbow --steps 99999999999", "1 to 10000"),
     ] {

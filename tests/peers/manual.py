@@ -1,7 +1,7 @@
 """Runs the `sinew` commands in the manual's shell blocks, each page in a folder of its own.
 
 SINEW names the command. Pictures are drawn small, and `view` is run as `render`. A command on a user's own file runs on
-public data in its place, and is listed as skipped where SINEW_MODELS or SINEW_TRIAL does not name that data.
+public data in its place, and is listed as skipped where its variable does not name that data.
 """
 
 import os
@@ -18,6 +18,8 @@ STAND_INS = {
     "plates.xml": ("SINEW_TRIAL", "*grf.xml"),
     "gait2392.osim": ("SINEW_MODELS", "**/gait2392*.osim"),
     "gait2392_walk.mot": ("SINEW_MODELS", "**/gait2392*.mot"),
+    "hero.glb": ("SINEW_CHARACTERS", "rigged_figure.glb"),
+    "jump.bvh": ("SINEW_MOCAP", "cmu_walk.bvh"),
     "Geometry": ("SINEW_MODELS", "**/Geometry"),
 }
 
@@ -52,7 +54,7 @@ def main():
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
         text = page.read_text()
         lines = re.findall(r"`(sinew new \w+ --from [a-z]+)`", text)
-        lines += re.findall(r"^sinew .*", "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)), re.MULTILINE)
+        lines += re.findall(r"^ *(sinew .*)", "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)), re.MULTILINE)
         with tempfile.TemporaryDirectory() as folder:
             prepare(Path(folder), page, text)
             for line in dict.fromkeys(lines):

@@ -163,7 +163,7 @@ class Model:
         pose = start._native if isinstance(start, Pose) else None
         seconds = (sequence and sequence.duration()) or USUAL_DURATION if duration is None else duration
         times = frame_times(number("the duration", seconds, 0, 600), fps)
-        table, report = self._native.simulate((sequence, pose), (mode, assist, step, weights(hold)), times)
+        table, report = self._native.simulate(sequence, pose, (mode, assist, step, weights(hold)), times)
         return Simulation(table, *report)
 
     def export(self, path: Path, *sequences: Sequence, fps: float = 30, bones_only: bool = False) -> None:

@@ -37,7 +37,8 @@ class Model:
     def loads(self, sequence: Sequence, loading: _Loading, fps: float) -> _Table: ...
     def simulate(
         self,
-        start: tuple[Sequence | None, Pose | None],
+        sequence: Sequence | None,
+        pose: Pose | None,
         physics: tuple[str, float | None, float | None, _Weights],
         times: list[float],
     ) -> tuple[_Table, tuple[float, float, float, float | None]]: ...

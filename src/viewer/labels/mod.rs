@@ -108,6 +108,7 @@ mod tests {
     use super::*;
     use crate::geometry::{Detail, Vec3};
     use crate::scene::{SceneOptions, Stage};
+    use crate::secondary::World;
     use crate::viewer::camera::{Spot, Viewpoint};
 
     /// By the parameters at which the two lines meet.
@@ -122,7 +123,8 @@ mod tests {
         let model = Model::from_toml(crate::spec::HUMANOID).unwrap();
         let (figure, mut state) = (Figure::new(&model, Detail::Coarse), model.state());
         let scene = Scene::new(model.pose(&mut state), None, SceneOptions::default());
-        let stage = Stage::for_viewer(&model, &[], &Default::default(), Vec3::zeros());
+        let particles = World::settled(&model.secondary, model.pose(&mut state).posed()).particles();
+        let stage = Stage::for_viewer(&model, &[], &particles, Vec3::zeros());
         for viewpoint in [Viewpoint::Free, Viewpoint::Back, Viewpoint::Left] {
             let page =
                 Page { camera: Camera::framing(&stage, viewpoint, 1.5), size: [1200.0, 800.0], taken: [0.0, 90.0] };

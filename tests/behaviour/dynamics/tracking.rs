@@ -68,7 +68,7 @@ fn a_shove_is_caught_by_a_step_and_a_blow_is_reported_as_a_fall() {
         run(&mut body, &model, 4.0, |_| {});
         body
     };
-    for impulse in [[0.0, 0.0, -20.0], [0.0, 0.0, 40.0], [25.0, 0.0, 0.0]] {
+    for impulse in [[0.0, 0.0, -25.0], [0.0, 0.0, 40.0], [25.0, 0.0, 0.0]] {
         let body = after(impulse);
         let along = |name: &str| {
             Vec3::from(body.pose(&model).bone(model.bone(name).unwrap()).start).dot(&Vec3::from(impulse).normalize())

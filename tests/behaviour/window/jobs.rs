@@ -9,7 +9,7 @@ type Place = (usize, usize);
 // Where things are, in a window of 1280 × 720.
 const FILE_MENU: Place = (83, 16);
 const OPEN_RECENT: Place = (110, 84);
-const SECOND_RECENT: Place = (300, 106);
+const SECOND_RECENT: Place = (256, 106);
 const SAVE_VIDEO: Place = (110, 156);
 const VIEW_MENU: Place = (130, 16);
 const FRAME_SELECTION: Place = (180, 103);
@@ -19,7 +19,7 @@ const FIRST_ROW: Place = (80, 121);
 const FIRST_EYE: Place = (152, 121);
 const SAVE_PLOT: Place = (1250, 506);
 const REATTACH: Place = (1224, 95);
-const PRINT_FLAGS: Place = (170, 104);
+const PRINT_FLAGS: Place = (170, 79);
 const BONE_TOOL: Place = (338, 49);
 const MUSCLE_TOOL: Place = (398, 49);
 const VIA_TOOL: Place = (468, 49);

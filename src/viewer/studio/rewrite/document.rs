@@ -13,7 +13,10 @@ pub fn edit(text: &str, change: impl FnOnce(&mut DocumentMut) -> Option<()>) -> 
     let mut document: DocumentMut = text.parse().map_err(|_| failure())?;
     let uses_crlf = 2 * text.matches("\r\n").count() > text.matches('\n').count();
     let print = |document: &DocumentMut| {
-        let printed = document.to_string();
+        let mut printed = document.to_string();
+        if !text.ends_with('\n') {
+            printed.truncate(printed.trim_end().len());
+        }
         if uses_crlf { printed.replace("\r\n", "\n").replace('\n', "\r\n") } else { printed }
     };
     let unchanged = print(&document);
