@@ -140,13 +140,13 @@ def test_batches_work_after_a_fork():
 
 def test_python_runs_on_during_a_batch():
     model = sinew.Model.load(HUMANOID)
-    frames, results = random_frames(model, 50_000), np.zeros((50_000, len(model.muscle_names)))
+    frames, results = random_frames(model, 2000), np.zeros((2000, len(model.muscle_names)))
     batch = threading.Thread(target=model._native.measure, args=(frames, results, False))
     batch.start()
     # With the GIL held, this thread could see the results only before or after.
     filled = set()
     while batch.is_alive():
-        filled.add(np.count_nonzero(results[::1000, 0]))
+        filled.add(np.count_nonzero(results[::40, 0]))
     assert filled - {0, 50}
 
 

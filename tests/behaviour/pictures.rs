@@ -1,6 +1,6 @@
 //! `sinew render`.
 
-use crate::harness::{ARM, Outcome, Sandbox, TRICEPS};
+use crate::harness::{ARM, Outcome, Sandbox, TRICEPS, assert_near};
 
 #[test]
 #[ignore = "needs a graphics driver"]
@@ -103,7 +103,9 @@ fn a_slide_has_only_the_chosen_muscle_with_its_label_on_the_chosen_background() 
     assert!(count(&plain, is_green) == 0 && count(&plain, is_flesh) > 200);
     assert!(ink_beside_the_arm(&plain) == 0 && ink_beside_the_arm(&labelled) > 40);
     let clear = render("--view side --only biceps --frame --background transparent --save-camera camera.toml");
-    assert!(clear.get_pixel(0, 399)[3] == 0 && count(&clear, is_flesh) > 2 * count(&plain, is_flesh));
+    // The arm is 0.56 m long, and the muscle with the room around its ends 0.43 m, so it covers 1.7 times the area.
+    assert_near(count(&clear, is_flesh) as f64 / count(&plain, is_flesh) as f64, 1.7, 0.2);
+    assert_eq!(clear.get_pixel(0, 399)[3], 0);
     let again = render("--only biceps --background transparent --camera camera.toml");
     assert!(again.pixels().zip(clear.pixels()).filter(|(a, b)| a != b).count() < 20);
 

@@ -13,10 +13,9 @@ export class Gallery {
     return new Gallery(fromBase64((await (await fetch("gallery.json")).json()) as Record<string, string>));
   }
 
-  /** Its skeleton, and then its motions. */
-  private pathsOf(rig: string): string[] {
+  private motionsOf(rig: string): string[] {
     const plays = (path: string) => path.startsWith("sequences/") && decode(this.files.get(path)).includes(`/${fileName(rig)}"`);
-    return [rig, ...this.sorted(FIRST_MOTION).filter(plays)];
+    return this.sorted(FIRST_MOTION).filter(plays);
   }
 
   private sorted(first: string): string[] {
@@ -31,15 +30,15 @@ export class Gallery {
     select.append(new Option("Gallery", ""));
     for (const rig of this.rigs()) {
       const group = Object.assign(document.createElement("optgroup"), { label: stem(rig) });
-      group.append(...this.pathsOf(rig).slice(1).map((motion) => new Option(stem(motion), motion)));
+      group.append(...this.motionsOf(rig).map((motion) => new Option(stem(motion), motion)));
       select.append(group);
     }
     select.append(new Option("A new rig", NEW_RIG));
   }
 
-  /** The motion's rig with all its motions, playing that one. */
+  /** The motion with its rig. The rig's other motions are left out, since the view would make room for them all. */
   project(motion = FIRST_MOTION): Project {
-    const paths = this.rigs().map((rig) => this.pathsOf(rig)).find((own) => own.includes(motion)) ?? [];
-    return { files: new Map(this.files), paths, sequence: paths.indexOf(motion) - 1 };
+    const rig = this.rigs().filter((path) => this.motionsOf(path).includes(motion));
+    return { files: new Map(this.files), paths: [...rig, motion], sequence: 0 };
   }
 }

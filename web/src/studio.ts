@@ -101,6 +101,7 @@ export function start(isSoftware: boolean, hear: (message: Exclude<Message, Desc
       else hear(message);
     },
     download,
+    canvas: document.getElementById("canvas"),
     nextFrame: () => new Promise(requestAnimationFrame),
   };
   return run(page, isSoftware);

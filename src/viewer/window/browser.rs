@@ -5,6 +5,7 @@
 use std::cell::RefCell;
 use std::path::PathBuf;
 
+use kiss3d::context::Context;
 use kiss3d::window::Window;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -28,6 +29,9 @@ extern "C" {
 
     #[wasm_bindgen(method)]
     fn download(page: &Page, name: &str, bytes: Vec<u8>);
+
+    #[wasm_bindgen(method, getter)]
+    fn canvas(page: &Page) -> wgpu::web_sys::HtmlCanvasElement;
 
     #[wasm_bindgen(method, js_name = nextFrame)]
     async fn next_frame(page: &Page);
@@ -93,12 +97,35 @@ pub fn ask(request: &str) -> Result<(), JsError> {
     Ok(())
 }
 
+/// On WebGL2. A new kiss3d window makes pipelines with storage buffers, which WebGL2 lacks and Sinew never draws with.
+/// The device is made here, so that their errors can be caught.
+async fn open_window(page: &Page, quality: Quality) -> Result<Window, JsError> {
+    let backends = wgpu::Backends::GL;
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+        backends,
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    });
+    let surface = instance.create_surface(wgpu::SurfaceTarget::Canvas(page.canvas()))?;
+    let wanted = wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
+    let adapter = instance.request_adapter(&wanted).await?;
+    let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+    let (device, queue) = adapter.request_device(&descriptor).await?;
+
+    let unused_pipelines = device.push_error_scope(wgpu::ErrorFilter::Validation);
+    Context::init(instance, device, queue, adapter, wgpu::TextureFormat::Rgba8Unorm);
+    let mut window = Window::new_with_setup("Sinew", SIZE[0], SIZE[1], canvas_setup(quality)).await;
+    // An empty frame makes the last of them, and lets the window learn the canvas's size before anything is laid out.
+    window.render(None, None, None, None, None, None).await;
+    unused_pipelines.pop().await;
+    Ok(window)
+}
+
 /// Draws in the element whose id is `canvas`, for as long as the page lives. With no GPU, `is_software` picks coarser meshes.
 #[wasm_bindgen]
 pub async fn run(page: Page, is_software: bool) -> Result<(), JsError> {
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
     let quality = if is_software { Quality::QUICK } else { Quality::FINE };
-    let window = Window::new_with_setup("Sinew", SIZE[0], SIZE[1], canvas_setup(quality)).await;
+    let window = open_window(&page, quality).await?;
     let mut origin = Origin::new_rig();
     let studio = Studio::new(origin.load()?.0, origin);
     let mut running = Running::new(window, quality, studio, CameraSetting::default());

@@ -63,7 +63,9 @@ impl<T: Send + 'static> Job<T> {
 
     /// `None` if it is still at work after that long.
     pub fn wait(&self, patience: Duration) -> Option<Result<T, Error>> {
-        match self.outcome.recv_timeout(patience) {
+        // In a browser the job is already done, and there is no clock for a timeout.
+        match if IS_IN_BROWSER { self.outcome.recv().map_err(Into::into) } else { self.outcome.recv_timeout(patience) }
+        {
             Ok(outcome) => Some(outcome),
             Err(RecvTimeoutError::Timeout) => None,
             Err(RecvTimeoutError::Disconnected) => {
