@@ -6,6 +6,7 @@ import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import type { Page } from "playwright-core";
+import type { Description } from "../src/studio";
 import { command, describe, downloaded, fleshPixels, started, until, withPage } from "./browser";
 
 const DESKTOP = { viewport: { width: 1200, height: 640 } };
@@ -31,6 +32,13 @@ async function assertPosedAs(page: Page, files: string[], time: number): Promise
   const worst = Math.max(...differences.map(Math.abs));
   console.log(`${files.join(" ")}: ${worst}`);
   assert.ok(worst < 1e-9, `${files.join(" ")} differs by ${worst}`);
+}
+
+/** Once the rig with this muscle is open, and the camera has been set for it. */
+async function framed(page: Page, muscle: string): Promise<Description> {
+  await until(page, ({ lengths }) => muscle in lengths);
+  for (let frame = 0; frame < 3; frame++) await describe(page);
+  return describe(page);
 }
 
 function written(name: string, text: string): string {
@@ -60,7 +68,7 @@ void test("it opens on the walking humanoid, and poses the gallery and opened fi
 
     const arm = written("arm.toml", ARM);
     const [capture, character, angles] = ["curl.bvh", "curl.glb", "curl.mot"].map((name) => join(folder, name)) as [string, string, string];
-    for (const path of [capture, character, angles]) command("export", "sequences/arm_curl.toml", "--bones-only", "-o", path);
+    for (const path of [capture, character, angles]) command("export", "sequences/arm_curl.toml", "-o", path);
     for (const files of [["tests/models/swing.xml"], [character], [arm, angles], ["tests/models/hinge.osim"], [arm, capture]]) {
       await page.setInputFiles("#open", files.map((path) => (path.startsWith("tests") ? `../${path}` : path)));
       await assertPosedAs(page, files, 1.1);
@@ -74,7 +82,7 @@ void test("an edit shows at once, an error is marked on its line over the last g
     await page.selectOption("#gallery", "sequences/arm_curl.toml");
     await page.locator(".cm-content", { hasText: "A left arm" }).click();
     await page.keyboard.press("Control+End");
-    await page.keyboard.insertText("[[bone]]\nname = 'extra'\nend = [1, 2, 3]\n");
+    await page.keyboard.type("[[bone]]\nname = 'extra'\nend = [1, 2, 3]\n");
     await until(page, ({ ends }) => ends.extra?.join() === "1,2,3");
     // Q is the rig's key for the biceps, and Space pauses.
     await page.keyboard.type("q = 1");
@@ -96,7 +104,7 @@ void test("a saved page opens with no network, with its camera, and its names st
     const name = `</script><img src=x onerror="throw 1">二頭筋`;
     await started(page, address);
     await page.setInputFiles("#open", written("odd.toml", ARM.replaceAll('"biceps"', JSON.stringify(name))));
-    const before = await until(page, ({ lengths }) => name in lengths);
+    const before = await framed(page, name);
     await page.locator("#canvas").press("ArrowRight");
     const turned = await until(page, ({ camera }) => camera !== before.camera);
     const saved = await downloaded(page, "#save-page", folder);
@@ -113,7 +121,7 @@ void test("on a phone, a button holds a key, a finger orbits, two zoom, and the 
   withPage({ viewport: { width: 360, height: 640 }, deviceScaleFactor: 2, hasTouch: true, isMobile: true }, async (page, address) => {
     await started(page, address);
     await page.setInputFiles("#open", written("arm.toml", ARM));
-    const [before, size] = [await until(page, ({ lengths }) => "biceps" in lengths), await page.locator("#canvas").boundingBox()];
+    const [before, size] = [await framed(page, "biceps"), await page.locator("#canvas").boundingBox()];
     const session = await page.context().newCDPSession(page);
     const touch = async (type: "touchStart" | "touchMove" | "touchEnd", ...points: [number, number][]) => {
       await session.send("Input.dispatchTouchEvent", { type, touchPoints: points.map(([x, y], id) => ({ x, y, id })) });
