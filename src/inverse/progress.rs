@@ -7,6 +7,8 @@ use crate::contraction::{Segment, Travel};
 
 /// Halvings that take a progress to 1e-12.
 const BISECTIONS: usize = 40;
+/// And to 0.004.
+const ROUGH_BISECTIONS: usize = 8;
 
 /// One muscle's travel as a function of its progress. Each segment gets an equal range of that.
 pub(super) struct TravelCurve<'a> {
@@ -87,12 +89,17 @@ impl<'a> TravelCurve<'a> {
     /// A range of progress around this one, in which the contraction differs by at most `most`.
     pub fn near(&self, progress: f64, most: f64) -> [f64; 2] {
         let own = self.at(progress).contraction;
+        let is_near = |other: f64| (self.at(other).contraction - own).abs() <= most;
         [0.0, 1.0].map(|end: f64| {
-            let mut steps = std::iter::successors(Some(end - progress), |step| Some(0.7 * step)).take(BISECTIONS);
-            progress
-                + steps
-                    .find(|step| (self.at((progress + step).clamp(0.0, 1.0)).contraction - own).abs() <= most)
-                    .unwrap_or(0.0)
+            if is_near(end) {
+                return end;
+            }
+            let (mut inside, mut outside) = (progress, end);
+            for _ in 0..ROUGH_BISECTIONS {
+                let middle = 0.5 * (inside + outside);
+                (inside, outside) = if is_near(middle) { (middle, outside) } else { (inside, middle) };
+            }
+            inside
         })
     }
 

@@ -61,7 +61,7 @@ impl Closeness {
         sag: 0.03,
         max_halvings: 1,
         restarts: 5,
-        fastest_change: 11.0,
+        fastest_change: 10.0,
     };
 }
 
@@ -145,10 +145,10 @@ impl Tracker<'_> {
                 first_relaxation: ((time - last.time) / LETTING_GO).min(0.3),
                 ..SearchLimits::STEADY
             });
-            self.limit_change(samples.last().into_iter(), time, false);
+            self.limit_change(samples.last().into_iter(), time, false, None);
             let mut sample = self.solve(time, self.search.progress.clone(), limits);
             if sample.error > LAGGING && self.closeness.fastest_change.is_finite() {
-                self.limit_change(samples.last().into_iter(), time, true);
+                self.limit_change(samples.last().into_iter(), time, true, None);
                 let faster = self.solve(time, sample.progress.clone(), limits);
                 sample = if faster.error < 0.6 * sample.error { faster } else { sample };
                 self.search.progress.clone_from(&sample.progress);
@@ -160,7 +160,13 @@ impl Tracker<'_> {
     }
 
     /// Bounds the search at `time` to what the contractions can come to from these samples.
-    fn limit_change<'s>(&mut self, neighbours: impl Iterator<Item = &'s Sample> + Clone, time: f64, may_hurry: bool) {
+    fn limit_change<'s>(
+        &mut self,
+        neighbours: impl Iterator<Item = &'s Sample> + Clone,
+        time: f64,
+        may_hurry: bool,
+        present: Option<&[f64]>,
+    ) {
         let fastest = self.closeness.fastest_change;
         if fastest.is_finite() {
             let hurried = neighbours.clone().filter(|_| may_hurry);
@@ -170,7 +176,7 @@ impl Tracker<'_> {
             };
             let hastes: Vec<f64> = self.search.muscles.iter().map(|id| if is_fast(id) { HASTE } else { 1.0 }).collect();
             let reaches = neighbours.map(|other| (&other.progress[..], fastest * (time - other.time).abs()));
-            self.search.stay_within(reaches, &hastes);
+            self.search.stay_within(reaches, &hastes, present);
         }
     }
 
@@ -192,7 +198,7 @@ impl Tracker<'_> {
         let starts: Vec<Vec<f64>> = (0..samples.len()).map(|index| smoothed(samples, index, &peaks)).collect();
         for (index, start) in starts.into_iter().enumerate() {
             let neighbours = [index.wrapping_sub(1), index + 1].into_iter().filter_map(|other| samples.get(other));
-            self.limit_change(neighbours, samples[index].time, false);
+            self.limit_change(neighbours, samples[index].time, false, Some(&samples[index].progress));
             let sample = &mut samples[index];
             // With the busy muscles, or else with a little help from the others.
             for least_weight in [0.0, 0.01] {
@@ -221,7 +227,7 @@ impl Tracker<'_> {
         let end = self.contractions(to);
         let halfway: Vec<f64> = all[all.len() - 1].1.iter().zip(&end).map(|(from, to)| 0.5 * (from + to)).collect();
         self.search.targets = (self.targets_at)(middle_time);
-        self.limit_change([from, to].into_iter(), middle_time, true);
+        self.limit_change([from, to].into_iter(), middle_time, true, None);
         self.search.start_from(&halfway);
         let start = self.search.progress.clone();
         self.search.evaluate(start.clone());

@@ -100,13 +100,20 @@ impl<'a> Search<'a> {
     }
 
     /// Keeps each contraction near that of other answers. Each comes as its progress, with the largest difference.
-    /// Each muscle's factor in `hastes` widens that.
-    pub(super) fn stay_within<'p>(&mut self, others: impl Iterator<Item = (&'p [f64], f64)>, hastes: &[f64]) {
+    /// Each muscle's factor in `hastes` widens that. An answer that is `present` already stays allowed, so that a
+    /// fast change beside it does not spread.
+    pub(super) fn stay_within<'p>(
+        &mut self,
+        others: impl Iterator<Item = (&'p [f64], f64)>,
+        hastes: &[f64],
+        present: Option<&[f64]>,
+    ) {
         self.floors.fill(0.0);
         self.ceilings.fill(1.0);
         for (progress, most) in others {
             for (index, (curve, &own)) in self.curves.iter().zip(progress).enumerate() {
                 let [low, high] = curve.near(own, most * hastes[index]);
+                let [low, high] = present.map_or([low, high], |own| [low.min(own[index]), high.max(own[index])]);
                 self.floors[index] = self.floors[index].max(low);
                 self.ceilings[index] = self.ceilings[index].min(high).max(self.floors[index]);
             }
