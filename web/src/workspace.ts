@@ -1,6 +1,6 @@
 /** Keeps the studio, the editor and the browser's storage on the same files. */
 
-import { get, set } from "idb-keyval";
+import { createStore, get, promisifyRequest } from "idb-keyval";
 import { Editor } from "./editor";
 import { keyButton } from "./input";
 import { pathsToOpen } from "./opening";
@@ -9,6 +9,17 @@ import { type Diagnostic, type Loaded, request } from "./studio";
 
 /** Milliseconds after the last keystroke, so that a word is not loaded letter by letter. */
 const TYPING_PAUSE = 120;
+
+const storage = createStore("sinew", "work");
+
+/** It commits at once. Otherwise a page that is busy drawing could be reloaded with its last writes still waiting. */
+function keep(key: string, value: unknown): Promise<void> {
+  return storage("readwrite", (store) => {
+    store.put(value, key);
+    store.transaction.commit();
+    return promisifyRequest(store.transaction);
+  });
+}
 
 /** The last project that loaded, and the texts that were typed over it. Those may have errors. */
 interface Stored {
@@ -38,7 +49,7 @@ export class Workspace {
 
   /** Returns whether there was anything from the last visit. */
   async restore(): Promise<boolean> {
-    const stored = await get<Stored>(this.storageKey).catch(() => undefined);
+    const stored = await get<Stored>(this.storageKey, storage).catch(() => undefined);
     if (stored) this.open(stored.project, stored.typed);
     return (this.isEdited = stored !== undefined);
   }
@@ -117,7 +128,7 @@ export class Workspace {
   /** An untouched rig from the gallery is not kept, so that the next visit gets its latest version. */
   private store(): void {
     const stored: Stored | undefined = this.isEdited ? { project: this.project, typed: this.typed } : undefined;
-    set(this.storageKey, stored).catch(() => {
+    keep(this.storageKey, stored).catch(() => {
       const problem = { file: null, line: null, isError: true };
       if (stored) this.showProblem({ ...problem, message: "This browser will not keep your edits", help: "download them before you leave" });
     });

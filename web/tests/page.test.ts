@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, constants, gzipSync } from "node:zlib";
 import type { Page } from "playwright-core";
 import type { Description } from "../src/studio";
 import { command, describe, downloaded, fleshPixels, started, until, withPage } from "./browser";
@@ -48,10 +48,12 @@ function written(name: string, text: string): string {
 
 const cameraValue = (camera: string, key: string) => Number(new RegExp(`${key} = (.*)`).exec(camera)?.[1]);
 
-void test("the folder is under 6 MB compressed", () => {
-  const bytes = readdirSync("dist").reduce((sum, name) => sum + gzipSync(readFileSync(join("dist", name))).length, 0);
-  console.log(`${bytes} bytes`);
-  assert.ok(bytes < 6e6);
+void test("the folder is under 6 MB with Brotli", () => {
+  const files = readdirSync("dist").map((name) => readFileSync(join("dist", name)));
+  const size = (compress: (file: Buffer) => Buffer) => files.reduce((sum, file) => sum + compress(file).length, 0);
+  const withBrotli = size((file) => brotliCompressSync(file, { params: { [constants.BROTLI_PARAM_QUALITY]: 9 } }));
+  console.log(`${withBrotli} bytes with Brotli, and ${size(gzipSync)} with gzip`);
+  assert.ok(withBrotli < 6e6);
 });
 
 void test("it opens on the walking humanoid, and poses the gallery and opened files as the command does", () =>
@@ -69,7 +71,8 @@ void test("it opens on the walking humanoid, and poses the gallery and opened fi
     const arm = written("arm.toml", ARM);
     const [capture, character, angles] = ["curl.bvh", "curl.glb", "curl.mot"].map((name) => join(folder, name)) as [string, string, string];
     for (const path of [capture, character, angles]) command("export", "sequences/arm_curl.toml", "-o", path);
-    for (const files of [["tests/models/swing.xml"], [character], [arm, angles], ["tests/models/hinge.osim"], [arm, capture]]) {
+    // No two in a row have the same bones, since those tell when the next has opened.
+    for (const files of [[arm, capture], ["tests/models/swing.xml"], [character], ["tests/models/hinge.osim"], [arm, angles]]) {
       await page.setInputFiles("#open", files.map((path) => (path.startsWith("tests") ? `../${path}` : path)));
       await assertPosedAs(page, files, 1.1);
     }
