@@ -33,9 +33,9 @@ pub(super) fn save(frames: Frames<'_, usize>, count: usize, format: Format, path
         // In a pipe that nobody reads, its complaints could block it.
         let mut complaints = tempfile::tempfile()?;
         let mut ffmpeg = command(&format, temporary.path()).stderr(complaints.try_clone()?).spawn()?;
-        let mut pipe = ffmpeg.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        // Waiting for it closes this.
+        let pipe = ffmpeg.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
         let sent = (0..count).try_for_each(|index| pipe.write_all(&frames(index).map_err(io::Error::other)?));
-        drop(pipe);
         if sent.as_ref().is_err_and(|cause| cause.kind() != io::ErrorKind::BrokenPipe) {
             let _ = ffmpeg.kill().and_then(|()| ffmpeg.wait());
             return sent;

@@ -53,7 +53,7 @@ impl Slot {
     fn remove(self) {
         // What cannot be removed is only offered again.
         let _ = fs::remove_file(&self.path);
-        drop(self.lock);
+        let _ = self.lock.unlock();
         let _ = fs::remove_file(self.path.with_extension("lock"));
     }
 }
