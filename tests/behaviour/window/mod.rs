@@ -48,7 +48,9 @@ fn the_pointer_selects_a_muscle_and_drags_its_point_into_the_file() {
     let sandbox = Sandbox::new();
     let desktop = Desktop::open(sandbox.write("arm.toml", ARM));
     let (x, y) = desktop.wait_for("the biceps", Screen::relaxed_muscle);
-    desktop.xdotool(&format!("mousemove {x} {y} sleep 0.5 click 1 key ctrl+e"));
+    // Edit mode shifts the view, so the click must land first.
+    desktop.click(&[(x, y)]);
+    desktop.xdotool("sleep 1 key ctrl+e");
     let topmost = |screen: &Screen| {
         screen.handles().and(screen.0.iter().find(|pixel| pixel.2 == [255, 196, 84]).map(|&(x, y, _)| (x, y + 4)))
     };
