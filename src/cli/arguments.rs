@@ -1,12 +1,14 @@
 //! The commands and their flags.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::dynamics::Physics;
 use super::loading::{Coloring, Loading};
+use super::posing::{PoseChanges, Posing};
 use super::staging::Staging;
+use super::values::{above_zero, name, number, output_path, picture_size};
 use super::what_if::Changes;
 use crate::export::FORMATS;
 use crate::{CharacterMuscles, ClipOptions, Show};
@@ -315,37 +317,6 @@ impl Clips {
     }
 }
 
-#[derive(Clone, Debug, Default, Args)]
-pub(super) struct Posing {
-    /// Seconds into the sequence
-    #[arg(long, value_name = "T", default_value_t = 0.0, value_parser = seconds, allow_negative_numbers = true)]
-    pub time: f64,
-    #[command(flatten)]
-    pub changes: PoseChanges,
-}
-
-#[derive(Clone, Debug, Default, Args)]
-pub(super) struct PoseChanges {
-    /// Contract a muscle or a group by 0 to 1, whatever the sequence says
-    #[arg(long, value_name = "NAME=C", value_parser = named_number)]
-    pub contract: Vec<(String, f64)>,
-    /// Set a coordinate outright, in degrees or metres
-    #[arg(long, value_name = "NAME=V", value_parser = named_number)]
-    pub coordinate: Vec<(String, f64)>,
-    /// Find the contractions that take a coordinate to this value, in degrees or metres
-    #[arg(long, visible_alias = "goal", value_name = "NAME=V", value_parser = named_number)]
-    pub pose: Vec<(String, f64)>,
-    /// Find the contractions that take a bone's middle to this position; BONE@1 means its end
-    #[arg(long, value_name = "BONE=X,Y,Z", value_parser = named_position)]
-    pub reach: Vec<(String, [f64; 3])>,
-}
-
-impl PoseChanges {
-    pub fn is_empty(&self) -> bool {
-        self.contract.is_empty() && self.coordinate.is_empty() && self.pose.is_empty() && self.reach.is_empty()
-    }
-}
-
 #[derive(Debug, Args)]
 pub(super) struct Render {
     #[command(flatten)]
@@ -398,57 +369,4 @@ pub(super) enum View {
     /// From the character's right
     Right,
     Top,
-}
-
-/// Every GPU can draw this size, also at the doubled size that smooths edges.
-const LARGEST_PICTURE: u32 = 4096;
-
-pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
-}
-
-pub(super) fn output_path(text: &str, known: &[&str]) -> Result<PathBuf, String> {
-    let path = PathBuf::from(text);
-    let is_known = known.iter().any(|extension| has_extension(&path, extension));
-    if is_known { Ok(path) } else { Err(format!("the name must end in .{}", known.join(" or ."))) }
-}
-
-pub(super) fn number(text: &str) -> Result<f64, String> {
-    text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or(format!("`{text}` is not a finite number"))
-}
-
-fn seconds(text: &str) -> Result<f64, String> {
-    number(text).and_then(|time| if time >= 0.0 { Ok(time) } else { Err("a sequence starts at time 0".to_owned()) })
-}
-
-pub(super) fn above_zero(text: &str) -> Result<f64, String> {
-    number(text).and_then(|number| {
-        if number > 0.0 && number <= 1e9 { Ok(number) } else { Err("it must be above 0, and at most 1e9".to_owned()) }
-    })
-}
-
-/// One of a list, which may have a space after each comma.
-pub(super) fn name(text: &str) -> Result<String, String> {
-    Some(text.trim().to_owned())
-        .filter(|name| !name.is_empty())
-        .ok_or("write names with a comma between them".to_owned())
-}
-
-pub(super) fn named_number(text: &str) -> Result<(String, f64), String> {
-    // A name may hold `=` too.
-    let (name, value) = text.rsplit_once('=').ok_or("write a name, `=` and a number, such as biceps=0.5")?;
-    Ok((name.to_owned(), number(value)?))
-}
-
-fn named_position(text: &str) -> Result<(String, [f64; 3]), String> {
-    let form = "write a bone, `=` and three numbers, such as hand_l=0.3,1.5,0.3";
-    let (name, position) = text.rsplit_once('=').ok_or(form)?;
-    let numbers: Vec<f64> = position.trim_matches(['[', ']']).split(',').map(number).collect::<Result<_, _>>()?;
-    Ok((name.to_owned(), numbers.try_into().map_err(|_| form)?))
-}
-
-fn picture_size(text: &str) -> Result<[u32; 2], String> {
-    let side = |text: &str| text.parse().ok().filter(|pixels| (1..=LARGEST_PICTURE).contains(pixels));
-    let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    size.ok_or(format!("write a width and a height from 1 to {LARGEST_PICTURE}, such as 1280x720"))
 }

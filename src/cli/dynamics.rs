@@ -2,8 +2,9 @@
 
 use clap::Args;
 
-use super::arguments::{Posing, number};
+use super::posing::Posing;
 use super::terminal;
+use super::values::number;
 use crate::dynamics::Start;
 use crate::simulation::Script;
 use crate::{Diagnostic, Dynamics, DynamicsMode, DynamicsOptions, Error, LoadOptions, Model, Sequence};

@@ -1,8 +1,8 @@
 //! `sinew export`.
 
-use super::arguments::{self, Posing};
 use super::dynamics::{simulate, usual_duration};
-use super::{first_sequence, load, terminal};
+use super::posing::Posing;
+use super::{arguments, first_sequence, load, terminal};
 use crate::files::output::check_output;
 use crate::{Error, Export, ExportFormat, LoadAnalysis, LoadOptions, Model, Sequence, Show};
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::arguments::{above_zero, number};
 use super::terminal;
+use super::values::{above_zero, number};
 use crate::loads::{NamedWeight, Request};
 use crate::{Diagnostic, Project};
 

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::arguments::{self, Posing};
 use super::load_summary::Summary;
-use super::{plot, terminal};
+use super::posing::Posing;
+use super::{arguments, plot, terminal};
 use crate::export::plot::LoadCurves;
 use crate::files::output::check_output;
 use crate::{Error, Files, LoadAnalysis, LoadTable, Loads, Model, Project};

@@ -19,6 +19,7 @@ mod posing;
 mod staging;
 mod sweep;
 mod terminal;
+mod values;
 mod what_if;
 
 use std::path::Path;

@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use super::arguments::{Input, Posing};
+use super::arguments::Input;
 use super::dynamics::{Physics, simulate};
+use super::posing::Posing;
 use super::terminal::{self, table};
 use crate::simulation::{Script, Timeline, check_time};
 use crate::{Dynamics, Error, LoadOptions, Model, Particles, Pose, Simulation};

@@ -1,12 +1,45 @@
-//! The flags that pose a rig, in `pose`, `render` and `loads`.
+//! The flags that pose a rig, in `pose`, `render`, `loads`, `sweep`, `what-if` and `export`.
 
-use super::arguments::Posing;
+use clap::Args;
+
 use super::terminal;
+use super::values::{named_number, named_position, seconds};
 use crate::geometry::clamp_finite;
 use crate::inverse::MAX_GOALS;
 use crate::sequence::play;
 use crate::spec::LARGEST_NUMBER;
 use crate::{Diagnostic, Error, Goal, Model, Sequence, State};
+
+#[derive(Clone, Debug, Default, Args)]
+pub(super) struct Posing {
+    /// Seconds into the sequence
+    #[arg(long, value_name = "T", default_value_t = 0.0, value_parser = seconds, allow_negative_numbers = true)]
+    pub time: f64,
+    #[command(flatten)]
+    pub changes: PoseChanges,
+}
+
+#[derive(Clone, Debug, Default, Args)]
+pub(super) struct PoseChanges {
+    /// Contract a muscle or a group by 0 to 1, whatever the sequence says
+    #[arg(long, value_name = "NAME=C", value_parser = named_number)]
+    pub contract: Vec<(String, f64)>,
+    /// Set a coordinate outright, in degrees or metres
+    #[arg(long, value_name = "NAME=V", value_parser = named_number)]
+    pub coordinate: Vec<(String, f64)>,
+    /// Find the contractions that take a coordinate to this value, in degrees or metres
+    #[arg(long, visible_alias = "goal", value_name = "NAME=V", value_parser = named_number)]
+    pub pose: Vec<(String, f64)>,
+    /// Find the contractions that take a bone's middle to this position; BONE@1 means its end
+    #[arg(long, value_name = "BONE=X,Y,Z", value_parser = named_position)]
+    pub reach: Vec<(String, [f64; 3])>,
+}
+
+impl PoseChanges {
+    pub fn is_empty(&self) -> bool {
+        self.contract.is_empty() && self.coordinate.is_empty() && self.pose.is_empty() && self.reach.is_empty()
+    }
+}
 
 impl Posing {
     /// What fills a state at any time. Goals are solved once, at `--time`, with each `--contract` as a floor.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::arguments::{name, number};
+use super::values::{name, number};
 use crate::Show;
 
 #[derive(Debug, Args)]

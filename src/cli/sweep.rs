@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::arguments::{Input, Posing, name, number, output_path};
+use super::arguments::Input;
+use super::posing::Posing;
+use super::values::{name, number, output_path};
 use super::what_if::Changes;
 use super::{plot, terminal};
 use crate::export::plot::Sweep;

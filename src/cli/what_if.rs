@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::arguments::{Input, Posing, name, named_number, output_path};
+use super::arguments::Input;
 use super::loading::Loading;
 use super::plot;
+use super::posing::Posing;
 use super::terminal::{self, table};
+use super::values::{name, named_number, output_path};
 use crate::export::plot::LoadCurves;
 use crate::loads::Analysis;
 use crate::simulation::Script;

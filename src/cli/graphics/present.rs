@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use crate::cli::arguments::{Posing, Render, View, Viewing};
+use crate::cli::arguments::{Render, View, Viewing};
 use crate::cli::dynamics::{simulate, usual_duration};
+use crate::cli::posing::Posing;
 use crate::cli::staging::Staging;
 use crate::cli::{first_sequence, load, refuse_as_output, terminal, write_generated};
 use crate::diagnostic::Error;
