@@ -45,7 +45,7 @@ pub(super) fn run(arguments: &arguments::Export) -> Result<(), Error> {
     let export = if carries_activations { export.activations(&options) } else { export };
     export.on_progress(&progress).save(output)?;
     drop(progress);
-    terminal::note(&format!("Wrote {}", output.display()));
+    terminal::note_written(output);
     Ok(())
 }
 

@@ -47,7 +47,7 @@ pub(super) fn run(arguments: &arguments::Loads) -> Result<(), Error> {
     }
     drop(progress);
     if let Some(output) = output {
-        terminal::note(&format!("Wrote {}", output.display()));
+        terminal::note_written(output);
     }
     if *as_json {
         let time = time.unwrap_or(analysis.time_range()[0]);
@@ -63,13 +63,17 @@ fn to_json(model: &Model, time: f64, loads: &Loads) -> Value {
     let muscles = model
         .muscles()
         .map(|(id, name)| (name, json!({ "activation": loads.activation(id), "force": loads.force(id) })));
-    let ground = loads.ground().iter().map(|own| (&model.skeleton.bones[own.bone.0].label.name, json!(own.force)));
     json!({
         "time": time,
         "mass": loads.mass(),
         "center_of_mass": loads.center_of_mass(),
         "coordinates": coordinates.collect::<Value>(),
         "muscles": muscles.collect::<Value>(),
-        "ground": ground.collect::<Value>(),
+        "ground": ground_to_json(model, loads),
     })
+}
+
+/// Each ground force in newtons, under the name of its bone.
+pub(super) fn ground_to_json(model: &Model, loads: &Loads) -> Value {
+    loads.ground().iter().map(|own| (&model.skeleton.bones[own.bone.0].label.name, json!(own.force))).collect()
 }

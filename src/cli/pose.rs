@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::arguments::Input;
 use super::dynamics::{Physics, simulate};
+use super::loads::ground_to_json;
 use super::posing::Posing;
 use super::terminal::{self, table};
 use crate::simulation::{Script, Timeline, check_time};
@@ -46,11 +47,10 @@ fn with_dynamics(mut fields: Value, body: &Dynamics, model: &Model) -> Value {
     }
     let joints =
         model.coordinates().filter(|(id, _)| loads.coordinates().contains(id) && !model.skeleton.is_unactuated(*id));
-    let ground = loads.ground().iter().map(|own| (&model.skeleton.bones[own.bone.0].label.name, json!(own.force)));
     let at_limit: Vec<_> = report.muscles_at_limit.iter().map(|&id| &model.controls.muscle_label(id).name).collect();
     fields["dynamics"] = json!({
         "mode": body.mode().name(), "center_of_mass": loads.center_of_mass(), "velocity": body.velocity(),
-        "ground": ground.collect::<Value>(),
+        "ground": ground_to_json(model, loads),
         "reserves": joints.map(|(id, name)| (name, loads.reserve(id))).collect::<Value>(),
         "rms_error": report.rms_error, "mean_assist": report.mean_assist, "peak_assist": report.peak_assist,
         "fell_at": report.fell_at, "muscles_at_limit": at_limit,

@@ -69,6 +69,6 @@ pub(super) fn run(arguments: &Arguments) -> Result<(), Error> {
         true => plot::save(&sweep.plot(), output)?,
         false => write_file(output, Existing::Replace, |out| sweep.write_csv(out))?,
     }
-    terminal::note(&format!("Wrote {}", output.display()));
+    terminal::note_written(output);
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Writing to the terminal, without a panic when nobody is listening.
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::path::Path;
 
 use annotate_snippets::Renderer;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -24,6 +25,10 @@ pub(super) fn note(text: &str) {
     let _ = writeln!(io::stderr(), "{text}");
 }
 
+pub(super) fn note_written(path: &Path) {
+    note(&format!("Wrote {}", path.display()));
+}
+
 pub(super) fn report(diagnostics: &[Diagnostic]) {
     if !diagnostics.is_empty() {
         let in_colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
@@ -42,6 +47,15 @@ pub(super) fn progress() -> impl Fn(usize, usize) {
             bar.set_length(count as u64);
         }
         bar.set_position(done as u64);
+    }
+}
+
+/// The same bar, for work that its listener could cancel. This one never does.
+pub(super) fn uncancelled_progress() -> impl Fn(usize, usize) -> Result<(), Error> {
+    let bar = progress();
+    move |done, count| {
+        bar(done, count);
+        Ok(())
     }
 }
 

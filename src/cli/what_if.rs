@@ -91,15 +91,11 @@ pub(super) fn run(Arguments { input, posing, json, output, changes, loading }: &
     terminal::report(&analysis.warnings);
 
     if let Some(output) = output {
-        let bar = terminal::progress();
-        let progress = move |done, count| {
-            bar(done, count);
-            Ok(())
-        };
+        let progress = terminal::uncancelled_progress();
         let curves = LoadCurves::of_motion(&script, &options, Some(what_if.clone()), &progress)?;
         drop(progress);
         plot::save(&curves.plot(model, sequence.map_or("", |own| own.name()), &[])?, output)?;
-        terminal::note(&format!("Wrote {}", output.display()));
+        terminal::note_written(output);
     }
     let mut state = model.state();
     fill(posing.time, &mut state);

@@ -90,15 +90,11 @@ pub fn render(arguments: &Render) -> Result<(), Error> {
     let mut film = Film::new(script, analysis.map(|analysis| (analysis, options)), what_if, show, presentation, size)?;
     film.options.axes = arguments.joints;
     film.aim(viewpoint(arguments.view), &setting, &framed, times);
-    let bar = terminal::progress();
-    let progress = move |done, count| {
-        bar(done, count);
-        Ok(())
-    };
+    let progress = terminal::uncancelled_progress();
     film.save(times, arguments.fps, output, &progress)?;
     drop(progress);
     terminal::report(&film.warnings());
-    terminal::note(&format!("Wrote {}", output.display()));
+    terminal::note_written(output);
     arguments.save_camera.iter().try_for_each(|path| write_generated(path, &film.camera.to_toml()))
 }
 
