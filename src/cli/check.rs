@@ -18,51 +18,57 @@ const LEAST_SLIDE: f64 = 5e-4;
 const LARGE_ARM: f64 = 0.01;
 
 pub(super) fn run(files: &[PathBuf], options: &ClipOptions) -> Result<(), Error> {
-    for project in Project::load_all_with(files, options, &mut Files::on_disk())? {
-        let (model, mut warnings) = (&project.model, project.warnings());
-        let (imported, own): (Vec<_>, Vec<_>) = model.path_faults().into_iter().partition(|fault| fault.is_imported);
-        // Loading has already warned of some jumps.
-        let is_known = |name: &str| {
-            let start = format!("the path of `{name}` jumps");
-            model.warnings().iter().any(|known| known.message().starts_with(&start))
-        };
-        let news = own.into_iter().filter(|fault| fault.kind != Fault::Jump || !is_known(&fault.muscle));
-        warnings.extend(news.map(|fault| fault.warning));
-        let imported = imported.into_iter().map(|fault| vec![fault.muscle, fault.what, fault.pose]);
-        let imported = table(&["imported path", "at worst", "in the pose"], imported);
-        terminal::report(&warnings);
-        let sequences = project.sequences.iter().map(|sequence| {
-            let ending = if sequence.is_looping() { "loops" } else { "holds" };
-            vec![sequence.name().to_owned(), format!("{:.2} s", sequence.duration()), ending.to_owned()]
-        });
-        let summary = format!(
-            "{}: {}, {}, {}; {}\n",
-            model.source().name,
-            count(model.skeleton.bones.len(), "bone"),
-            count(model.skeleton.coordinates.len(), "coordinate"),
-            count(model.muscles().len(), "muscle"),
-            if warnings.is_empty() { "all is well".to_owned() } else { count(warnings.len(), "warning") },
-        );
-        let sequences = table(&["sequence", "duration", "at the end"], sequences);
-        terminal::print(
-            &[
-                muscles(model),
-                hidden_arms(model),
-                groups(model),
-                coordinates(model),
-                objects(model),
-                imported,
-                matchings(&project),
-                sequences,
-                summary,
-            ]
-            .concat(),
-        )?;
-    }
-    Ok(())
+    Project::load_all_with(files, options, &mut Files::on_disk())?.iter().try_for_each(check)
 }
 
-/// The clips of one file share theirs.
+fn check(project: &Project) -> Result<(), Error> {
+    let (model, mut warnings) = (&project.model, project.warnings());
+    let (imported, own): (Vec<_>, Vec<_>) = model.path_faults().into_iter().partition(|fault| fault.is_imported);
+    let news = own.into_iter().filter(|fault| fault.kind != Fault::Jump || !has_warned_of_jump(model, &fault.muscle));
+    warnings.extend(news.map(|fault| fault.warning));
+    terminal::report(&warnings);
+
+    let imported = imported.into_iter().map(|fault| vec![fault.muscle, fault.what, fault.pose]);
+    let sections = [
+        muscles(model),
+        hidden_arms(model),
+        groups(model),
+        coordinates(model),
+        objects(model),
+        table(&["imported path", "at worst", "in the pose"], imported),
+        matchings(project),
+        sequences(project),
+        summary(model, warnings.len()),
+    ];
+    terminal::print(&sections.concat())
+}
+
+/// Loading finds some jumps by itself.
+fn has_warned_of_jump(model: &Model, muscle: &str) -> bool {
+    let start = format!("the path of `{muscle}` jumps");
+    model.warnings().iter().any(|known| known.message().starts_with(&start))
+}
+
+fn summary(model: &Model, warning_count: usize) -> String {
+    format!(
+        "{}: {}, {}, {}; {}\n",
+        model.source().name,
+        count(model.skeleton.bones.len(), "bone"),
+        count(model.skeleton.coordinates.len(), "coordinate"),
+        count(model.muscles().len(), "muscle"),
+        if warning_count == 0 { "all is well".to_owned() } else { count(warning_count, "warning") },
+    )
+}
+
+fn sequences(project: &Project) -> String {
+    let rows = project.sequences.iter().map(|sequence| {
+        let ending = if sequence.is_looping() { "loops" } else { "holds" };
+        vec![sequence.name().to_owned(), format!("{:.2} s", sequence.duration()), ending.to_owned()]
+    });
+    table(&["sequence", "duration", "at the end"], rows)
+}
+
+/// Which bone each joint of a clip plays. The clips of one file share a table.
 fn matchings(project: &Project) -> String {
     let mut sequences: Vec<_> = project.sequences.iter().collect();
     sequences.dedup_by_key(|sequence| sequence.matching.clone());

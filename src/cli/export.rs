@@ -1,52 +1,76 @@
 //! `sinew export`.
 
+use std::path::Path;
+
 use super::dynamics::{simulate, usual_duration};
 use super::posing::Posing;
 use super::{arguments, first_sequence, load, terminal};
 use crate::files::output::check_output;
-use crate::{Error, Export, ExportFormat, LoadAnalysis, LoadOptions, Model, Sequence, Show};
+use crate::{Error, Export, ExportFormat, LoadAnalysis, LoadOptions, Model, Project, Sequence, Show};
 
 pub(super) fn run(arguments: &arguments::Export) -> Result<(), Error> {
     let arguments::Export { input, output, fps, scale, bones_only, show, coloring, .. } = arguments;
     let (project, options, _) = load(input, &coloring.request(), Some(output))?;
-    let format = ExportFormat::of_path(output);
-    let is_table = matches!(format, Some(ExportFormat::Csv | ExportFormat::Mot));
-    if (scale.is_some() && format != Some(ExportFormat::Bvh))
-        || (*bones_only && is_table)
-        || (show.is_some() && !format.is_some_and(ExportFormat::holds_clips))
-    {
-        let help = "--scale is for .bvh, and --show and --bones-only for .glb and .gltf";
-        return Err(Error::new(format!("that flag means nothing for {}", output.display()), help));
-    }
-    let has_bellies = format.is_some_and(ExportFormat::holds_clips) && !bones_only && *show != Some(Show::Bones);
+    refuse_flags_of_other_formats(arguments)?;
     let is_simulated = arguments.physics.mode(project.sequences.first()).is_some();
-    // A table of activations beside the motion is no reason to refuse the other formats.
-    let carries_activations = coloring.shows_effort(&project, is_simulated)
-        && (has_bellies || if is_simulated { coloring.color.is_some() } else { coloring.is_given() });
-    if carries_activations && !has_bellies {
-        let help =
-            "only the muscles of a .glb or a .gltf file carry their effort; `sinew loads -o` writes it as a table";
-        return Err(Error::new(format!("{} cannot hold loads or activations", output.display()), help));
-    }
+    let carries_activations = carries_activations(arguments, &project, is_simulated)?;
     if carries_activations && !is_simulated {
         terminal::report(LoadAnalysis::new(&project.model, project.sequences.first(), &options)?.warnings());
     }
-    let sequences = match format.is_some_and(ExportFormat::holds_clips) {
+    let sequences = match holds_clips(output) {
         true => project.sequences.as_slice(),
         false => first_sequence(&project).map(std::slice::from_ref).unwrap_or_default(),
     };
-
     check_output(output)?;
     let sequences = with_dynamics(&project.model, sequences, arguments, &options)?;
-
     let progress = terminal::progress();
-    let export = Export::new(&project.model, &sequences).fps(*fps).scale(scale.unwrap_or(1.0)).bones_only(*bones_only);
-    let export = show.iter().copied().fold(export, Export::show);
-    let export = if carries_activations { export.activations(&options) } else { export };
+    let mut export =
+        Export::new(&project.model, &sequences).fps(*fps).scale(scale.unwrap_or(1.0)).bones_only(*bones_only);
+    if let Some(show) = *show {
+        export = export.show(show);
+    }
+    if carries_activations {
+        export = export.activations(&options);
+    }
     export.on_progress(&progress).save(output)?;
     drop(progress);
     terminal::note_written(output);
     Ok(())
+}
+
+fn holds_clips(output: &Path) -> bool {
+    ExportFormat::of_path(output).is_some_and(ExportFormat::holds_clips)
+}
+
+fn refuse_flags_of_other_formats(arguments: &arguments::Export) -> Result<(), Error> {
+    let arguments::Export { output, scale, bones_only, show, .. } = arguments;
+    let format = ExportFormat::of_path(output);
+    let is_table = matches!(format, Some(ExportFormat::Csv | ExportFormat::Mot));
+    if (scale.is_some() && format != Some(ExportFormat::Bvh))
+        || (*bones_only && is_table)
+        || (show.is_some() && !holds_clips(output))
+    {
+        let help = "--scale is for .bvh, and --show and --bones-only for .glb and .gltf";
+        return Err(Error::new(format!("that flag means nothing for {}", output.display()), help));
+    }
+    Ok(())
+}
+
+/// Whether the file's muscles show their effort. It fails if a flag asks that of a file with no muscles.
+fn carries_activations(arguments: &arguments::Export, project: &Project, is_simulated: bool) -> Result<bool, Error> {
+    let arguments::Export { output, bones_only, show, coloring, .. } = arguments;
+    if !coloring.shows_effort(project, is_simulated) {
+        return Ok(false);
+    }
+    let has_bellies = holds_clips(output) && !bones_only && *show != Some(Show::Bones);
+    // A table of activations beside the motion is no such request, and nor is a weight that dynamics bears.
+    let is_asked_for = if is_simulated { coloring.color.is_some() } else { coloring.is_given() };
+    if is_asked_for && !has_bellies {
+        let help =
+            "only the muscles of a .glb or a .gltf file carry their effort; `sinew loads -o` writes it as a table";
+        return Err(Error::new(format!("{} cannot hold loads or activations", output.display()), help));
+    }
+    Ok(has_bellies)
 }
 
 /// Each sequence that asks for dynamics gives way to its simulation. With none, the rest pose may be simulated.

@@ -20,9 +20,16 @@ pub(super) fn run(
     }
     check_output(output)?;
     let mut files = Files::on_disk();
-    let options = geometry.iter().fold(ImportOptions::new(), ImportOptions::geometry);
-    let options =
-        scale.iter().copied().fold(muscles.iter().copied().fold(options, ImportOptions::muscles), ImportOptions::scale);
+    let mut options = ImportOptions::new();
+    if let Some(folder) = geometry {
+        options = options.geometry(folder);
+    }
+    if let Some(kind) = *muscles {
+        options = options.muscles(kind);
+    }
+    if let Some(metres) = *scale {
+        options = options.scale(metres);
+    }
     let imported = Import::read_with(path, &options, &mut files)?;
     super::refuse_as_output(output, &files)?;
     super::write_generated(output, &imported.to_toml(output))?;

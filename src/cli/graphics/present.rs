@@ -10,7 +10,7 @@ use crate::cli::{first_sequence, load, refuse_as_output, terminal, write_generat
 use crate::diagnostic::Error;
 use crate::export::plot::Plot;
 use crate::files::output::{Existing, check_output};
-use crate::loads::{Analysis, LoadAnalysis};
+use crate::loads::{Analysis, LoadAnalysis, LoadOptions};
 use crate::scene::{Part, Show};
 use crate::simulation::Script;
 use crate::spec::Color;
@@ -32,7 +32,7 @@ pub fn view(Viewing { input, paused, staging, coloring, physics, changes }: &Vie
     let origin =
         Origin { request, clips: input.clips.options(), ..Origin::new(input.files.clone(), input.in_place, &files) };
     let what_if = changes.apply(&project.model, &mut files)?;
-    refuse_both(what_if.as_ref(), simulated.is_some())?;
+    refuse_what_if_with_dynamics(what_if.as_ref(), simulated.is_some())?;
     let opening = Opening {
         is_paused: *paused,
         shows_effort,
@@ -68,7 +68,7 @@ pub fn render(arguments: &Render) -> Result<(), Error> {
     }
     let (setting, framed) = (camera(staging, &mut files)?, framed_parts(arguments, model)?);
     let (dynamics, what_if) = (physics.options(sequence, &options)?, arguments.changes.apply(model, &mut files)?);
-    refuse_both(what_if.as_ref(), dynamics.is_some())?;
+    refuse_what_if_with_dynamics(what_if.as_ref(), dynamics.is_some())?;
 
     let usual = if dynamics.is_some() { usual_duration(sequence) } else { sequence.map_or(0.0, Sequence::duration) };
     let length = if footage == Footage::Still { 0.0 } else { arguments.duration.unwrap_or(usual) };
@@ -78,13 +78,8 @@ pub fn render(arguments: &Render) -> Result<(), Error> {
     let (sequence, posing) = simulated.as_ref().map_or((sequence, posing), |(_, own)| (Some(own), &as_simulated));
     let fill = posing.prepare(model, sequence)?;
     let script = Script { model, sequence, posing: &fill };
-    let mut analysis =
-        coloring.shows_effort(&project, simulated.is_some()).then(|| Analysis::new(&script, &options)).transpose()?;
-    if let Some(analysis) = &mut analysis {
-        terminal::report(if simulated.is_some() { &[] } else { &analysis.warnings });
-        analysis.go_to(&script, posing.time);
-        terminal::report(analysis.solve(model).doubt_about_reserves(model).as_slice());
-    }
+    let shows_effort = coloring.shows_effort(&project, simulated.is_some());
+    let analysis = shows_effort.then(|| analyse(&script, &options, start, simulated.is_some())).transpose()?;
 
     let (show, size) = (show(staging).unwrap_or(Show::usual(model)), arguments.size.unwrap_or(footage.usual_size()));
     let mut film = Film::new(script, analysis.map(|analysis| (analysis, options)), what_if, show, presentation, size)?;
@@ -98,7 +93,18 @@ pub fn render(arguments: &Render) -> Result<(), Error> {
     arguments.save_camera.iter().try_for_each(|path| write_generated(path, &film.camera.to_toml()))
 }
 
-fn refuse_both(what_if: Option<&WhatIf>, has_dynamics: bool) -> Result<(), Error> {
+/// Reports what is doubtful in the loads at `time`. A simulation has given the model's own warnings already.
+fn analyse(script: &Script<'_>, options: &LoadOptions, time: f64, is_simulated: bool) -> Result<Analysis, Error> {
+    let mut analysis = Analysis::new(script, options)?;
+    if !is_simulated {
+        terminal::report(&analysis.warnings);
+    }
+    analysis.go_to(script, time);
+    terminal::report(analysis.solve(script.model).doubt_about_reserves(script.model).as_slice());
+    Ok(analysis)
+}
+
+fn refuse_what_if_with_dynamics(what_if: Option<&WhatIf>, has_dynamics: bool) -> Result<(), Error> {
     if what_if.is_some() && has_dynamics {
         let help = "leave out one of them; under dynamics, the viewer's inspector can weaken a muscle";
         return Err(Error::new("a what-if compares figures with no dynamics", help));
