@@ -1,6 +1,10 @@
 //! The pictures on props, soft bodies and skins: a card's text, and textures.
 
-use image::{Rgba, RgbaImage, imageops};
+use std::io::Cursor;
+
+use image::codecs::jpeg::JpegDecoder;
+use image::codecs::png::PngDecoder;
+use image::{DynamicImage, ImageDecoder, ImageFormat, Limits, Rgba, RgbaImage, imageops};
 use wgpu::util::DeviceExt;
 
 use super::lettering::Lettering;
@@ -29,8 +33,8 @@ pub(super) fn pictures(model: &Model) -> Vec<(Part, RgbaImage)> {
 }
 
 /// A picture that cannot be decoded shows as magenta, as in most 3D tools.
-fn texture(png: &[u8], has_holes: bool) -> RgbaImage {
-    let Ok(picture) = image::load_from_memory(png) else {
+fn texture(bytes: &[u8], has_holes: bool) -> RgbaImage {
+    let Some(picture) = decode(bytes) else {
         return RgbaImage::from_pixel(1, 1, Rgba([255, 0, 255, 255]));
     };
     let is_too_large = picture.width().max(picture.height()) > LARGEST_TEXTURE;
@@ -38,6 +42,23 @@ fn texture(png: &[u8], has_holes: bool) -> RgbaImage {
         if is_too_large { picture.thumbnail(LARGEST_TEXTURE, LARGEST_TEXTURE) } else { picture }.into_rgba8();
     picture.pixels_mut().filter(|_| !has_holes).for_each(|pixel| pixel.0[3] = u8::MAX);
     picture
+}
+
+/// A PNG or a JPEG. `image::load_from_memory` would link every codec that kiss3d turns on.
+fn decode(bytes: &[u8]) -> Option<DynamicImage> {
+    match image::guess_format(bytes).ok()? {
+        ImageFormat::Png => read_pixels(PngDecoder::with_limits(Cursor::new(bytes), Limits::default()).ok()?),
+        ImageFormat::Jpeg => read_pixels(JpegDecoder::new(Cursor::new(bytes)).ok()?),
+        _ => None,
+    }
+}
+
+/// Within the usual limit on memory, since a small file can claim any size.
+fn read_pixels(mut decoder: impl ImageDecoder) -> Option<DynamicImage> {
+    let mut limits = Limits::default();
+    limits.reserve(decoder.total_bytes()).ok()?;
+    decoder.set_limits(limits).ok()?;
+    DynamicImage::from_decoder(decoder).ok()
 }
 
 /// A band of ink across the top, a portrait's silhouette, and the two lines below it.
@@ -87,4 +108,25 @@ pub(super) fn upload(device: &wgpu::Device, queue: &wgpu::Queue, picture: RgbaIm
     };
     let bytes: Vec<u8> = levels.into_iter().flat_map(RgbaImage::into_raw).collect();
     device.create_texture_with_data(queue, &descriptor, Default::default(), &bytes).create_view(&Default::default())
+}
+
+#[cfg(test)]
+mod tests {
+    use image::codecs::jpeg::JpegEncoder;
+    use image::codecs::png::PngEncoder;
+    use image::{Rgb, RgbImage};
+
+    use super::*;
+
+    #[test]
+    fn a_png_and_a_jpeg_are_decoded_and_a_damaged_picture_is_magenta() {
+        let grey = RgbImage::from_pixel(8, 8, Rgb([128; 3]));
+        let (mut png, mut jpeg) = (Vec::new(), Vec::new());
+        grey.write_with_encoder(PngEncoder::new(&mut png)).unwrap();
+        grey.write_with_encoder(JpegEncoder::new(&mut jpeg)).unwrap();
+        for bytes in [png, jpeg] {
+            assert_eq!(texture(&bytes, false), RgbaImage::from_pixel(8, 8, Rgba([128, 128, 128, 255])));
+            assert_eq!(texture(&bytes[..12], false).into_raw(), [255, 0, 255, 255]);
+        }
+    }
 }
