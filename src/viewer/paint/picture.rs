@@ -146,15 +146,19 @@ impl Photographer {
 
         device.poll(wgpu::PollType::wait_indefinitely()).map_err(driver_failure)?;
         let padded = buffer.get_mapped_range(..).map_err(driver_failure)?;
-        let pixels = padded.chunks(row_bytes as usize).flat_map(|row| &row[..4 * size[0] as usize]).copied().collect();
-        let mut picture = RgbaImage::from_raw(size[0], size[1], pixels)
-            .ok_or_else(|| driver_failure("it returned too few pixels"))?;
-        picture
-            .pixels_mut()
-            .filter(|pixel| (1..u8::MAX).contains(&pixel.0[3]))
-            .for_each(|pixel| pixel.0 = straight(pixel.0));
-        Ok(picture)
+        unpack(&padded, row_bytes, size)
     }
+}
+
+/// From the GPU's rows, which are padded to `row_bytes`.
+fn unpack(padded: &[u8], row_bytes: u32, [width, height]: [u32; 2]) -> Result<RgbaImage, Error> {
+    let pixels = padded.chunks(row_bytes as usize).flat_map(|row| &row[..4 * width as usize]).copied().collect();
+    let mut picture =
+        RgbaImage::from_raw(width, height, pixels).ok_or_else(|| driver_failure("it returned too few pixels"))?;
+    for pixel in picture.pixels_mut().filter(|pixel| (1..u8::MAX).contains(&pixel.0[3])) {
+        pixel.0 = straight(pixel.0);
+    }
+    Ok(picture)
 }
 
 /// The GPU multiplies a colour by its alpha, in linear light. A PNG has it whole.

@@ -78,118 +78,145 @@ pub(super) fn bind_group(
     device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
 }
 
+fn texture_binding(sample_type: wgpu::TextureSampleType) -> wgpu::BindingType {
+    wgpu::BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false }
+}
+
+/// Of the three groups in `shading.wgsl`: the view, the shadow map and a print.
+fn bind_layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 3] {
+    let uniform = wgpu::BindingType::Buffer {
+        ty: wgpu::BufferBindingType::Uniform,
+        has_dynamic_offset: false,
+        min_binding_size: None,
+    };
+    let (depths, colors) = (texture_binding(wgpu::TextureSampleType::Depth), texture_binding(Default::default()));
+    [
+        bind_layout(device, &[uniform]),
+        bind_layout(device, &[depths, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison)]),
+        bind_layout(device, &[colors, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)]),
+    ]
+}
+
+fn shadow_sampler(device: &wgpu::Device) -> wgpu::Sampler {
+    device.create_sampler(&wgpu::SamplerDescriptor {
+        mag_filter: wgpu::FilterMode::Linear,
+        min_filter: wgpu::FilterMode::Linear,
+        compare: Some(wgpu::CompareFunction::LessEqual),
+        ..Default::default()
+    })
+}
+
+fn print_sampler(device: &wgpu::Device) -> wgpu::Sampler {
+    device.create_sampler(&wgpu::SamplerDescriptor {
+        address_mode_u: wgpu::AddressMode::Repeat,
+        address_mode_v: wgpu::AddressMode::Repeat,
+        mag_filter: wgpu::FilterMode::Linear,
+        min_filter: wgpu::FilterMode::Linear,
+        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+        ..Default::default()
+    })
+}
+
 impl Pipelines {
     pub fn new(device: &wgpu::Device, format: wgpu::TextureFormat, quality: Quality) -> Pipelines {
-        let uniform = wgpu::BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Uniform,
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        };
-        let depth_texture = wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Depth,
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
-        let view_layout = bind_layout(device, &[uniform]);
-        let shadow_layout =
-            bind_layout(device, &[depth_texture, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison)]);
+        let [view_layout, shadow_layout, print_layout] = bind_layouts(device);
         let shadow_map =
             texture(device, [quality.shadow_pixels; 2], DEPTH_FORMAT, 1, wgpu::TextureUsages::TEXTURE_BINDING);
-        let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            compare: Some(wgpu::CompareFunction::LessEqual),
-            ..Default::default()
-        });
+        let sampler = shadow_sampler(device);
         let resources = vec![wgpu::BindingResource::TextureView(&shadow_map), wgpu::BindingResource::Sampler(&sampler)];
         let shadow_group = bind_group(device, &shadow_layout, resources);
 
-        let picture = wgpu::BindingType::Texture {
-            sample_type: Default::default(),
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
-        let print_layout =
-            bind_layout(device, &[picture, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)]);
-        let print_sampler = device.create_sampler(&wgpu::SamplerDescriptor {
-            address_mode_u: wgpu::AddressMode::Repeat,
-            address_mode_v: wgpu::AddressMode::Repeat,
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            mipmap_filter: wgpu::MipmapFilterMode::Linear,
-            ..Default::default()
-        });
-
-        let module = device.create_shader_module(wgpu::include_wgsl!("shading.wgsl"));
-        let constants = [("SHADOW_TAPS", f64::from(quality.shadow_taps))];
-        let options = || wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
-
+        let module = &device.create_shader_module(wgpu::include_wgsl!("shading.wgsl"));
+        let layouts = [&view_layout, &shadow_layout, &print_layout];
+        let builder = PipelineBuilder { device, module, layouts, format, quality };
         let meshes = [Some(GpuVertex::LAYOUT), Some(GpuInstance::LAYOUT)];
-        let pipeline = |vertex: &str, fragment: Option<&str>, buffers: &[Option<wgpu::VertexBufferLayout<'_>>]| {
-            let is_clear = fragment == Some("shade_clear");
-            let blend = is_clear.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-            let targets = [Some(wgpu::ColorTargetState { blend, ..format.into() })];
-            let layouts = [
-                Some(&view_layout),
-                fragment.and(Some(&shadow_layout)),
-                (fragment == Some("shade_printed")).then_some(&print_layout),
-            ];
-            let layout =
-                wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &layouts, immediate_size: 0 };
-            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(vertex),
-                layout: Some(&device.create_pipeline_layout(&layout)),
-                vertex: wgpu::VertexState {
-                    module: &module,
-                    entry_point: Some(vertex),
-                    buffers,
-                    compilation_options: options(),
-                },
-                fragment: fragment.map(|entry| wgpu::FragmentState {
-                    module: &module,
-                    entry_point: Some(entry),
-                    targets: &targets,
-                    compilation_options: options(),
-                }),
-                primitive: wgpu::PrimitiveState {
-                    topology: if buffers.is_empty() {
-                        wgpu::PrimitiveTopology::TriangleStrip
-                    } else {
-                        wgpu::PrimitiveTopology::TriangleList
-                    },
-                    cull_mode: (fragment != Some("shade_printed")).then_some(wgpu::Face::Back),
-                    ..Default::default()
-                },
-                depth_stencil: Some(wgpu::DepthStencilState {
-                    format: DEPTH_FORMAT,
-                    depth_write_enabled: Some(!is_clear),
-                    depth_compare: Some(wgpu::CompareFunction::Less),
-                    stencil: Default::default(),
-                    bias: wgpu::DepthBiasState {
-                        slope_scale: if fragment.is_some() { 0.0 } else { 2.0 },
-                        ..Default::default()
-                    },
-                }),
-                multisample: wgpu::MultisampleState {
-                    count: fragment.map_or(1, |_| quality.samples),
-                    ..Default::default()
-                },
-                multiview_mask: None,
-                cache: None,
-            })
-        };
         Pipelines {
-            shadow: pipeline("cast_shadow", None, &meshes),
-            surface: pipeline("place_surface", Some("shade_plain"), &meshes),
-            printed: pipeline("place_surface", Some("shade_printed"), &meshes),
-            sign: pipeline("place_surface", Some("shade_sign"), &meshes),
-            clear: pipeline("place_surface", Some("shade_clear"), &meshes),
-            ground: pipeline("place_ground", Some("shade_ground"), &[]),
+            shadow: builder.build("cast_shadow", None, &meshes),
+            surface: builder.build("place_surface", Some("shade_plain"), &meshes),
+            printed: builder.build("place_surface", Some("shade_printed"), &meshes),
+            sign: builder.build("place_surface", Some("shade_sign"), &meshes),
+            clear: builder.build("place_surface", Some("shade_clear"), &meshes),
+            ground: builder.build("place_ground", Some("shade_ground"), &[]),
+            print_sampler: print_sampler(device),
             print_layout,
-            print_sampler,
             view_layout,
             shadow_map,
             shadow_group,
         }
+    }
+}
+
+/// What all the pipelines share.
+struct PipelineBuilder<'a> {
+    device: &'a wgpu::Device,
+    module: &'a wgpu::ShaderModule,
+    layouts: [&'a wgpu::BindGroupLayout; 3],
+    format: wgpu::TextureFormat,
+    quality: Quality,
+}
+
+impl PipelineBuilder<'_> {
+    /// From entry points of the shader. With no `fragment`, it draws only depth, into the shadow map.
+    fn build(
+        &self,
+        vertex: &str,
+        fragment: Option<&str>,
+        buffers: &[Option<wgpu::VertexBufferLayout<'_>>],
+    ) -> wgpu::RenderPipeline {
+        let PipelineBuilder { device, module, layouts: [view_layout, shadow_layout, print_layout], format, quality } =
+            *self;
+        let constants = [("SHADOW_TAPS", f64::from(quality.shadow_taps))];
+        let options = || wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
+        let (is_clear, is_printed) = (fragment == Some("shade_clear"), fragment == Some("shade_printed"));
+        let blend = is_clear.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let targets = [Some(wgpu::ColorTargetState { blend, ..format.into() })];
+        let layouts = [
+            Some(view_layout),
+            fragment.and(Some(shadow_layout)),
+            is_printed.then_some(print_layout),
+        ];
+        let layout =
+            wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &layouts, immediate_size: 0 };
+        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(vertex),
+            layout: Some(&device.create_pipeline_layout(&layout)),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some(vertex),
+                buffers,
+                compilation_options: options(),
+            },
+            fragment: fragment.map(|entry| wgpu::FragmentState {
+                module,
+                entry_point: Some(entry),
+                targets: &targets,
+                compilation_options: options(),
+            }),
+            primitive: wgpu::PrimitiveState {
+                topology: if buffers.is_empty() {
+                    wgpu::PrimitiveTopology::TriangleStrip
+                } else {
+                    wgpu::PrimitiveTopology::TriangleList
+                },
+                cull_mode: (!is_printed).then_some(wgpu::Face::Back),
+                ..Default::default()
+            },
+            depth_stencil: Some(wgpu::DepthStencilState {
+                format: DEPTH_FORMAT,
+                depth_write_enabled: Some(!is_clear),
+                depth_compare: Some(wgpu::CompareFunction::Less),
+                stencil: Default::default(),
+                bias: wgpu::DepthBiasState {
+                    slope_scale: if fragment.is_some() { 0.0 } else { 2.0 },
+                    ..Default::default()
+                },
+            }),
+            multisample: wgpu::MultisampleState {
+                count: fragment.map_or(1, |_| quality.samples),
+                ..Default::default()
+            },
+            multiview_mask: None,
+            cache: None,
+        })
     }
 }
