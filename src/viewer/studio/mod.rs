@@ -7,6 +7,7 @@ mod edits;
 mod jobs;
 mod opening;
 mod parts;
+mod performances;
 mod physics;
 mod plots;
 mod pointer;
@@ -16,6 +17,7 @@ mod rewrite;
 mod saving;
 #[cfg(test)]
 mod tests;
+mod timeline;
 mod what_if;
 
 use super::presentation::{Dressing, Presentation};
@@ -31,12 +33,12 @@ pub(super) use parts::Aim;
 #[cfg(target_arch = "wasm32")]
 pub(super) use parts::Draft;
 pub(crate) use parts::Origin;
-use parts::{Drivers, Editing, Job, KeyPoses, Live, Playhead, Showing, TICK, UserInput};
+use parts::{Drivers, Editing, Job, KeyPoses, Live, Playhead, Showing, UserInput};
 pub(super) use parts::{Effort, Handle, Handles, History, Moment, Recording, SPEEDS, Tool, take_path};
 pub(super) use physics::Physics;
 pub(super) use plots::{PlotKind, Plots};
 pub(super) use recovery::Recovery;
-pub(super) use rewrite::sequence::{DopeSheet, Mark};
+pub(super) use rewrite::dope_sheet::{DopeSheet, Mark};
 use what_if::Experiment;
 
 /// A line for the user about what just happened.
@@ -183,24 +185,6 @@ impl Studio {
         }
         let has_played = playhead.advance(seconds);
         input.advance(model, seconds) || has_played
-    }
-
-    /// Time passes in whole ticks, so that a take is the same at any frame rate.
-    fn record_for(&mut self, seconds: f64) -> bool {
-        if let Recording::Running { mut take, mut owed } = std::mem::replace(&mut self.recording, Recording::Off) {
-            owed += seconds;
-            while owed >= TICK && !take.is_full() {
-                owed -= TICK;
-                self.let_time_pass(TICK);
-                take.sample(&self.playhead, &mut self.input, &mut self.state);
-            }
-            let is_full = take.is_full();
-            self.recording = Recording::Running { take, owed };
-            if is_full {
-                self.recording.stop(self.origin.folder());
-            }
-        }
-        true
     }
 
     /// Goes round the sequences and the rest pose.

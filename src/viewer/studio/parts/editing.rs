@@ -7,8 +7,9 @@ use crate::files::Files;
 use crate::geometry::{Frame, Point, Vec3};
 use crate::kinematics::MuscleId;
 use crate::model::{Model, Pose};
+use crate::viewer::studio::rewrite::dope_sheet::{DopeSheet, Selection};
 use crate::viewer::studio::rewrite::rig::Place;
-use crate::viewer::studio::rewrite::sequence::{Clipboard, DopeSheet, Selection};
+use crate::viewer::studio::rewrite::sequence::Clipboard;
 
 /// What a click in a view does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -1,6 +1,7 @@
 //! From a file's text to its text after an edit. Comments, and all lines that the edit does not touch, stay as they are.
 
 mod document;
+pub mod dope_sheet;
 pub mod mirror;
 pub mod paths;
 pub mod point;

@@ -52,12 +52,11 @@ fn seconds(field: DragValue<'_>) -> DragValue<'_> {
 
 fn loop_settings(ui: &mut Ui, studio: &mut Studio) {
     let Some(sheet) = &studio.editing.sheet else { return };
-    let (mut is_looping, duration) =
-        (sheet.is_looping, sheet.duration.or(sheet.span(sheet.marks()).map(|[_, end]| end)));
+    let (mut is_looping, length) = (sheet.is_looping, sheet.length());
     if ui.checkbox(&mut is_looping, "Loop").changed() {
         studio.edit_sequence(|sheet, _| sheet.set_looping(is_looping));
     }
-    if let Some(duration) = number_field(ui, "Length", duration.unwrap_or(0.0), seconds) {
+    if let Some(duration) = number_field(ui, "Length", length, seconds) {
         studio.edit_sequence(|sheet, _| sheet.set_duration(duration));
     }
 }

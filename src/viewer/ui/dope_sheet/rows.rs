@@ -104,7 +104,7 @@ impl Rows {
     pub fn show(&mut self, ui: &mut Ui, studio: &mut Studio) {
         let Some(sheet) = &studio.editing.sheet else { return };
         let row_count = sheet.tracks.len() + sheet.steps.len();
-        let length = sheet.duration.or(sheet.span(sheet.marks()).map(|[_, end]| end)).unwrap_or(0.0).max(0.1);
+        let length = sheet.length().max(0.1);
         // Zoomed in, it shows the page that has the play head.
         let page = length / 2f64.powi(self.doublings);
         let start = page * (studio.written_time() / page).floor().min(2f64.powi(self.doublings) - 1.0);
