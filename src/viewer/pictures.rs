@@ -1,5 +1,6 @@
 //! Saves what the studio shows as a picture or a video, at the best quality and off the drawing thread.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::camera::Camera;
@@ -10,8 +11,9 @@ use crate::diagnostic::Error;
 use crate::dynamics::{Dynamics, DynamicsOptions};
 use crate::files::output::Existing;
 use crate::loads::Analysis;
+use crate::model::Model;
 use crate::scene::SceneOptions;
-use crate::sequence::play;
+use crate::sequence::{Sequence, play};
 use crate::simulation::Script;
 
 const POSTER: [f32; 4] = [0.0, 0.0, 1600.0, 1200.0];
@@ -80,8 +82,7 @@ pub(super) fn save_video(
         ));
     }
     footage.check(&path, presentation.background)?;
-    let (model, show, mut what_if) = (studio.model().clone(), studio.shown().0, studio.what_if().cloned());
-    what_if.iter_mut().for_each(|what_if| what_if.forget_loads());
+    let (model, show, what_if) = (studio.model().clone(), studio.shown().0, studio.what_if_for_job());
     let (loading, shows_effort) =
         (studio.effort.options().for_sequence(studio.playhead.index()), studio.effort.is_shown);
     let dynamics = studio.physics.chosen.or(sequence.starting_mode()).filter(|_| studio.physics.body.is_some());
@@ -89,16 +90,7 @@ pub(super) fn save_video(
         dynamics.map(|mode| DynamicsOptions { mode, loading: loading.clone(), ..studio.physics.settings.clone() });
     let strengths = studio.physics.strengths.clone();
     studio.start_saving(&path.clone(), move |progress| {
-        let simulate = |options: DynamicsOptions| {
-            let mut body = Dynamics::new(&model, Some(&sequence), &options)?;
-            for (id, name) in model.muscles() {
-                strengths.get(name).into_iter().for_each(|&share| body.set_strength(id, share));
-            }
-            let script =
-                Script { model: &model, sequence: Some(&sequence), posing: &|time, state| sequence.apply(time, state) };
-            body.record_under(&script, sequence.duration(), &|_, _| {})
-        };
-        let simulated = dynamics.map(simulate).transpose()?;
+        let simulated = dynamics.map(|options| simulate(&model, &sequence, &options, &strengths)).transpose()?;
         let played = Some(simulated.as_ref().unwrap_or(&sequence));
         let script = Script { model: &model, sequence: played, posing: &|time, state| play(played, time, state) };
         let effort =
@@ -108,4 +100,21 @@ pub(super) fn save_video(
         film.save([0.0, sequence.duration()], None, &path, progress)
     });
     Ok(())
+}
+
+/// Once through. `strengths` has, by name, the share of its force that each weakened muscle has left.
+fn simulate(
+    model: &Model,
+    sequence: &Sequence,
+    options: &DynamicsOptions,
+    strengths: &BTreeMap<String, f64>,
+) -> Result<Sequence, Error> {
+    let mut body = Dynamics::new(model, Some(sequence), options)?;
+    for (id, name) in model.muscles() {
+        if let Some(&share) = strengths.get(name) {
+            body.set_strength(id, share);
+        }
+    }
+    let script = Script { model, sequence: Some(sequence), posing: &|time, state| sequence.apply(time, state) };
+    body.record_under(&script, sequence.duration(), &|_, _| {})
 }

@@ -38,6 +38,11 @@ pub(super) struct Dressing<'a> {
 }
 
 impl Presentation {
+    /// Of a view's width, what the figure may take. Labels need the rest.
+    pub fn figure_share(&self) -> f64 {
+        if self.has_labels { 0.5 } else { 1.0 }
+    }
+
     /// Those of `only`. A name that a reload has taken away counts for nothing.
     pub fn muscles(&self, model: &Model) -> Vec<MuscleId> {
         let known = |name: &&String| model.controls.find_all(std::slice::from_ref(name)).is_ok();

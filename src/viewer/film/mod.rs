@@ -23,8 +23,6 @@ use crate::state::State;
 use crate::what_if::WhatIf;
 pub(crate) use footage::Footage;
 
-/// Of a view's width, what the figure may take when there are labels beside it.
-pub(super) const BETWEEN_LABELS: f64 = 0.5;
 /// Of a motion, for framing some of its parts.
 const FRAMED_POSES: u32 = 16;
 
@@ -113,8 +111,7 @@ impl<'a> Film<'a> {
                 balls.extend(balls_around(what_if.pose(), parts, steady_position));
             }
         }
-        let share = if self.presentation.has_labels { BETWEEN_LABELS } else { 1.0 };
-        let aspect = share * f64::from(self.panel_widths()[0]) / f64::from(self.size[1]);
+        let aspect = self.presentation.figure_share() * f64::from(self.panel_widths()[0]) / f64::from(self.size[1]);
         self.camera = Camera::framing(&self.stage, viewpoint, aspect);
         self.camera.set(setting, &self.stage, &balls, aspect);
     }

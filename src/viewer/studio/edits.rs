@@ -40,27 +40,27 @@ impl Studio {
     pub(super) fn make(&mut self, edit: Edit) -> bool {
         let is_done = self.carry_out(&edit, "Saved");
         if is_done {
-            self.editing.editor.done.push(edit);
-            self.editing.editor.undone.clear();
+            self.editing.undo_stack.done.push(edit);
+            self.editing.undo_stack.undone.clear();
         }
         is_done
     }
 
     pub fn undo(&mut self) {
-        let Some(edit) = self.editing.editor.done.last().cloned() else {
+        let Some(edit) = self.editing.undo_stack.done.last().cloned() else {
             return self.tell(Ok("There is nothing to undo".to_owned()));
         };
         if self.carry_out(&edit.reversed(), "Undid an edit of") {
-            self.editing.editor.undone.extend(self.editing.editor.done.pop());
+            self.editing.undo_stack.undone.extend(self.editing.undo_stack.done.pop());
         }
     }
 
     pub fn redo(&mut self) {
-        let Some(edit) = self.editing.editor.undone.last().cloned() else {
+        let Some(edit) = self.editing.undo_stack.undone.last().cloned() else {
             return self.tell(Ok("There is nothing to redo".to_owned()));
         };
         if self.carry_out(&edit, "Redid an edit of") {
-            self.editing.editor.done.extend(self.editing.editor.undone.pop());
+            self.editing.undo_stack.done.extend(self.editing.undo_stack.undone.pop());
         }
     }
 

@@ -8,6 +8,7 @@ use crate::diagnostic::Error;
 use crate::dynamics::{Dynamics, DynamicsOptions};
 use crate::geometry::{Point, Vec3};
 use crate::kinematics::{BoneId, MuscleId};
+use crate::model::Model;
 use crate::scene::Part;
 use crate::spec::sequence::DynamicsMode;
 
@@ -73,8 +74,9 @@ impl Studio {
             // A figure cannot get up by itself, so it starts again.
             Some(_) if is_down || self.physics.body.is_none() => self.physics.restart(),
             Some(mode) => {
-                let outcome = self.intervene(|body, model| body.set_mode(model, mode));
-                outcome.and_then(Result::err).into_iter().for_each(|error| self.tell(Err(error)));
+                if let Some(Err(error)) = self.intervene(|body, model| body.set_mode(model, mode)) {
+                    self.tell(Err(error));
+                }
             }
             None => self.end_dynamics(),
         }
@@ -112,8 +114,9 @@ impl Studio {
         let Some(mode) = self.physics.chosen.or(own_mode).filter(|_| !is_otherwise_engaged) else {
             return;
         };
-        let has_a_story = self.playhead.sequence().is_none_or(|sequence| sequence.needs_dynamics());
-        let time = if has_a_story { 0.0 } else { self.playhead.shown_time() };
+        // A sequence's pushes and changes of mode make sense only from its start.
+        let starts_again = self.playhead.sequence().is_none_or(|sequence| sequence.needs_dynamics());
+        let time = if starts_again { 0.0 } else { self.playhead.shown_time() };
         self.playhead.restart(&self.project);
         let options = DynamicsOptions { mode, loading: self.effort.options().clone(), ..self.physics.settings.clone() };
         match Simulated::new(&self.project.model, self.playhead.sequence(), time, &options, &mut self.live) {
@@ -122,7 +125,7 @@ impl Studio {
                 (self.physics.body, self.playhead.is_endless) = (Some(Box::new(body)), true);
                 self.effort.is_shown |= !was_on;
                 self.input.posing = Default::default();
-                self.intervene(|_, _| {});
+                self.pass_input_to_body();
             }
             Err(error) => {
                 self.physics.chosen = None;
@@ -141,7 +144,7 @@ impl Studio {
         if self.state.inputs.contractions != self.physics.held {
             self.physics.held.clone_from(&self.state.inputs.contractions);
             self.playhead.is_playing |= is_pressing;
-            self.intervene(|_, _| {});
+            self.pass_input_to_body();
         }
         self.playhead.advance_past_end(seconds);
         let (model, Some(body)) = (&self.project.model, &mut self.physics.body) else { return false };
@@ -157,12 +160,19 @@ impl Studio {
         let is_behind = matches!(outcome, Ok(false));
         self.playhead.is_playing &= outcome.is_ok();
         let fall = fall.map(|warning| Error::new(warning.message(), "Home starts again, and the timeline goes back"));
-        outcome.err().or(fall).into_iter().for_each(|error| self.tell(Err(error)));
+        if let Some(error) = outcome.err().or(fall) {
+            self.tell(Err(error));
+        }
         self.playhead.is_playing || is_pressing || is_behind
     }
 
+    /// Gives the body the keys, the strengths and the grip that the user holds now.
+    fn pass_input_to_body(&mut self) {
+        self.intervene(|_, _| {});
+    }
+
     /// The body also gets all that the user holds now, which may differ from what it had at that time.
-    fn intervene<T>(&mut self, change: impl FnOnce(&mut Dynamics, &crate::model::Model) -> T) -> Option<T> {
+    fn intervene<T>(&mut self, change: impl FnOnce(&mut Dynamics, &Model) -> T) -> Option<T> {
         let (model, Physics { body, strengths, held, grip, .. }) = (&self.project.model, &mut self.physics);
         Some(body.as_mut()?.intervene(model, &self.live, |body| {
             for (id, name) in model.muscles() {
@@ -178,7 +188,7 @@ impl Studio {
 
     pub fn set_strength(&mut self, muscle: MuscleId, share: f64) {
         self.physics.strengths.insert(self.model().controls.muscle_label(muscle).name.clone(), share);
-        self.intervene(|_, _| {});
+        self.pass_input_to_body();
     }
 
     /// Strikes the selected bone along `direction`, or else the heaviest one.
@@ -211,7 +221,7 @@ impl Studio {
 
     pub(super) fn release_body(&mut self) {
         if self.physics.grip.take().is_some() {
-            self.intervene(|_, _| {});
+            self.pass_input_to_body();
         }
     }
 

@@ -31,9 +31,14 @@ pub struct Plots {
     curves: Option<(Motion, Option<LoadCurves>)>,
 }
 
-/// All that the loads of a motion depend on: the sequence and its revision, the weights, and a what-if.
+/// All that the loads of a motion depend on.
 #[derive(Clone, PartialEq)]
-struct Motion(usize, u64, Vec<Weight>, Vec<Change>);
+struct Motion {
+    sequence_index: usize,
+    sequence_revision: u64,
+    weights: Vec<Weight>,
+    changes: Vec<Change>,
+}
 
 impl Studio {
     pub(super) fn update_plot(&mut self) {
@@ -80,29 +85,25 @@ impl Studio {
             return Some(Err(Error::new("no sequence is playing", "choose one, to plot its loads over time")));
         };
         self.plots.now = sequence.start_time() + self.playhead.shown_time();
-        let motion = Motion(
-            self.playhead.index(),
-            self.sequence_revision,
-            self.effort.weights().to_vec(),
-            self.changes().to_vec(),
-        );
+        let motion = Motion {
+            sequence_index: self.playhead.index(),
+            sequence_revision: self.sequence_revision,
+            weights: self.effort.weights().to_vec(),
+            changes: self.changes().to_vec(),
+        };
         if let Some((_, curves)) = self.plots.curves.as_ref().filter(|(own, _)| *own == motion) {
             let selected = self.selected.filter(|_| only.is_empty() && self.what_if().is_none());
             let muscles = if let Some(Part::Muscle(id)) = selected { &[id] } else { only };
             return Some(curves.as_ref()?.plot(self.model(), sequence.name(), muscles));
         }
         self.plots.curves = Some((motion.clone(), None));
-        let (model, what_if) = (self.model().clone(), self.what_if().cloned());
-        let options = self.effort.options().for_sequence(motion.0);
+        let (model, what_if) = (self.model().clone(), self.what_if_for_job());
+        let options = self.effort.options().for_sequence(motion.sequence_index);
         self.start_job(
             (Purpose::Plot, "Working out the loads".to_owned()),
             move |progress| {
                 let sequence = Some(&sequence);
                 let script = Script { model: &model, sequence, posing: &|time, state| play(sequence, time, state) };
-                let what_if = what_if.map(|mut own| {
-                    own.forget_loads();
-                    own
-                });
                 LoadCurves::of_motion(&script, &options, what_if, progress)
             },
             move |studio, curves| studio.plots.curves = Some((motion, Some(curves))),

@@ -53,7 +53,7 @@ impl Studio {
         write_file(path, Existing::Replace, |out| out.write_all(text.as_bytes()))?;
         self.origin.paths.iter_mut().filter(|own| *own == old).for_each(|own| *own = path.to_owned());
         self.origin.drafts.remove(old);
-        self.editing.editor.follow(old, path);
+        self.editing.undo_stack.follow(old, path);
         self.reload();
         Ok(())
     }

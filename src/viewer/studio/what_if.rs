@@ -26,6 +26,13 @@ impl Studio {
         self.experiment.what_if.as_deref()
     }
 
+    /// A copy that will prepare its loads anew, with the options that the job gives it.
+    pub fn what_if_for_job(&self) -> Option<WhatIf> {
+        let mut copy = self.what_if()?.clone();
+        copy.forget_loads();
+        Some(copy)
+    }
+
     pub fn changes(&self) -> &[Change] {
         self.what_if().map_or(&[], |what_if| &what_if.changes)
     }

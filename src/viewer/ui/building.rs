@@ -43,12 +43,12 @@ pub(super) fn tools(ui: &mut Ui, studio: &mut Studio) {
             studio.delete();
         }
         ui.separator();
-        if ui.add_enabled(!studio.editing.editor.done.is_empty(), Button::new("Undo")).on_hover_text("Ctrl+Z").clicked()
+        if ui.add_enabled(!studio.editing.undo_stack.done.is_empty(), Button::new("Undo")).on_hover_text("Ctrl+Z").clicked()
         {
             studio.undo();
         }
         if ui
-            .add_enabled(!studio.editing.editor.undone.is_empty(), Button::new("Redo"))
+            .add_enabled(!studio.editing.undo_stack.undone.is_empty(), Button::new("Redo"))
             .on_hover_text("Ctrl+Y")
             .clicked()
         {

@@ -84,8 +84,7 @@ impl Timeline {
         });
         if let Some(pointer) = shown.response.interact_pointer_pos() {
             let time = shown.transform.value_from_position(pointer).x.clamp(0.0, duration);
-            studio.playhead.is_playing = false;
-            studio.playhead.seek(time);
+            studio.playhead.scrub_to(time);
         }
     }
 
@@ -126,8 +125,7 @@ fn simulated_time(ui: &mut Ui, studio: &mut Studio) {
         plot.vline(VLine::new("", studio.playhead.time()).color(Color32::WHITE).width(1.5));
     });
     if let Some(pointer) = shown.response.interact_pointer_pos() {
-        studio.playhead.is_playing = false;
-        studio.playhead.seek(shown.transform.value_from_position(pointer).x.clamp(first, last));
+        studio.playhead.scrub_to(shown.transform.value_from_position(pointer).x.clamp(first, last));
     }
 }
 

@@ -7,7 +7,6 @@ use super::theme::{FAINT, RAISED};
 use crate::geometry::Vec3;
 use crate::scene::{Figure, Part, Scene, balls_around};
 use crate::viewer::camera::{Camera, CameraSetting, Spot, Viewpoint};
-use crate::viewer::film::BETWEEN_LABELS;
 use crate::viewer::studio::{Aim, Studio, Tool};
 
 /// The free view comes last, and is the only one when there is one.
@@ -126,7 +125,7 @@ impl Viewport {
         let shown = studio.presentation.muscles(studio.model()).into_iter().map(Part::Muscle).collect();
         let balls =
             balls_around(studio.pose(), &studio.selected.map_or(shown, |part| vec![part]), studio.steady_position());
-        let share = if studio.presentation.has_labels { BETWEEN_LABELS } else { 1.0 };
+        let share = studio.presentation.figure_share();
         self.views.iter_mut().for_each(|view| view.camera.frame(&balls, share * view.aspect()));
     }
 

@@ -1,7 +1,7 @@
 //! Edit mode: its tools, a handle that is being dragged, and what is selected on the timeline.
 
 use super::Handle;
-use super::editor::Editor;
+use super::undo::UndoStack;
 use crate::diagnostic::Source;
 use crate::files::Files;
 use crate::geometry::{Frame, Point, Vec3};
@@ -29,7 +29,7 @@ pub enum Tool {
 #[derive(Default)]
 pub struct Editing {
     pub is_on: bool,
-    pub editor: Editor,
+    pub undo_stack: UndoStack,
     pub tool: Tool,
     /// Of the sequence that is playing, if that has a file.
     pub sheet: Option<DopeSheet>,

@@ -2,7 +2,6 @@
 
 mod aim;
 mod editing;
-mod editor;
 mod effort;
 mod handles;
 mod history;
@@ -19,11 +18,11 @@ mod showing;
 mod simulated;
 mod spin;
 mod take;
+mod undo;
 mod user_input;
 
 pub use aim::{Aim, at_rest};
 pub use editing::{Editing, Tool};
-pub use editor::Edit;
 pub use effort::Effort;
 pub use handles::{Handle, Handles};
 pub use history::{History, Moment};
@@ -39,4 +38,5 @@ pub(in crate::viewer) use showing::Showing;
 pub use simulated::Simulated;
 pub use spin::Spin;
 pub use take::{TICK, Take};
+pub use undo::Edit;
 pub use user_input::UserInput;

@@ -106,6 +106,12 @@ impl Playhead {
         });
     }
 
+    /// Pauses there.
+    pub fn scrub_to(&mut self, time: f64) {
+        self.is_playing = false;
+        self.seek(time);
+    }
+
     /// A sequence that has ended starts again. With none, it still starts and stops the ropes.
     pub fn toggle(&mut self) {
         if self.sequence().is_some() && self.has_ended() {

@@ -14,8 +14,9 @@ use crate::state::State;
 
 /// Seconds between snapshots, besides those of each thing that the user does.
 const SPACING: f64 = 0.2;
-/// Snapshots that are kept. With ropes or soft bodies each is far larger.
-const MOST_KEPT: [usize; 2] = [3000, 200];
+const MOST_SNAPSHOTS: usize = 3000;
+/// With ropes or soft bodies, each is far larger.
+const MOST_SNAPSHOTS_WITH_OBJECTS: usize = 200;
 /// Seconds that one frame may simulate. A rig too heavy to keep up slows down instead.
 const LONGEST_FRAME: f64 = 0.25;
 /// Seconds by which the camera trails the body.
@@ -118,7 +119,8 @@ impl Simulated {
             world: live.world.clone(),
             steady_position: self.steady_position,
         });
-        if self.snapshots.len() > MOST_KEPT[usize::from(!model.secondary.is_empty())] {
+        let most = if model.secondary.is_empty() { MOST_SNAPSHOTS } else { MOST_SNAPSHOTS_WITH_OBJECTS };
+        if self.snapshots.len() > most {
             self.snapshots.pop_front();
         }
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use toml_edit::{Document, Item};
 
+use super::document::as_number;
 use crate::compile::mirror::Side;
 use crate::diagnostic::Span;
 use crate::geometry::Vec3;
@@ -34,7 +35,7 @@ pub fn with_point_moved(model: &Model, muscle: MuscleId, index: usize, rest: Vec
     let position = if label.is_twin { Side::Twin } else { Side::Written }.vector(rest);
     let bone_name = point.get("bone").unwrap_or(point);
     let bone = &model.skeleton.bones[model.skeleton.find_bone(bone_name.as_str()?).ok()?.0];
-    let along = point.get("along").and_then(|along| along.as_float().or(along.as_integer().map(|whole| whole as f64)));
+    let along = point.get("along").and_then(Item::as_value).and_then(as_number);
     let offset = position - bone.start.coords.lerp(&bone.end.coords, along.unwrap_or(0.5));
     // Three or four figures of the muscle's length are finer than a pointer can drag.
     let scale = 10f64.powf((3.0 - model.muscles.paths[muscle.0].rest_length.log10()).ceil());

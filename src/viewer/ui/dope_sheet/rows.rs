@@ -266,7 +266,6 @@ fn ruler(ui: &mut Ui, scale: Scale, studio: &mut Studio) {
     ));
     if let Some((pointer, sequence)) = response.interact_pointer_pos().zip(studio.playhead.sequence()) {
         let time = sequence.played_time(scale.time(pointer.x)).min(sequence.duration());
-        studio.playhead.is_playing = false;
-        studio.playhead.seek(time);
+        studio.playhead.scrub_to(time);
     }
 }

@@ -11,7 +11,7 @@ pub enum Edit {
 }
 
 #[derive(Default)]
-pub struct Editor {
+pub struct UndoStack {
     pub done: Vec<Edit>,
     /// Each as it was done.
     pub undone: Vec<Edit>,
@@ -26,7 +26,7 @@ impl Edit {
     }
 }
 
-impl Editor {
+impl UndoStack {
     /// After a "save as", the edits so far are undone in the new file, if its text is the same.
     pub fn follow(&mut self, from: &std::path::Path, to: &std::path::Path) {
         for edit in self.done.iter_mut().chain(&mut self.undone) {
