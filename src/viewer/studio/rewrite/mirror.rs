@@ -1,10 +1,13 @@
 //! Gives a limb or a muscle its twin across the plane x = 0.
 
+use std::ops::Range;
+
 use super::document::{self, element, set};
 use super::rename::{self, Kind, Rename};
 use super::rig::free_keys;
 use crate::compile::mirror::other_side;
 use crate::diagnostic::Error;
+use crate::geometry::Point;
 use crate::kinematics::{BoneId, MuscleId};
 use crate::model::Model;
 use crate::scene::Part;
@@ -15,15 +18,32 @@ const LEAST_OFFSET: f64 = 0.02;
 /// The skeleton's new text, and the names that have gained a side. A bone takes along all that hangs from it and every
 /// muscle that pulls on those. A muscle takes along its wrap surfaces.
 pub fn mirror(model: &Model, part: Part) -> Result<(String, Vec<Rename>), Error> {
-    let Model { skeleton, muscles, controls, .. } = model;
-    let points_of = |id: MuscleId| &muscles.points[muscles.paths[id.0].points.clone()];
-    let (limb, positions) = match part {
-        Part::Bone(id) => {
-            let limb = id.0..skeleton.bones[id.0].subtree_end;
-            (limb.clone(), skeleton.bones[limb].iter().flat_map(|bone| [bone.start, bone.end]).collect())
-        }
-        Part::Muscle(id) => (0..0, points_of(id).iter().map(|point| point.rest).collect()),
-        _ => (0..0, Vec::new()),
+    let side = side_of(model, part)?;
+    let names = names_taken_along(model, part);
+    let text = marked_as_mirrored(model, &names)?;
+    if text == model.source().text {
+        return Err(Error::new("this has its twin already", "select a part that has none"));
+    }
+    let sideless = names.into_iter().filter(|(_, name)| other_side(name).is_none());
+    let renames: Vec<_> =
+        sideless.map(|(kind, name)| Rename { kind, old: name.to_owned(), new: format!("{name}{side}") }).collect();
+    Ok((rename::apply(&text, &renames), renames))
+}
+
+/// The indices of a bone and of all that hang from it. A muscle has none.
+fn limb_of(model: &Model, part: Part) -> Range<usize> {
+    match part {
+        Part::Bone(id) => id.0..model.skeleton.bones[id.0].subtree_end,
+        _ => 0..0,
+    }
+}
+
+/// `_l` or `_r`. The figure's left is +x.
+fn side_of(model: &Model, part: Part) -> Result<&'static str, Error> {
+    let Model { skeleton, muscles, .. } = model;
+    let positions: Vec<Point> = match part {
+        Part::Muscle(id) => muscles.points[muscles.paths[id.0].points.clone()].iter().map(|point| point.rest).collect(),
+        _ => skeleton.bones[limb_of(model, part)].iter().flat_map(|bone| [bone.start, bone.end]).collect(),
     };
     let size = positions.iter().map(|position| (position - positions[0]).norm()).fold(0.0, f64::max);
     let mean_x = positions.iter().map(|position| position.x).sum::<f64>() / positions.len().max(1) as f64;
@@ -33,6 +53,14 @@ pub fn mirror(model: &Model, part: Part) -> Result<(String, Vec<Rename>), Error>
             "drag it to one side first",
         ));
     }
+    Ok(if mean_x > 0.0 { "_l" } else { "_r" })
+}
+
+/// Of the bones, joints, muscles and wrap surfaces that get a twin.
+fn names_taken_along(model: &Model, part: Part) -> Vec<(Kind, &str)> {
+    let Model { skeleton, muscles, controls, .. } = model;
+    let limb = limb_of(model, part);
+    let points_of = |id: MuscleId| &muscles.points[muscles.paths[id.0].points.clone()];
     let is_in_limb = |bone: BoneId| limb.contains(&bone.0);
     let is_taken =
         |id: &MuscleId| part == Part::Muscle(*id) || points_of(*id).iter().any(|point| is_in_limb(point.bone));
@@ -50,10 +78,14 @@ pub fn mirror(model: &Model, part: Part) -> Result<(String, Vec<Rename>), Error>
     names.extend(
         (0..muscles.surfaces.len()).filter(|&own| is_used(own)).map(|own| (Kind::Wrap, &*muscles.surfaces[own].name)),
     );
+    names
+}
 
+/// The skeleton's text with `mirror` on each of these, and a free key for the twin of each that has a key.
+fn marked_as_mirrored(model: &Model, names: &[(Kind, &str)]) -> Result<String, Error> {
     let mut keys = free_keys(model);
-    let text = document::edit(&model.source().text, |document| {
-        for &(kind, name) in &names {
+    document::edit(&model.source().text, |document| {
+        for &(kind, name) in names {
             let table = match kind {
                 Kind::Bone => "bone",
                 Kind::Control => "muscle",
@@ -61,26 +93,14 @@ pub fn mirror(model: &Model, part: Part) -> Result<(String, Vec<Rename>), Error>
                 Kind::Joint => continue,
             };
             // One that is not written is a twin already.
-            if let Some(index) = document::index_of(document, table, name) {
-                let written = element(document, table, index)?;
-                let needs_a_key = written.get("key").is_some() && written.get("mirror").is_none();
-                set(written, "mirror", true)?;
-                needs_a_key
-                    .then(|| keys.next())
-                    .flatten()
-                    .into_iter()
-                    .try_for_each(|key| set(written, "mirror_key", key))?;
+            let Some(index) = document::index_of(document, table, name) else { continue };
+            let written = element(document, table, index)?;
+            let needs_a_key = written.get("key").is_some() && written.get("mirror").is_none();
+            set(written, "mirror", true)?;
+            if needs_a_key && let Some(key) = keys.next() {
+                set(written, "mirror_key", key)?;
             }
         }
         Some(())
-    })?;
-    if text == model.source().text {
-        return Err(Error::new("this has its twin already", "select a part that has none"));
-    }
-    // The figure's left is +x.
-    let side = if mean_x > 0.0 { "_l" } else { "_r" };
-    let sideless = names.into_iter().filter(|(_, name)| other_side(name).is_none());
-    let renames: Vec<_> =
-        sideless.map(|(kind, name)| Rename { kind, old: name.to_owned(), new: format!("{name}{side}") }).collect();
-    Ok((rename::apply(&text, &renames), renames))
+    })
 }
