@@ -2,7 +2,7 @@
 
 use kiss3d::egui::{self, Align2, Color32, ColorImage, Rect, Slider, TextureHandle, Ui, pos2, vec2};
 
-use super::list::{ROW_HEIGHT, row};
+use super::rows::{ROW_HEIGHT, row};
 use super::plots::plot;
 use super::theme::{self, JOINT, SELECTED, TEXT, facts, heading};
 use crate::kinematics::{BoneId, CoordinateId, MuscleId};

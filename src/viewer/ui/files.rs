@@ -1,4 +1,4 @@
-//! The File menu, its dialogs, and the offer of work that a crash left unsaved.
+//! The File menu and its dialogs.
 
 use std::path::{Path, PathBuf};
 
@@ -6,8 +6,6 @@ use egui_file_dialog::{DialogState, FileDialog};
 use kiss3d::egui::{Align2, Button, Context, Ui};
 
 use super::Interface;
-use super::overlays::dialog;
-use super::theme::faint;
 use crate::diagnostic::Error;
 use crate::files::output::{Existing, write_file};
 use crate::files::{IS_IN_BROWSER, extension};
@@ -115,8 +113,12 @@ impl Interface {
         if IS_IN_BROWSER {
             // The browser chooses the folder, and the studio's other files are the page's business.
             let is_for_the_studio = matches!(choice, Choice::SavePlot | Choice::SaveCamera);
-            let outcome = name.filter(|_| is_for_the_studio).map(|name| self.use_file(choice, name.into(), studio));
-            return outcome.and_then(Result::err).into_iter().for_each(|error| studio.tell(Err(error)));
+            if let Some(name) = name.filter(|_| is_for_the_studio)
+                && let Err(error) = self.use_file(choice, name.into(), studio)
+            {
+                studio.tell(Err(error));
+            }
+            return;
         }
         let folder = std::path::absolute(Path::new(".").join(studio.origin.folder())).unwrap_or_default();
         let mut dialog = FileDialog::new()
@@ -135,7 +137,6 @@ impl Interface {
     }
 
     pub(super) fn show_file_dialogs(&mut self, context: &Context, studio: &mut Studio) {
-        self.offer_recovery(context, studio);
         let Some((choice, dialog)) = self.files.dialog.as_mut().filter(|_| !IS_IN_BROWSER) else { return };
         dialog.update(context);
         let (choice, picked) = (*choice, dialog.take_picked());
@@ -182,29 +183,5 @@ impl Interface {
         };
         studio.tell(saved.map(|()| format!("Saved {}", path.display())));
         Ok(())
-    }
-
-    fn offer_recovery(&mut self, context: &Context, studio: &mut Studio) {
-        let recovery = &mut self.files.recovery;
-        let Some(lines) = recovery.offer() else { return };
-        dialog("Unsaved work").show(context, |ui| {
-            ui.label("Sinew ended last time before this was saved:");
-            lines.into_iter().for_each(|line| drop(ui.label(faint(line))));
-            ui.add_space(6.0);
-            ui.horizontal(|ui| {
-                let is_entered = ui.input(|input| input.key_pressed(kiss3d::egui::Key::Enter));
-                if ui.add(Button::new("Restore").selected(true)).clicked() || is_entered {
-                    recovery.restore(studio);
-                }
-                if ui.button("Discard").clicked() {
-                    recovery.discard();
-                }
-                if ui.button("Ask me next time").clicked()
-                    || ui.input(|input| input.key_pressed(kiss3d::egui::Key::Escape))
-                {
-                    recovery.put_off();
-                }
-            });
-        });
     }
 }

@@ -3,7 +3,7 @@
 use kiss3d::egui::{self, Color32, PointerButton, Pos2, Response, Stroke, Ui};
 
 use super::theme::{JOINT, SELECTED, TEXT, WELL};
-use super::viewport::View;
+use super::view::View;
 use crate::geometry::{Point, Vec3};
 use crate::scene::Part;
 use crate::viewer::studio::{Handle, Handles, Studio, Tool};

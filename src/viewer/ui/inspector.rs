@@ -2,7 +2,7 @@
 
 use kiss3d::egui::{RichText, ScrollArea, Slider, Ui};
 
-use super::list::coordinate_row;
+use super::rows::coordinate_row;
 use super::plots::{plot, plot_coordinate};
 use super::theme::{MUSCLE, SELECTED, facts, faint, heading};
 use super::{building, effort, what_if};

@@ -3,7 +3,7 @@
 use kiss3d::egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, Ui, Vec2, vec2};
 
 use super::theme::{JOINT, MUSCLE, SELECTED, TEXT, WELL, color32};
-use super::viewport::View;
+use super::view::View;
 use crate::geometry::Vec3;
 use crate::scene::{Figure, Scene};
 use crate::viewer::labels::{Labels, Page};

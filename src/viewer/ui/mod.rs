@@ -13,9 +13,14 @@ mod overlays;
 mod physics;
 mod plot_panel;
 mod plots;
+mod recovery;
+mod rows;
+mod take_dialog;
 mod theme;
 mod timeline;
 mod toolbar;
+mod transport;
+mod view;
 pub(super) mod viewport;
 mod what_if;
 
@@ -57,7 +62,7 @@ pub(super) struct Interface {
     list: list::List,
     legend: effort::LegendCard,
     timeline: timeline::Timeline,
-    take_dialog: overlays::TakeDialog,
+    take_dialog: take_dialog::TakeDialog,
     dope_sheet: dope_sheet::DopeSheetPanel,
     guard: guard::Guard,
     /// The project and its revision that were last seen.
@@ -226,6 +231,7 @@ impl Interface {
         overlays::diagnostics(context, area, studio);
         overlays::help(context, &mut self.shows_help);
         self.take_dialog.show(context, studio);
+        recovery::offer(context, &mut self.files.recovery, studio);
         self.show_file_dialogs(context, studio);
         self.has_a_menu = egui::Popup::is_any_open(context);
     }

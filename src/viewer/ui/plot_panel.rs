@@ -5,9 +5,8 @@ use kiss3d::egui::{Align, Color32, ComboBox, Layout, RichText, ScrollArea, Ui};
 
 use super::Interface;
 use super::files::Choice;
-use super::plots::round_ticks;
+use super::plots::{fixed, round_ticks};
 use super::theme::{faint, heading};
-use super::timeline::fixed;
 use crate::export::plot::{Panel, Plot, curve_color};
 use crate::spec::text::number;
 use crate::viewer::studio::{PlotKind, Studio};

@@ -1,9 +1,9 @@
-//! Live plots of the last few seconds.
+//! Live plots of the last few seconds, and the style and the ticks that all the studio's plots share.
 
 use egui_plot::{Line, Plot};
 use kiss3d::egui::{Color32, Ui};
 
-use super::theme::{JOINT, heading};
+use super::theme::{JOINT, RAISED, heading};
 use crate::kinematics::{CoordinateId, Unit};
 use crate::viewer::studio::{History, Moment, Studio};
 
@@ -30,7 +30,7 @@ pub(super) fn plot(
     heading(ui, &format!("{title}: {least:.decimals$} to {most:.decimals$}"));
     // Some height even when nothing moves, or rounding would fill the plot.
     let (latest, least_height) = (points.last().map_or(0.0, |point| point[1]), 10.0 / 10f64.powi(decimals as i32));
-    super::timeline::fixed(Plot::new(title))
+    fixed(Plot::new(title))
         .height(72.0)
         .include_x(-History::SECONDS)
         .include_y(latest - 0.5 * least_height)
@@ -38,6 +38,18 @@ pub(super) fn plot(
         .show_axes(false)
         .grid_spacing(8.0..=60.0)
         .show(ui, |plot| plot.line(Line::new("", points).color(color).width(1.8)));
+}
+
+/// A plot that the pointer cannot pan or zoom.
+pub(super) fn fixed(plot: Plot<'_>) -> Plot<'_> {
+    plot.allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false)
+        .allow_axis_zoom_drag(false)
+        .allow_double_click_reset(false)
+        .show_crosshair(false)
+        .grid_color(RAISED)
 }
 
 /// Round numbers between the two ends, at least so far apart.

@@ -1,15 +1,16 @@
-//! The transport, and each muscle's contraction as a curve to scrub along.
+//! Each muscle's contraction as a curve to scrub along.
 
 use egui_plot::{HoverPosition, Line, MarkerShape, Plot, PlotBounds, Points, VLine};
-use kiss3d::egui::{Button, Color32, ComboBox, Ui, ecolor::Hsva};
+use kiss3d::egui::{Color32, Ui, ecolor::Hsva};
 
-use super::theme::{JOINT, RAISED, SELECTED, faint};
+use super::plots::fixed;
+use super::theme::{JOINT, SELECTED, faint};
+use super::transport::transport;
 use crate::kinematics::MuscleId;
 use crate::scene::Part;
-use crate::viewer::studio::{SPEEDS, Studio};
+use crate::viewer::studio::Studio;
 
 const SAMPLES: u32 = 120;
-const REST_POSE: &str = "rest pose";
 
 #[derive(Default)]
 pub(super) struct Timeline {
@@ -17,18 +18,6 @@ pub(super) struct Timeline {
     curves: Vec<(Vec<MuscleId>, Vec<[f64; 2]>)>,
     /// The revision and the sequence that they show.
     sampled: Option<(u64, usize)>,
-}
-
-/// A plot that the pointer cannot pan or zoom.
-pub(super) fn fixed(plot: Plot<'_>) -> Plot<'_> {
-    plot.allow_drag(false)
-        .allow_zoom(false)
-        .allow_scroll(false)
-        .allow_boxed_zoom(false)
-        .allow_axis_zoom_drag(false)
-        .allow_double_click_reset(false)
-        .show_crosshair(false)
-        .grid_color(RAISED)
 }
 
 impl Timeline {
@@ -127,44 +116,4 @@ fn simulated_time(ui: &mut Ui, studio: &mut Studio) {
     if let Some(pointer) = shown.response.interact_pointer_pos() {
         studio.playhead.scrub_to(shown.transform.value_from_position(pointer).x.clamp(first, last));
     }
-}
-
-pub(super) fn transport(ui: &mut Ui, studio: &mut Studio) {
-    let mut index = studio.playhead.index();
-    let names: Vec<&str> = studio.project.sequences.iter().map(|sequence| sequence.name()).chain([REST_POSE]).collect();
-    ComboBox::from_id_salt("sequence")
-        .width(130.0)
-        .show_index(ui, &mut index, names.len(), |index| *names.get(index).unwrap_or(&REST_POSE));
-    if index != studio.playhead.index() {
-        studio.playhead.choose(&studio.project, index);
-    }
-    let time = studio.playhead.shown_time();
-    let clock = match studio.playhead.sequence() {
-        _ if studio.playhead.is_endless => format!("{time:.2} s"),
-        Some(sequence) => format!("{time:.2} of {:.2} s", sequence.duration()),
-        None => return,
-    };
-    let play = if studio.playhead.is_still() { "▶" } else { "⏸" };
-    let mut button =
-        |text: &str, hint: &str| ui.add(Button::new(text).min_size([32.0, 0.0].into())).on_hover_text(hint).clicked();
-    if button("⏮", "Restart: Home") {
-        studio.reset();
-    }
-    if button("⏪", "A frame back: comma") {
-        studio.playhead.step(-1.0);
-    }
-    if button(play, "Play or pause: Space") {
-        studio.playhead.toggle();
-    }
-    if button("⏩", "A frame on: full stop") {
-        studio.playhead.step(1.0);
-    }
-    let mut speed = studio.playhead.speed();
-    ComboBox::from_id_salt("speed").width(56.0).selected_text(format!("{speed}×")).show_ui(ui, |ui| {
-        for choice in SPEEDS {
-            ui.selectable_value(&mut speed, choice, format!("{choice}×"));
-        }
-    });
-    studio.playhead.set_speed(speed);
-    ui.label(faint(clock));
 }

@@ -4,6 +4,7 @@ use kiss3d::egui::{self, Align2, FontId, PointerButton, Pos2, Rect, Response, Se
 
 use super::handles::Grip;
 use super::theme::{FAINT, RAISED};
+use super::view::View;
 use crate::geometry::Vec3;
 use crate::scene::{Figure, Part, Scene, balls_around};
 use crate::viewer::camera::{Camera, CameraSetting, Spot, Viewpoint};
@@ -31,33 +32,6 @@ pub(in crate::viewer) struct Viewport {
     grip: Grip,
     /// While a prop, a hinge or a limb is held: how far ahead of the eye.
     held_depth: Option<f64>,
-}
-
-#[derive(Clone, Copy)]
-pub(in crate::viewer) struct View {
-    pub camera: Camera,
-    pub area: Rect,
-}
-
-impl View {
-    fn aspect(&self) -> f64 {
-        f64::from(self.area.aspect_ratio())
-    }
-
-    pub fn ray(&self, pointer: Pos2) -> Vec3 {
-        let spot = (pointer - self.area.center()) / (0.5 * self.area.size());
-        self.camera.ray(Spot::new(spot.x.into(), (-spot.y).into()), self.aspect())
-    }
-
-    /// Where a point shows, and its depth.
-    pub fn project(&self, point: &Vec3) -> Option<(Pos2, f64)> {
-        let (spot, depth) = self.camera.project(point, self.aspect())?;
-        Some((self.area.center() + 0.5 * self.area.size() * vec2(spot.x as f32, -spot.y as f32), depth))
-    }
-
-    fn following(self, studio: &Studio) -> View {
-        View { camera: self.camera.shifted(studio.steady_position()), ..self }
-    }
 }
 
 impl Viewport {

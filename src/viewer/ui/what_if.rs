@@ -4,7 +4,7 @@ use std::io::Write;
 
 use kiss3d::egui::{Button, Grid, Label, Ui};
 
-use super::list::control_row;
+use super::rows::control_row;
 use super::theme::{SELECTED, faint, heading};
 use crate::contraction::ControlId;
 use crate::kinematics::MuscleId;

@@ -5,7 +5,7 @@ mod rows;
 use kiss3d::egui::{Button, DragValue, Response, Ui};
 
 use super::theme::faint;
-use super::timeline::transport;
+use super::transport::transport;
 use crate::scene::Part;
 use crate::spec::sequence::Ease;
 use crate::viewer::studio::{DopeSheet, Mark, Studio};
