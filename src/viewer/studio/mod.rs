@@ -38,7 +38,7 @@ pub(super) use parts::{Effort, Handle, Handles, History, Moment, Recording, SPEE
 pub(super) use physics::Physics;
 pub(super) use plots::{PlotKind, Plots};
 pub(super) use recovery::Recovery;
-pub(super) use rewrite::dope_sheet::{DopeSheet, Mark};
+pub(super) use rewrite::dope_sheet::{DopeSheet, Mark, Selection};
 use what_if::Experiment;
 
 /// A line for the user about what just happened.

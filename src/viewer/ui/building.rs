@@ -43,15 +43,12 @@ pub(super) fn tools(ui: &mut Ui, studio: &mut Studio) {
             studio.delete();
         }
         ui.separator();
-        if ui.add_enabled(!studio.editing.undo_stack.done.is_empty(), Button::new("Undo")).on_hover_text("Ctrl+Z").clicked()
-        {
+        let stack = &studio.editing.undo_stack;
+        let (can_undo, can_redo) = (!stack.done.is_empty(), !stack.undone.is_empty());
+        if ui.add_enabled(can_undo, Button::new("Undo")).on_hover_text("Ctrl+Z").clicked() {
             studio.undo();
         }
-        if ui
-            .add_enabled(!studio.editing.undo_stack.undone.is_empty(), Button::new("Redo"))
-            .on_hover_text("Ctrl+Y")
-            .clicked()
-        {
+        if ui.add_enabled(can_redo, Button::new("Redo")).on_hover_text("Ctrl+Y").clicked() {
             studio.redo();
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

@@ -33,12 +33,7 @@ impl Grip {
         let Some(part) = studio.selected.filter(|_| studio.editing.is_on) else { return };
         let Handles { all, guides } = Handles::of(studio.pose(), part);
         let is_ball = all.iter().any(|(handle, _)| matches!(handle, Handle::Limit(_, 1, _)));
-        let color = |handle: Handle| match handle {
-            Handle::Axis(_) => AXIS,
-            Handle::Limit(_, component, _) => LIMITS[if is_ball { component } else { 2 }],
-            Handle::WrapCenter(_) | Handle::WrapRadius(_) => JOINT,
-            Handle::PathPoint(..) | Handle::Joint(_) | Handle::End(_) => SELECTED,
-        };
+        let color = |handle: Handle| color_of(handle, is_ball);
         let painter = ui.painter_at(view.area);
         for (handle, line) in guides {
             painter.line(
@@ -52,16 +47,7 @@ impl Grip {
 
         let shown: Vec<_> =
             all.iter().filter_map(|(handle, at)| view.project(at).map(|(at, depth)| (*handle, at, depth))).collect();
-        // Of two in nearly one place, such as a joint and the tip of an axis that points at the eye, the earlier wins.
-        let near = |pointer: Option<Pos2>| {
-            let distance =
-                |own: &&(Handle, Pos2, f64)| pointer.map_or(u32::MAX, |pointer| (pointer.distance(own.1) / 4.0) as u32);
-            shown
-                .iter()
-                .filter(|own| pointer.is_some_and(|pointer| pointer.distance(own.1) < GRAB_RADIUS))
-                .min_by_key(distance)
-                .copied()
-        };
+        let near = |pointer: Option<Pos2>| nearest(&shown, pointer?);
         let hovered = near(response.hover_pos()).map(|(handle, ..)| handle);
         for &(handle, at, _) in shown.iter().rev() {
             let fill = if hovered == Some(handle) { Color32::WHITE } else { color(handle) };
@@ -81,6 +67,22 @@ impl Grip {
         if let Some(((depth, offset), pointer)) = self.0.zip(response.interact_pointer_pos()).filter(|_| has_moved) {
             studio.drag_to(view.camera.eye() + view.ray(pointer + offset) * depth, view.camera.eye());
         }
+    }
+}
+
+/// Among handles with their places on the screen and their depths. Of two in nearly one place, such as a joint and the
+/// tip of an axis that points at the eye, the earlier wins.
+fn nearest(shown: &[(Handle, Pos2, f64)], pointer: Pos2) -> Option<(Handle, Pos2, f64)> {
+    let within_reach = shown.iter().copied().filter(|&(_, at, _)| pointer.distance(at) < GRAB_RADIUS);
+    within_reach.min_by_key(|&(_, at, _)| (pointer.distance(at) / 4.0) as u32)
+}
+
+fn color_of(handle: Handle, is_ball: bool) -> Color32 {
+    match handle {
+        Handle::Axis(_) => AXIS,
+        Handle::Limit(_, component, _) => LIMITS[if is_ball { component } else { 2 }],
+        Handle::WrapCenter(_) | Handle::WrapRadius(_) => JOINT,
+        Handle::PathPoint(..) | Handle::Joint(_) | Handle::End(_) => SELECTED,
     }
 }
 

@@ -30,7 +30,9 @@ pub(super) fn show(ui: &mut Ui, studio: &mut Studio, towards_eye: Vec3) {
                     strength(ui, studio, id);
                 } else {
                     what_if::buttons(ui, studio, id);
-                    studio.what_if().into_iter().for_each(|_| heading(ui, "Before the what-if"));
+                    if studio.what_if().is_some() {
+                        heading(ui, "Before the what-if");
+                    }
                 }
                 // After an edit, the id may mean another part.
                 (studio.revision == revision).then(|| muscle(ui, studio, id))?

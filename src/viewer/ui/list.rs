@@ -29,36 +29,31 @@ impl List {
     pub fn clear_search(&mut self) {
         self.search.clear();
     }
-}
 
-impl Interface {
-    pub(super) fn list(&mut self, ui: &mut Ui, studio: &mut Studio) {
+    /// A what-if turns to its own tab as it begins, and back as it ends.
+    fn tabs(&mut self, ui: &mut Ui, studio: &Studio) {
         let has_a_what_if = studio.what_if().is_some();
-        if std::mem::replace(&mut self.list.had_a_what_if, has_a_what_if) != has_a_what_if {
-            self.list.tab = if has_a_what_if { Tab::WhatIf } else { Tab::Muscles };
+        if std::mem::replace(&mut self.had_a_what_if, has_a_what_if) != has_a_what_if {
+            self.tab = if has_a_what_if { Tab::WhatIf } else { Tab::Muscles };
         }
         ui.add_space(5.0);
         ui.horizontal_wrapped(|ui| {
-            ui.selectable_value(&mut self.list.tab, Tab::Muscles, "Muscles");
-            ui.selectable_value(&mut self.list.tab, Tab::Coordinates, "Coordinates");
+            ui.selectable_value(&mut self.tab, Tab::Muscles, "Muscles");
+            ui.selectable_value(&mut self.tab, Tab::Coordinates, "Coordinates");
             if !studio.model().secondary.is_empty() && !has_a_what_if {
-                ui.selectable_value(&mut self.list.tab, Tab::Physics, "Physics");
+                ui.selectable_value(&mut self.tab, Tab::Physics, "Physics");
             }
             if has_a_what_if {
-                ui.selectable_value(&mut self.list.tab, Tab::WhatIf, "What if");
+                ui.selectable_value(&mut self.tab, Tab::WhatIf, "What if");
             }
         });
-        if self.list.tab == Tab::WhatIf {
-            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| what_if::comparison(ui, studio));
-            return;
-        }
-        if self.list.tab == Tab::Physics {
-            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.physics_tab(ui, studio));
-            return;
-        }
+    }
+
+    /// The search field, and the count of the muscles that are shown alone.
+    fn filters(&mut self, ui: &mut Ui, studio: &mut Studio) {
         let field = ui.horizontal(|ui| {
             let field = ui.add(
-                TextEdit::singleline(&mut self.list.search)
+                TextEdit::singleline(&mut self.search)
                     .hint_text("Search")
                     .desired_width(ui.available_width() - 66.0),
             );
@@ -67,7 +62,7 @@ impl Interface {
             }
             field
         });
-        if std::mem::take(&mut self.list.wants_focus) {
+        if std::mem::take(&mut self.wants_focus) {
             field.inner.request_focus();
         }
         if !studio.presentation.only.is_empty() {
@@ -79,6 +74,21 @@ impl Interface {
                 }
             });
         }
+    }
+}
+
+impl Interface {
+    pub(super) fn list(&mut self, ui: &mut Ui, studio: &mut Studio) {
+        self.list.tabs(ui, studio);
+        if self.list.tab == Tab::WhatIf {
+            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| what_if::comparison(ui, studio));
+            return;
+        }
+        if self.list.tab == Tab::Physics {
+            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.physics_tab(ui, studio));
+            return;
+        }
+        self.list.filters(ui, studio);
         let search = self.list.search.to_lowercase();
         let is_found = |name: &str| search.split_whitespace().all(|word| name.to_lowercase().contains(word));
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
@@ -98,15 +108,16 @@ impl Interface {
 
 fn controls(ui: &mut Ui, studio: &mut Studio, is_found: impl Fn(&str) -> bool) {
     let model = studio.model();
-    let mut sections = [("Hold a key", Vec::new()), ("Groups", Vec::new()), ("Muscles", Vec::new())];
+    let (mut keyed, mut groups, mut muscles) = (Vec::new(), Vec::new(), Vec::new());
     for (index, control) in model.controls.all.iter().enumerate().filter(|(_, control)| is_found(&control.label.name)) {
-        let section = if control.key.is_some() {
-            0
-        } else {
-            2 - usize::from(model.controls.as_muscle(ControlId(index)).is_none())
-        };
-        sections[section].1.push(ControlId(index));
+        let id = ControlId(index);
+        match (control.key, model.controls.as_muscle(id)) {
+            (Some(_), _) => keyed.push(id),
+            (None, None) => groups.push(id),
+            (None, Some(_)) => muscles.push(id),
+        }
     }
+    let sections = [("Hold a key", keyed), ("Groups", groups), ("Muscles", muscles)];
     if sections.iter().all(|(_, ids)| ids.is_empty()) {
         theme::heading(ui, if model.controls.all.is_empty() { "No muscles yet" } else { "Nothing found" });
     }

@@ -9,7 +9,7 @@ use super::Interface;
 use super::theme::{faint, heading};
 use crate::geometry::Vec3;
 use crate::scene::{PropLook, prop_look_mut};
-use crate::secondary::{ObjectId, SecondaryMotion};
+use crate::secondary::{ObjectId, SecondaryMotion, SoftBody};
 use crate::viewer::pictures::Snapshot;
 use crate::viewer::studio::Studio;
 
@@ -28,22 +28,7 @@ impl Interface {
         let mut saved = None;
         for (index, body) in model.secondary.soft_bodies.iter_mut().enumerate() {
             heading(ui, &body.label.name);
-            let mut stiffness = body.kinds[0].stiffness;
-            if ui
-                .add(
-                    Slider::new(&mut stiffness, 100.0..=1e6)
-                        .logarithmic(true)
-                        .max_decimals(0)
-                        .clamping(Never)
-                        .text("stiffness"),
-                )
-                .changed()
-                && stiffness > 0.0
-            {
-                let factor = stiffness / body.kinds[0].stiffness;
-                body.kinds.iter_mut().for_each(|kind| kind.stiffness *= factor);
-                has_changed = true;
-            }
+            has_changed |= stiffness(ui, body);
             saved = ui.button("Save as OBJ").clicked().then_some(index).or(saved);
         }
         if has_changed {
@@ -99,6 +84,18 @@ fn ropes(ui: &mut Ui, secondary: &mut SecondaryMotion) -> bool {
             ropes.into_iter().for_each(|rope| secondary.ropes[rope].length *= length / before);
             has_changed = true;
         }
+    }
+    has_changed
+}
+
+/// All its kinds of spring change in proportion. Returns whether they did.
+fn stiffness(ui: &mut Ui, body: &mut SoftBody) -> bool {
+    let mut stiffness = body.kinds[0].stiffness;
+    let slider = Slider::new(&mut stiffness, 100.0..=1e6).logarithmic(true).max_decimals(0).clamping(Never);
+    let has_changed = ui.add(slider.text("stiffness")).changed() && stiffness > 0.0;
+    if has_changed {
+        let factor = stiffness / body.kinds[0].stiffness;
+        body.kinds.iter_mut().for_each(|kind| kind.stiffness *= factor);
     }
     has_changed
 }

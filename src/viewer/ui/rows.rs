@@ -1,6 +1,6 @@
 //! The rows of the side panels: a name, with a bar beside it.
 
-use kiss3d::egui::{self, Align2, Rect, Response, Sense, Stroke, Ui, vec2};
+use kiss3d::egui::{self, Align2, Pos2, Rect, Response, Sense, Stroke, Ui, vec2};
 
 use super::theme::{self, FAINT, JOINT, MUSCLE, RAISED, SELECTED, TEXT, WELL};
 use crate::contraction::ControlId;
@@ -21,16 +21,13 @@ pub(super) fn row(ui: &mut Ui, height: f32) -> Option<(Response, Rect, Rect)> {
     ui.is_rect_visible(area).then_some((response, name, bar.shrink2(vec2(6.0, 0.0))))
 }
 
+/// A muscle or a group, with its key, the eye that shows it alone, and its slider.
 pub(super) fn control_row(ui: &mut Ui, studio: &mut Studio, id: ControlId) {
     let Some((response, mut name, bar)) = row(ui, ROW_HEIGHT) else { return };
-    let (model, pose) = (&studio.project.model, studio.pose());
-    let control = &model.controls.all[id.0];
-    let part = model.controls.as_muscle(id).map(Part::Muscle);
+    let controls = &studio.model().controls;
+    let (control, part) = (&controls.all[id.0], controls.as_muscle(id).map(Part::Muscle));
     if let Some(key) = control.key {
-        let cap = Rect::from_center_size(name.left_center() + vec2(9.0, 0.0), vec2(16.0, 16.0));
-        let is_held = studio.input.performer.is_held(key);
-        ui.painter().rect_filled(cap, 3.0, if is_held { SELECTED } else { RAISED });
-        theme::text_in(ui, cap, Align2::CENTER_CENTER, &key.to_string(), if is_held { WELL } else { TEXT });
+        key_cap(ui, name.left_center() + vec2(9.0, 0.0), key, studio.input.performer.is_held(key));
         name.min.x += 22.0;
     }
     let eye = name.split_left_right_at_x(name.right() - 18.0).1;
@@ -41,40 +38,51 @@ pub(super) fn control_row(ui: &mut Ui, studio: &mut Studio, id: ControlId) {
         theme::text_in(ui, eye, Align2::CENTER_CENTER, "👁", color);
         name.max.x = eye.left() - 2.0;
     }
-    let is_selected = part.is_some() && part == studio.selected;
-    theme::text_in(
-        ui,
-        name.translate(vec2(2.0, 0.0)),
-        Align2::LEFT_CENTER,
-        &control.label.name,
-        if is_selected { SELECTED } else { TEXT },
-    );
+    let color = if part.is_some() && part == studio.selected { SELECTED } else { TEXT };
+    theme::text_in(ui, name.translate(vec2(2.0, 0.0)), Align2::LEFT_CENTER, &control.label.name, color);
+    contraction_slider(ui, &response, bar, studio, id);
 
+    if response.clicked() && part.is_some() {
+        studio.selected = part;
+    }
+    if eye_response.on_hover_text("Show only the muscles that have an eye").clicked() {
+        set_shown_alone(studio, id, !is_shown_alone);
+    }
+    if let Some(description) = &studio.model().controls.all[id.0].label.description {
+        response.on_hover_text(description);
+    }
+}
+
+fn key_cap(ui: &Ui, center: Pos2, key: char, is_held: bool) {
+    let cap = Rect::from_center_size(center, vec2(16.0, 16.0));
+    ui.painter().rect_filled(cap, 3.0, if is_held { SELECTED } else { RAISED });
+    theme::text_in(ui, cap, Align2::CENTER_CENTER, &key.to_string(), if is_held { WELL } else { TEXT });
+}
+
+/// The bar shows the contraction from every cause, and the knob only the slider's own.
+fn contraction_slider(ui: &Ui, row: &Response, bar: Rect, studio: &mut Studio, id: ControlId) {
+    let (control, pose) = (&studio.project.model.controls.all[id.0], studio.pose());
     // A group is as contracted as its slackest member.
-    let levels = control
-        .members
-        .iter()
-        .filter(|(_, weight)| *weight > 0.0)
-        .map(|&(muscle, weight)| pose.muscle(muscle).contraction / weight);
+    let members = control.members.iter().filter(|(_, weight)| *weight > 0.0);
+    let levels = members.map(|&(muscle, weight)| pose.muscle(muscle).contraction / weight);
     theme::bar(ui, bar.shrink2(vec2(0.0, 5.5)), [0.0, levels.reduce(f64::min).unwrap_or(0.0)], MUSCLE);
-    let slider = ui.interact(bar.expand2(vec2(5.0, 0.0)), response.id.with("slider"), Sense::click_and_drag());
+    let slider = ui.interact(bar.expand2(vec2(5.0, 0.0)), row.id.with("slider"), Sense::click_and_drag());
     if let Some(pointer) = slider.interact_pointer_pos() {
         studio.input.performer.set_slider(control, f64::from(egui::remap(pointer.x, bar.x_range(), 0.0..=1.0)));
     }
     let knob = egui::pos2(egui::lerp(bar.x_range(), studio.input.performer.slider(control) as f32), bar.center().y);
     ui.painter().circle(knob, if slider.hovered() { 5.5 } else { 4.0 }, FAINT, Stroke::new(1.0, WELL));
-    if response.clicked() && part.is_some() {
-        studio.selected = part;
+}
+
+/// It also takes off a skin, which would hide the choice.
+fn set_shown_alone(studio: &mut Studio, id: ControlId, is_shown_alone: bool) {
+    let name = &studio.project.model.controls.all[id.0].label.name;
+    studio.presentation.only.retain(|own| own != name);
+    if is_shown_alone {
+        studio.presentation.only.push(name.clone());
     }
-    if eye_response.on_hover_text("Show only the muscles that have an eye").clicked() {
-        studio.presentation.only.retain(|name| *name != control.label.name);
-        studio.presentation.only.extend((!is_shown_alone).then(|| control.label.name.clone()));
-        if studio.showing.now(model, studio.revision).0 == Show::Skin {
-            studio.showing.choose(Some(Show::Muscles));
-        }
-    }
-    if let Some(description) = &control.label.description {
-        response.on_hover_text(description);
+    if studio.shown().0 == Show::Skin {
+        studio.showing.choose(Some(Show::Muscles));
     }
 }
 

@@ -1,6 +1,6 @@
 //! Each muscle's contraction as a curve to scrub along.
 
-use egui_plot::{HoverPosition, Line, MarkerShape, Plot, PlotBounds, Points, VLine};
+use egui_plot::{HoverPosition, Line, MarkerShape, Plot, PlotBounds, PlotUi, Points, VLine};
 use kiss3d::egui::{Color32, Ui, ecolor::Hsva};
 
 use super::plots::fixed;
@@ -47,22 +47,7 @@ impl Timeline {
                 HoverPosition::Elsewhere { .. } => None,
             });
         let shown = plot.show(ui, |plot| {
-            for (index, (muscles, points)) in self.curves.iter().enumerate() {
-                let is_selected = muscles.iter().any(|&muscle| studio.selected == Some(Part::Muscle(muscle)));
-                // Steps of the golden ratio keep neighbours apart in hue.
-                let own = Color32::from(Hsva::new((0.618 * index as f32).fract(), 0.7, 0.55, 1.0));
-                let (color, width) = match studio.selected {
-                    _ if is_selected => (SELECTED, 2.6),
-                    Some(Part::Muscle(_)) => (own.gamma_multiply(0.35), 1.2),
-                    _ => (own, 1.4),
-                };
-                let names: Vec<&str> = muscles
-                    .iter()
-                    .take(6)
-                    .map(|&muscle| studio.model().controls.muscle_label(muscle).name.as_str())
-                    .collect();
-                plot.line(Line::new(names.join("\n"), points.clone()).color(color).width(width));
-            }
+            self.draw_curves(plot, studio);
             if studio.shows_key_poses() {
                 let keys: Vec<[f64; 2]> = studio.key_poses.times().into_iter().map(|time| [time, 0.5]).collect();
                 plot.points(
@@ -74,6 +59,26 @@ impl Timeline {
         if let Some(pointer) = shown.response.interact_pointer_pos() {
             let time = shown.transform.value_from_position(pointer).x.clamp(0.0, duration);
             studio.playhead.scrub_to(time);
+        }
+    }
+
+    /// The selected muscle's stands out.
+    fn draw_curves(&self, plot: &mut PlotUi<'_>, studio: &Studio) {
+        for (index, (muscles, points)) in self.curves.iter().enumerate() {
+            let is_selected = muscles.iter().any(|&muscle| studio.selected == Some(Part::Muscle(muscle)));
+            // Steps of the golden ratio keep neighbours apart in hue.
+            let own = Color32::from(Hsva::new((0.618 * index as f32).fract(), 0.7, 0.55, 1.0));
+            let (color, width) = match studio.selected {
+                _ if is_selected => (SELECTED, 2.6),
+                Some(Part::Muscle(_)) => (own.gamma_multiply(0.35), 1.2),
+                _ => (own, 1.4),
+            };
+            let names: Vec<&str> = muscles
+                .iter()
+                .take(6)
+                .map(|&muscle| studio.model().controls.muscle_label(muscle).name.as_str())
+                .collect();
+            plot.line(Line::new(names.join("\n"), points.clone()).color(color).width(width));
         }
     }
 

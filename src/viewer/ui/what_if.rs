@@ -41,6 +41,20 @@ pub(super) fn buttons(ui: &mut Ui, studio: &mut Studio, id: MuscleId) {
 }
 
 pub(super) fn comparison(ui: &mut Ui, studio: &mut Studio) {
+    list_changes(ui, studio);
+    for warning in studio.what_if().into_iter().flat_map(|what_if| &what_if.warnings) {
+        ui.colored_label(SELECTED, warning.message());
+    }
+
+    heading(ui, "Contract");
+    let changed = studio.what_if().map_or_else(Vec::new, |what_if| what_if.changed.clone());
+    changed.into_iter().take(MOST_ROWS).for_each(|muscle| control_row(ui, studio, ControlId(muscle.0)));
+
+    outcomes(ui, studio);
+}
+
+/// Each with a button that takes it back.
+fn list_changes(ui: &mut Ui, studio: &mut Studio) {
     let mut changes = studio.changes().to_vec();
     ui.add_space(4.0);
     changes.retain(|change| {
@@ -65,14 +79,10 @@ pub(super) fn comparison(ui: &mut Ui, studio: &mut Studio) {
     if changes != studio.changes() {
         studio.change_to(changes);
     }
-    for warning in studio.what_if().into_iter().flat_map(|what_if| &what_if.warnings) {
-        ui.colored_label(SELECTED, warning.message());
-    }
+}
 
-    heading(ui, "Contract");
-    let changed = studio.what_if().map_or_else(Vec::new, |what_if| what_if.changed.clone());
-    changed.into_iter().take(MOST_ROWS).for_each(|muscle| control_row(ui, studio, ControlId(muscle.0)));
-
+/// The pose, the moment arms and the activations, before and after.
+fn outcomes(ui: &mut Ui, studio: &Studio) {
     let (model, found) = (studio.model(), &studio.experiment.comparison);
     let coordinate = |id: crate::CoordinateId| &model.skeleton.coordinates[id.0];
     let name = |id| model.controls.muscle_label(id).name.clone();

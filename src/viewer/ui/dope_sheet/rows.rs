@@ -1,11 +1,11 @@
 //! Draws the keys and the steps under a ruler, and lets the pointer select and move them.
 
 use kiss3d::egui::{
-    self, Align2, Color32, Pos2, Rangef, Rect, Response, ScrollArea, Sense, Shape, Stroke, Ui, pos2, vec2,
+    self, Align2, Color32, Painter, Pos2, Rangef, Rect, Response, ScrollArea, Sense, Shape, Stroke, Ui, pos2, vec2,
 };
 
 use crate::spec::text::{number, rounded};
-use crate::viewer::studio::{DopeSheet, Mark, Studio};
+use crate::viewer::studio::{DopeSheet, Mark, Selection, Studio};
 use crate::viewer::ui::plots::round_ticks;
 use crate::viewer::ui::theme::{self, FAINT, JOINT, MUSCLE, RAISED, SELECTED, TEXT, WELL};
 
@@ -75,6 +75,10 @@ impl Layout<'_> {
         self.top + ROW_HEIGHT * (row as f32 + 0.5)
     }
 
+    fn row_at(&self, pointer: Pos2) -> usize {
+        ((pointer.y - self.top) / ROW_HEIGHT) as usize
+    }
+
     fn place(&self, mark: Mark, shift: f64) -> Rect {
         let row = match mark {
             Mark::Key { track, .. } => track,
@@ -139,27 +143,9 @@ impl Rows {
             }
             input.pointer.press_origin().unwrap_or(pointer)
         });
-        let row = ((pointer.y - layout.top) / ROW_HEIGHT) as usize;
+        let row = layout.row_at(pointer);
         if response.drag_started() || response.clicked() {
-            let under = layout.mark_at(pressed_at);
-            if !self.adds && (response.clicked() || under.is_none_or(|mark| !marks.contains(&mark))) {
-                marks.clear();
-            }
-            marks.extend(under);
-            // A click on a row's name takes all of that row.
-            let is_in_row = |&mark: &Mark| layout.place(mark, 0.0).center().y == layout.middle(row);
-            marks.extend(
-                sheet
-                    .marks()
-                    .filter(is_in_row)
-                    .filter(|_| response.clicked() && pointer.x < scale.across.min - KEY_RADIUS - 3.0),
-            );
-            let gesture = if under.is_some() {
-                Gesture::Move { from: pressed_at, seconds: 0.0 }
-            } else {
-                Gesture::Box { corners: [pressed_at; 2] }
-            };
-            self.gesture = response.drag_started().then_some(gesture);
+            self.select(response, &layout, [pressed_at, pointer], marks);
         }
         match &mut self.gesture {
             Some(Gesture::Move { from, seconds }) => {
@@ -185,6 +171,31 @@ impl Rows {
         }
     }
 
+    /// At a click or the start of a drag. A drag from a mark moves the selection, and any other draws a box.
+    fn select(
+        &mut self,
+        response: &Response,
+        layout: &Layout<'_>,
+        [pressed_at, pointer]: [Pos2; 2],
+        marks: &mut Selection,
+    ) {
+        let under = layout.mark_at(pressed_at);
+        if !self.adds && (response.clicked() || under.is_none_or(|mark| !marks.contains(&mark))) {
+            marks.clear();
+        }
+        marks.extend(under);
+        let is_on_a_name = pointer.x < layout.scale.across.min - KEY_RADIUS - 3.0;
+        if response.clicked() && is_on_a_name {
+            let middle = layout.middle(layout.row_at(pointer));
+            marks.extend(layout.sheet.marks().filter(|&mark| layout.place(mark, 0.0).center().y == middle));
+        }
+        let gesture = match under {
+            Some(_) => Gesture::Move { from: pressed_at, seconds: 0.0 },
+            None => Gesture::Box { corners: [pressed_at; 2] },
+        };
+        self.gesture = response.drag_started().then_some(gesture);
+    }
+
     fn draw(&self, ui: &Ui, area: Rect, scale: Scale, length: f64, studio: &Studio) {
         let Some(sheet) = &studio.editing.sheet else { return };
         let (layout, (names, lanes)) =
@@ -208,13 +219,27 @@ impl Rows {
             }
         }
 
+        self.draw_marks(ui, &painter, &layout, studio);
+        if let Some(Gesture::Box { corners: [from, to] }) = self.gesture {
+            painter.rect(
+                Rect::from_two_pos(from, to),
+                0.0,
+                SELECTED.gamma_multiply(0.1),
+                Stroke::new(1.0, SELECTED),
+                egui::StrokeKind::Inside,
+            );
+        }
+        painter.vline(scale.x(studio.written_time()), lanes.y_range(), Stroke::new(1.5, Color32::WHITE));
+    }
+
+    /// Steps as bars and keys as diamonds. Those that are being dragged show where they would land.
+    fn draw_marks(&self, ui: &Ui, painter: &Painter, layout: &Layout<'_>, studio: &Studio) {
         let mut last_drawn = Pos2::ZERO;
-        for mark in sheet.marks() {
+        for mark in layout.sheet.marks() {
             let is_selected = studio.editing.marks.contains(&mark);
-            let shift = if let (Some(Gesture::Move { seconds, .. }), true) = (self.gesture, is_selected) {
-                seconds
-            } else {
-                0.0
+            let shift = match self.gesture {
+                Some(Gesture::Move { seconds, .. }) if is_selected => seconds,
+                _ => 0.0,
             };
             let place = layout.place(mark, shift);
             // A recorded take has more keys than pixels.
@@ -237,16 +262,6 @@ impl Rows {
                 }
             }
         }
-        if let Some(Gesture::Box { corners: [from, to] }) = self.gesture {
-            painter.rect(
-                Rect::from_two_pos(from, to),
-                0.0,
-                SELECTED.gamma_multiply(0.1),
-                Stroke::new(1.0, SELECTED),
-                egui::StrokeKind::Inside,
-            );
-        }
-        painter.vline(scale.x(studio.written_time()), lanes.y_range(), Stroke::new(1.5, Color32::WHITE));
     }
 }
 
