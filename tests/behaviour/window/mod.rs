@@ -11,6 +11,15 @@ use desktop::{Desktop, PATIENCE, Screen};
 
 type Save<'a> = dyn Fn(&str) -> std::io::Result<()> + 'a;
 
+/// Presses Enter in the dialog for a take, until the file that it offers is there.
+#[track_caller]
+fn save_by_enter(desktop: &Desktop, sandbox: &Sandbox, name: &str) {
+    desktop.wait_until(name, |_| {
+        desktop.xdotool("sleep 0.5 key Return");
+        sandbox.path(name).exists()
+    });
+}
+
 #[test]
 #[ignore = "needs Xvfb, xdotool, ImageMagick and a graphics driver"]
 fn a_key_contracts_a_muscle_and_every_kind_of_save_shows() {
@@ -83,10 +92,7 @@ fn the_pointer_drags_a_prop_while_paused_and_a_take_is_saved_by_enter() {
     desktop.xdotool("mouseup 1 key ctrl+r keydown q");
     desktop.wait_until("the biceps contract", Screen::has_contracted_muscle);
     desktop.xdotool("keyup q key ctrl+r");
-    desktop.wait_until("the take saved", |_| {
-        desktop.xdotool("sleep 0.5 key Return");
-        sandbox.path("take_1.toml").exists()
-    });
+    save_by_enter(&desktop, &sandbox, "take_1.toml");
     assert!(sandbox.read("take_1.toml").contains("muscle = \"biceps\""));
     sandbox.run("check take_1.toml").succeeded();
 }
@@ -104,10 +110,7 @@ fn the_pointer_pulls_a_hand_and_the_pose_is_stored_and_saved() {
         screen.green().is_some_and(|(_, now)| now < y - 100) && screen.has_contracted_muscle()
     });
     desktop.xdotool("mouseup 1 sleep 0.5 key ctrl+k sleep 0.5 key ctrl+shift+k");
-    desktop.wait_until("the poses saved", |_| {
-        desktop.xdotool("sleep 0.5 key Return");
-        sandbox.path("poses_1.toml").exists()
-    });
+    save_by_enter(&desktop, &sandbox, "poses_1.toml");
     assert!(sandbox.run("pose poses_1.toml --json").json()["coordinates"]["elbow"].as_f64().unwrap() > 45.0);
 }
 
@@ -142,20 +145,14 @@ fn the_close_button_keeps_a_take_and_warns_again_of_each_new_pose() {
     desktop.wait_until("the biceps contract", Screen::has_contracted_muscle);
     desktop.xdotool("keyup q key ctrl+r sleep 0.5");
     desktop.press_close_button();
-    desktop.wait_until("the take saved", |_| {
-        desktop.xdotool("sleep 0.5 key Return");
-        sandbox.path("take_1.toml").exists()
-    });
+    save_by_enter(&desktop, &sandbox, "take_1.toml");
 
     for _ in 0..2 {
         desktop.xdotool("sleep 0.5 key ctrl+k sleep 0.5");
         desktop.press_close_button();
     }
     desktop.xdotool("sleep 0.5 key ctrl+shift+k");
-    desktop.wait_until("the poses saved", |_| {
-        desktop.xdotool("sleep 0.5 key Return");
-        sandbox.path("poses_1.toml").exists()
-    });
+    save_by_enter(&desktop, &sandbox, "poses_1.toml");
     desktop.press_close_button();
     let deadline = Instant::now() + PATIENCE;
     while desktop.viewer.0.try_wait().unwrap().is_none() {
