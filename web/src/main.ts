@@ -5,7 +5,7 @@ import { Gallery, NEW_RIG } from "./gallery";
 import { routeKeys, routeTouches } from "./input";
 import { dropped, read } from "./opening";
 import { download, fileName, stem } from "./project";
-import { describe, fetchWasm, prepare, probeGraphics, request, start } from "./studio";
+import { describe, fetchWasm, type Loaded, prepare, probeGraphics, request, start } from "./studio";
 import { Workspace } from "./workspace";
 
 /** CSS pixels. A narrower view has no room for the studio's own panels, and a narrower window none for the text. */
@@ -24,6 +24,11 @@ function showFailure(error: unknown): void {
 function showText(isShown: boolean): void {
   element("text").hidden = !isShown;
   element("show-text").setAttribute("aria-pressed", String(isShown));
+}
+
+/** Besides the one that plays. In the rest pose, none does. */
+function hasAnotherMotion({ sequenceCount, playing }: Loaded): boolean {
+  return sequenceCount > (playing === null ? 0 : 1);
 }
 
 /** `largestSide` is the most pixels that WebGL2 can draw. */
@@ -104,8 +109,12 @@ async function main(): Promise<void> {
   window.addEventListener("error", ({ message }) => showFailure(`The studio has stopped: ${message}. Reload the page; your edits are kept.`));
   await start(isSoftware, (message) => {
     element("cover").hidden = true;
-    if (message.type === "project") workspace.onLoaded(message);
-    else workspace.onRefused();
+    if (message.type === "project") {
+      workspace.onLoaded(message);
+      element("next").hidden = !hasAnotherMotion(message);
+    } else {
+      workspace.onRefused();
+    }
     if (isRestoring && message.type === "refused") openFirst();
     isRestoring = false;
   });

@@ -22,6 +22,7 @@ export interface Loaded {
   used: string[];
   skeleton: string;
   sequence: number;
+  sequenceCount: number;
   playing: string | null;
   texts: Record<string, string>;
   keys: { key: string; name: string }[];

@@ -226,6 +226,7 @@ fn project(studio: &Studio, is_typed: bool) -> Value {
         "used": origin.watched,
         "skeleton": model.source().name,
         "sequence": studio.playhead.index(),
+        "sequenceCount": studio.project.sequences.len(),
         "playing": playing.map(|sequence| sequence.name()),
         "texts": origin.drafts.iter().map(|(path, draft)| (path.to_string_lossy(), &*draft.text)).collect::<Value>(),
         "keys": model.keys().map(|own| json!({ "key": own.key, "name": own.name })).collect::<Value>(),
