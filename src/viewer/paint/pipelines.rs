@@ -170,22 +170,12 @@ impl PipelineBuilder<'_> {
         let (is_clear, is_printed) = (fragment == Some("shade_clear"), fragment == Some("shade_printed"));
         let blend = is_clear.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         let targets = [Some(wgpu::ColorTargetState { blend, ..format.into() })];
-        let layouts = [
-            Some(view_layout),
-            fragment.and(Some(shadow_layout)),
-            is_printed.then_some(print_layout),
-        ];
-        let layout =
-            wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &layouts, immediate_size: 0 };
+        let layouts = [Some(view_layout), fragment.and(Some(shadow_layout)), is_printed.then_some(print_layout)];
+        let layout = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &layouts, immediate_size: 0 };
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(vertex),
             layout: Some(&device.create_pipeline_layout(&layout)),
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: Some(vertex),
-                buffers,
-                compilation_options: options(),
-            },
+            vertex: wgpu::VertexState { module, entry_point: Some(vertex), buffers, compilation_options: options() },
             fragment: fragment.map(|entry| wgpu::FragmentState {
                 module,
                 entry_point: Some(entry),

@@ -2,8 +2,8 @@
 
 use kiss3d::egui::{self, Align2, Color32, ColorImage, Rect, Slider, TextureHandle, Ui, pos2, vec2};
 
-use super::rows::{ROW_HEIGHT, row};
 use super::plots::plot;
+use super::rows::{ROW_HEIGHT, row};
 use super::theme::{self, JOINT, SELECTED, TEXT, facts, heading};
 use crate::kinematics::{BoneId, CoordinateId, MuscleId};
 use crate::loads::{Loads, Weight};

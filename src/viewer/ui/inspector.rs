@@ -2,8 +2,8 @@
 
 use kiss3d::egui::{RichText, ScrollArea, Slider, Ui};
 
-use super::rows::coordinate_row;
 use super::plots::{plot, plot_coordinate};
+use super::rows::coordinate_row;
 use super::theme::{MUSCLE, SELECTED, facts, faint, heading};
 use super::{building, effort, what_if};
 use crate::diagnostic::Label;

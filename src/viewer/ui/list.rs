@@ -53,9 +53,7 @@ impl List {
     fn filters(&mut self, ui: &mut Ui, studio: &mut Studio) {
         let field = ui.horizontal(|ui| {
             let field = ui.add(
-                TextEdit::singleline(&mut self.search)
-                    .hint_text("Search")
-                    .desired_width(ui.available_width() - 66.0),
+                TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(ui.available_width() - 66.0),
             );
             if ui.button("Relax").on_hover_text("Let go of every slider").clicked() {
                 studio.input.performer.clear_sliders();

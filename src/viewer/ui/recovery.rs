@@ -15,7 +15,8 @@ pub(super) fn offer(context: &Context, recovery: &mut Recovery, studio: &mut Stu
         }
         ui.add_space(6.0);
         ui.horizontal(|ui| {
-            let [is_entered, is_escaped] = [Key::Enter, Key::Escape].map(|key| ui.input(|input| input.key_pressed(key)));
+            let [is_entered, is_escaped] =
+                [Key::Enter, Key::Escape].map(|key| ui.input(|input| input.key_pressed(key)));
             if ui.add(Button::new("Restore").selected(true)).clicked() || is_entered {
                 recovery.restore(studio);
             }
