@@ -36,6 +36,10 @@ fn size(points: &[Vec3]) -> f64 {
     (high - low).amax()
 }
 
+fn scale_between(from: &[Vec3], to: &[Vec3]) -> f64 {
+    if size(from) > NO_LENGTH { size(to) / size(from) } else { 1.0 }
+}
+
 /// The rest positions of the matched joints: the source's, and the target's.
 fn matched_starts(joints: &[Option<usize>], source: &Rig, target: &Rig) -> (Vec<Vec3>, Vec<Vec3>) {
     let pairs = joints.iter().zip(&target.joints).filter_map(|(&joint, bone)| Some((&source.joints[joint?], bone)));
@@ -50,13 +54,14 @@ pub(super) fn own_clip(
 ) -> Option<Result<Retargeted, Error>> {
     let joints = same_names(&source.rig, target)?;
     let (from, to) = matched_starts(&joints, &source.rig, target);
-    let scale = if size(&from) > NO_LENGTH { size(&to) / size(&from) } else { 1.0 };
+    let scale = scale_between(&from, &to);
     let shift = to[0] - from[0] * scale;
     let size = size(&to).max(skeleton.bones[0].length()).max(NO_LENGTH);
     if from.iter().zip(&to).any(|(from, to)| (from * scale + shift - to).norm() > SAME_PLACE * size) {
         return None;
     }
 
+    let shift = if holds_whole_positions(source, &joints, scale, &to[0]) { Vec3::zeros() } else { shift };
     let mut copier = Copier { source, skeleton, joints: &joints, scale, shift, size, worst: (0.0, 0) };
     let (mut times, mut rows) = (vec![0.0], vec![copier.row(0.0, &at_rest(skeleton))]);
     for &time in &source.key_times[1..] {
@@ -77,6 +82,15 @@ pub(super) fn own_clip(
     );
     let warnings = Vec::from_iter((miss > SAME_PLACE * size).then_some(warning));
     Some(Ok(Retargeted { times, rows, matching: Vec::new(), warnings }))
+}
+
+/// A BVH file's root often rests at the origin, with its whole position in each frame. The motion then starts nearer to
+/// the root's `place` in the skeleton than to the origin, and a shift to that place would count it twice.
+fn holds_whole_positions(source: &SourceMotion<'_>, joints: &[Option<usize>], scale: f64, place: &Vec3) -> bool {
+    let Some(&root) = joints.iter().flatten().next() else { return false };
+    let rest = source.rig.joints[root].start;
+    let start = ((source.frames_at)(0.0)[root] * rest).coords * scale;
+    rest.coords == Vec3::zeros() && (start - place).norm() < start.norm()
 }
 
 impl Copier<'_> {
@@ -139,7 +153,7 @@ pub(super) fn by_directions(
     skeleton: &Skeleton,
 ) -> (Vec<f64>, Vec<Vec<f64>>) {
     let (from, to) = matched_starts(joints, &source.rig, target);
-    let scale = if size(&from) > NO_LENGTH { size(&to) / size(&from) } else { 1.0 };
+    let scale = scale_between(&from, &to);
     let direction = |rig: &Rig, joint: usize| {
         let own = &rig.joints[joint];
         own.children.first().map(|&child| rig.joints[child].start).or(own.tip).map(|end| end - own.start)

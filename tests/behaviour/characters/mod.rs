@@ -7,7 +7,7 @@ pub mod rigs;
 use serde_json::Value;
 use sinew::{Files, Project};
 
-use crate::harness::{Sandbox, Vec3, assert_near, three_js, vector};
+use crate::harness::{ARM, Sandbox, Vec3, assert_near, edited, three_js, vector};
 use rigs::{NAMINGS, capture, tube};
 
 #[track_caller]
@@ -66,6 +66,19 @@ fn a_bvh_joint_takes_its_position_from_its_channels_and_turns_in_their_order() {
         let pose = Sandbox::new().write("a.bvh", text).run("pose a.bvh --json").json();
         // About X takes +Y to +Z, and then about Y takes that to +X.
         assert_at(vector(&pose["bones"]["a"]["end"]), [2.0, 2.0, 3.0], 1e-6);
+    }
+}
+
+#[test]
+fn an_exported_bvh_file_plays_back_in_its_place_on_a_fixed_root_and_on_a_free_one() {
+    let free = edited(ARM, "end = [0, 0, 0]", "end = [0, 0, 0]\njoint = { type = 'free' }");
+    for (skeleton, scale) in [(ARM, 1), (ARM, 100), (free.as_str(), 1)] {
+        let sandbox = Sandbox::new();
+        sandbox.write("arm.toml", skeleton).write("bend.csv", "time,elbow\n0,0\n1,90");
+        sandbox.run(&format!("export arm.toml bend.csv --scale {scale} -o bend.bvh")).succeeded();
+        let outcome = sandbox.run("pose arm.toml bend.bvh --time 1 --json");
+        assert!(!outcome.stderr.contains("from its place"), "{}", outcome.stderr);
+        assert_at(vector(&outcome.json()["bones"]["forearm"]["end"]), [0.0, 0.0, 0.26], 1e-6);
     }
 }
 
