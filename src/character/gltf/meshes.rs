@@ -30,7 +30,7 @@ pub(super) fn read(
     carriers: &[Option<usize>],
     joints: &[Joint],
 ) -> Result<(Vec<MeshPart>, Vec<Diagnostic>), Diagnostic> {
-    let (mut parts, mut left_out, mut vertex_count) = (Vec::new(), Vec::new(), 0);
+    let (mut parts, mut left_out, mut vertex_count) = (Vec::new(), Vec::new(), 0_usize);
     let mut has_more_weights = false;
     for (node, mesh) in open.document.nodes().filter_map(|node| Some((node.clone(), node.mesh()?))) {
         let (own, name) = (tree.of_file[node.index()], node.name().or(mesh.name()).unwrap_or("a mesh"));
@@ -42,12 +42,13 @@ pub(super) fn read(
                 (Carrier::Joint(joint), joints[joint].bind.after(&unpose).after(&tree.placed[own]))
             }
             (None, None) => {
-                left_out.push(format!("`{name}`"));
+                left_out.push(name);
                 continue;
             }
         };
         for primitive in mesh.primitives() {
-            vertex_count += primitive.get(&Semantic::Positions).map_or(0, |positions| positions.count());
+            let count = primitive.get(&Semantic::Positions).map_or(0, |positions| positions.count());
+            vertex_count = vertex_count.saturating_add(count);
             if vertex_count > MAX_VERTICES {
                 let message = format!("{} is past the limit of {MAX_VERTICES} vertices", open.file.source.name);
                 return Err(Diagnostic::past_limit(message, "export a lighter mesh"));
@@ -55,16 +56,21 @@ pub(super) fn read(
             has_more_weights |= primitive.get(&Semantic::Weights(1)).is_some();
             match read_part(open, &primitive, carrier, (node.index(), primitive.index(), placement))? {
                 Some(part) => parts.push(part),
-                None => left_out.push(format!("`{name}`")),
+                None => left_out.push(name),
             }
         }
     }
-    let (file, mut warnings) = (&open.file.source.name, Vec::new());
+    Ok((parts, warnings(&open.file.source.name, &left_out, has_more_weights)))
+}
+
+/// `left_out` names the meshes that are not drawn.
+fn warnings(file: &str, left_out: &[&str], has_more_weights: bool) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
     if !left_out.is_empty() {
-        left_out.truncate(8);
+        let names: Vec<String> = left_out.iter().take(8).map(|name| format!("`{name}`")).collect();
         let message = format!(
             "these meshes of {file} hang from no joint or have no triangles, and are not drawn: {}",
-            left_out.join(", ")
+            names.join(", ")
         );
         warnings.push(Diagnostic::warning(message, "to see one, parent it to a bone"));
     }
@@ -72,7 +78,7 @@ pub(super) fn read(
         let message = format!("{file} has more than four weights on a vertex, and only the first four are used");
         warnings.push(Diagnostic::warning(message, "limit the weights to four when you export it"));
     }
-    Ok((parts, warnings))
+    warnings
 }
 
 fn check_attributes(open: &OpenFile, primitive: &gltf::Primitive<'_>, uv_set: u32) -> Result<(), Diagnostic> {
@@ -106,6 +112,41 @@ fn read_part(
 ) -> Result<Option<MeshPart>, Diagnostic> {
     let (material, uv_set) = read_material(open, primitive.material().index());
     check_attributes(open, primitive, uv_set)?;
+    let mesh = read_mesh(open, primitive, uv_set, &origin.2)?;
+    let reader = primitive.reader(|buffer| open.buffer(buffer));
+    let whole = |joint: usize| vec![[(joint as u32, 1.0), (0, 0.0), (0, 0.0), (0, 0.0)]; mesh.vertices.len()];
+    let weights = match (carrier, reader.read_joints(0).zip(reader.read_weights(0))) {
+        (Carrier::Skin(skin), Some((joints, weights))) => {
+            let all =
+                joints.into_u16().zip(weights.into_f32()).map(|(joints, weights)| normalised(joints, weights, skin));
+            all.collect::<Option<_>>()
+                .ok_or_else(|| open.damaged("a vertex hangs on a joint that its skin does not have"))?
+        }
+        (Carrier::Skin(skin), None) => whole(skin.joints[0]),
+        (Carrier::Joint(joint), _) => whole(joint),
+        (Carrier::Nothing, _) => Vec::new(),
+    };
+    let colors: Vec<[f32; 3]> = reader.read_colors(0).into_iter().flat_map(|colors| colors.into_rgb_f32()).collect();
+    if !colors.as_flattened().iter().all(|channel| channel.is_finite()) {
+        return Err(open.damaged("a vertex's colour is not finite"));
+    }
+    Ok((!mesh.triangles.is_empty()).then_some(MeshPart {
+        mesh,
+        weights,
+        colors,
+        material,
+        is_rigid: matches!(carrier, Carrier::Joint(_)),
+        origin,
+    }))
+}
+
+/// Its attributes must have been checked. `placement` takes its vertices to the bind pose.
+fn read_mesh(
+    open: &OpenFile,
+    primitive: &gltf::Primitive<'_>,
+    uv_set: u32,
+    placement: &Placement,
+) -> Result<Mesh, Diagnostic> {
     let reader = primitive.reader(|buffer| open.buffer(buffer));
     let positions = reader.read_positions().into_iter().flatten();
     let mut vertices: Vec<Vertex> = positions.map(|position| Vertex::at(Vec3::from(position.map(f64::from)))).collect();
@@ -128,37 +169,15 @@ fn read_part(
         own.smooth_normals();
     }
     let mut mesh = Mesh::default();
-    mesh.add_placed(&own, &origin.2);
-    if !mesh
-        .vertices
-        .iter()
-        .flat_map(|vertex| vertex.position.iter().chain(&vertex.normal))
-        .all(|number| number.abs() <= LARGEST_NUMBER)
-    {
+    mesh.add_placed(&own, placement);
+    let mut numbers = mesh.vertices.iter().flat_map(|vertex| vertex.position.iter().chain(&vertex.normal));
+    if !numbers.all(|number| number.abs() <= LARGEST_NUMBER) {
         return Err(open.damaged("a vertex is not finite, or is farther off than 1e9"));
     }
-
-    let whole = |joint: usize| vec![[(joint as u32, 1.0), (0, 0.0), (0, 0.0), (0, 0.0)]; mesh.vertices.len()];
-    let weights = match (carrier, reader.read_joints(0).zip(reader.read_weights(0))) {
-        (Carrier::Skin(skin), Some((joints, weights))) => {
-            let all =
-                joints.into_u16().zip(weights.into_f32()).map(|(joints, weights)| normalised(joints, weights, skin));
-            all.collect::<Option<_>>()
-                .ok_or_else(|| open.damaged("a vertex hangs on a joint that its skin does not have"))?
-        }
-        (Carrier::Skin(skin), None) => whole(skin.joints[0]),
-        (Carrier::Joint(joint), _) => whole(joint),
-        (Carrier::Nothing, _) => Vec::new(),
-    };
-    let colors = reader.read_colors(0).into_iter().flat_map(|colors| colors.into_rgb_f32()).collect();
-    Ok((!mesh.triangles.is_empty()).then_some(MeshPart {
-        mesh,
-        weights,
-        colors,
-        material,
-        is_rigid: matches!(carrier, Carrier::Joint(_)),
-        origin,
-    }))
+    if !mesh.vertices.iter().flat_map(|vertex| vertex.uv.iter()).all(|number| number.is_finite()) {
+        return Err(open.damaged("a texture coordinate is not finite"));
+    }
+    Ok(mesh)
 }
 
 fn triangles(mode: Mode, indices: &[u32]) -> Vec<[u32; 3]> {

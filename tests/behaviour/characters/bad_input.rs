@@ -1,9 +1,32 @@
 //! Characters and captures that cannot be read.
 
+use base64::Engine;
 use serde_json::{Value, json};
 
 use super::rigs::{NAMINGS, capture, tube};
 use crate::harness::{ARM, Sandbox, edited};
+
+/// Adds an item to one of the file's lists, and returns its index.
+fn push(list: &mut Value, item: Value) -> usize {
+    let list = list.as_array_mut().unwrap();
+    list.push(item);
+    list.len() - 1
+}
+
+/// Adds an accessor with a buffer of its own, and returns its index.
+fn add_vectors(file: &mut Value, numbers: &[f32], width: usize) -> usize {
+    let bytes: Vec<u8> = numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
+    let uri = format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(&bytes));
+    let buffer = push(&mut file["buffers"], json!({ "byteLength": bytes.len(), "uri": uri }));
+    let view = push(&mut file["bufferViews"], json!({ "buffer": buffer, "byteLength": bytes.len() }));
+    let (kind, count) = (format!("VEC{width}"), numbers.len() / width);
+    push(&mut file["accessors"], json!({ "bufferView": view, "componentType": 5126, "count": count, "type": kind }))
+}
+
+#[track_caller]
+fn assert_refused(file: &Value, saying: &str) {
+    Sandbox::new().write("tube.gltf", file.to_string()).run("check tube.gltf").failed(1, saying);
+}
 
 #[test]
 fn a_bad_gltf_file_gets_its_cause() {
@@ -21,7 +44,7 @@ fn a_bad_gltf_file_gets_its_cause() {
     for (place, value, saying) in changes {
         let mut file = tube(false);
         *file.pointer_mut(place).unwrap() = value;
-        Sandbox::new().write("tube.gltf", file.to_string()).run("check tube.gltf").failed(1, saying);
+        assert_refused(&file, saying);
     }
     let sandbox = Sandbox::new();
     let mut file = tube(false);
@@ -47,6 +70,26 @@ fn a_bad_gltf_file_gets_its_cause() {
     sandbox.write("tube.gltf", file.to_string()).run("check tube.gltf").failed(1, "has no skin");
     file["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
     sandbox.write("tube.gltf", file.to_string()).run("check tube.gltf").failed(1, "KHR_draco_mesh_compression");
+}
+
+#[test]
+fn a_gltf_mesh_with_numbers_that_cannot_be_is_refused() {
+    for (attribute, width, saying) in
+        [("TEXCOORD_0", 2, "texture coordinate is not finite"), ("COLOR_0", 3, "colour is not finite")]
+    {
+        let mut file = tube(false);
+        let count = file["accessors"][0]["count"].as_u64().unwrap() as usize;
+        let accessor = add_vectors(&mut file, &vec![f32::NAN; count * width], width);
+        file["meshes"][0]["primitives"][0]["attributes"][attribute] = accessor.into();
+        assert_refused(&file, saying);
+    }
+
+    let mut file = tube(false);
+    let mut endless = file["accessors"][0].clone();
+    endless["count"] = u64::MAX.into();
+    let positions = push(&mut file["accessors"], endless);
+    push(&mut file["meshes"][0]["primitives"], json!({ "attributes": { "POSITION": positions } }));
+    assert_refused(&file, "limit of 2000000 vertices");
 }
 
 #[test]
