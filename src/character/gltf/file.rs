@@ -15,6 +15,8 @@ const AGAIN: &str = "export it again as glTF 2.0; Khronos's glTF Validator says 
 const GLB_HEADER_BYTES: usize = 12;
 /// Of all the accessors that are read.
 const MAX_ELEMENTS: usize = 30_000_000;
+/// Of all the buffers and images. A small file can name the same large data over and over.
+const MAX_DATA_BYTES: usize = 1 << 30;
 
 pub(crate) struct GltfFile {
     /// It names the file, and has no text.
@@ -41,6 +43,16 @@ fn damaged(source: &Source, cause: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(format!("{} is not a sound glTF file: {cause}", source.name), AGAIN).of_kind(ErrorKind::Syntax)
 }
 
+/// Adds `bytes` to the `total` that is kept in memory.
+fn count_data(total: &mut usize, bytes: usize, source: &Source) -> Result<(), Diagnostic> {
+    *total += bytes;
+    if *total <= MAX_DATA_BYTES {
+        return Ok(());
+    }
+    let message = format!("{} is past the limit of {} MB of buffers and images", source.name, MAX_DATA_BYTES >> 20);
+    Err(Diagnostic::past_limit(message, "export it with fewer or smaller textures"))
+}
+
 impl OpenFile {
     pub fn read(path: &Path, files: &mut Files) -> Result<OpenFile, Diagnostic> {
         let bytes = files.read_character(path)?;
@@ -49,7 +61,7 @@ impl OpenFile {
         let warnings = check_extensions(&json, &source)?;
         let document = validated(&json, &source)?;
 
-        let mut buffers = Vec::new();
+        let (mut buffers, mut data_bytes) = (Vec::new(), 0);
         for buffer in document.buffers() {
             let bytes = match buffer.source() {
                 gltf::buffer::Source::Bin => binary.take().ok_or_else(|| damaged(&source, "a buffer has no data"))?,
@@ -61,18 +73,20 @@ impl OpenFile {
                     format!("buffer {index} of {} is cut short: it has {} of {length} bytes", source.name, bytes.len());
                 return Err(Diagnostic::error(message, "copy or export the character again"));
             }
+            count_data(&mut data_bytes, bytes.len(), &source)?;
             buffers.push(bytes);
         }
         let file = GltfFile { source, json, buffers, images: Vec::new(), nodes: Vec::new(), joint_nodes: Vec::new() };
         let mut open = OpenFile { file, document, warnings, elements_read: 0.into() };
-        open.read_images(files);
+        open.read_images(data_bytes, files)?;
         Ok(open)
     }
 
-    fn read_images(&mut self, files: &mut Files) {
+    /// One that cannot be read gets a warning. `data_bytes` are those of the buffers.
+    fn read_images(&mut self, mut data_bytes: usize, files: &mut Files) -> Result<(), Diagnostic> {
         for image in &self.document.as_json().images {
             let view = image.buffer_view.and_then(|view| self.document.views().nth(view.value()));
-            let bytes = match (view, &image.uri) {
+            let bytes: Result<Arc<[u8]>, Diagnostic> = match (view, &image.uri) {
                 (Some(view), _) => self
                     .view_bytes(&view)
                     .map(Arc::from)
@@ -82,8 +96,10 @@ impl OpenFile {
                 }
             };
             self.warnings.extend(bytes.as_ref().err().map(Diagnostic::as_warning));
+            count_data(&mut data_bytes, bytes.as_ref().map_or(0, |bytes| bytes.len()), &self.file.source)?;
             self.file.images.push(bytes.ok());
         }
+        Ok(())
     }
 
     pub fn damaged(&self, cause: impl std::fmt::Display) -> Diagnostic {
@@ -115,25 +131,29 @@ impl OpenFile {
                 format!("{} is past the limit of {MAX_ELEMENTS} keys and vertex attributes", self.file.source.name);
             return Err(Diagnostic::past_limit(message, "export fewer clips, or a lighter mesh"));
         }
-        let fits = |view: gltf::buffer::View<'_>, offset: usize, count: usize, size: usize| {
-            let stride = view.stride().unwrap_or(size);
-            let end =
-                count.checked_sub(1).and_then(|last| last.checked_mul(stride)?.checked_add(offset)?.checked_add(size));
-            stride >= size && end.zip(self.view_bytes(&view)).is_some_and(|(end, bytes)| end <= bytes.len())
-        };
-        let is_sound =
-            accessor.view().is_none_or(|view| fits(view, accessor.offset(), accessor.count(), accessor.size()))
-                && accessor.sparse().map_or(accessor.view().is_some(), |sparse| {
-                    let (indices, values) = (sparse.indices(), sparse.values());
-                    accessor.count() > 0
-                        && fits(indices.view(), indices.offset(), sparse.count(), indices.index_type().size())
-                        && fits(values.view(), values.offset(), sparse.count(), accessor.size())
-                });
-        if is_sound {
-            Ok(())
-        } else {
-            Err(self.damaged(format!("accessor {}, for {what}, lies outside its buffer", accessor.index())))
+        if !self.lies_in_its_buffers(accessor) {
+            return Err(self.damaged(format!("accessor {}, for {what}, lies outside its buffer", accessor.index())));
         }
+        Ok(())
+    }
+
+    fn lies_in_its_buffers(&self, accessor: &Accessor<'_>) -> bool {
+        let (count, size) = (accessor.count(), accessor.size());
+        let dense_part_fits = accessor.view().map(|view| self.view_holds(&view, accessor.offset(), count, size));
+        let Some(sparse) = accessor.sparse() else { return dense_part_fits == Some(true) };
+        let (indices, values) = (sparse.indices(), sparse.values());
+        dense_part_fits != Some(false)
+            && count > 0
+            && self.view_holds(&indices.view(), indices.offset(), sparse.count(), indices.index_type().size())
+            && self.view_holds(&values.view(), values.offset(), sparse.count(), size)
+    }
+
+    /// Whether it has `count` elements of `size` bytes from `offset` on. The crate needs at least one.
+    fn view_holds(&self, view: &gltf::buffer::View<'_>, offset: usize, count: usize, size: usize) -> bool {
+        let stride = view.stride().unwrap_or(size);
+        let end =
+            count.checked_sub(1).and_then(|last| last.checked_mul(stride)?.checked_add(offset)?.checked_add(size));
+        stride >= size && end.zip(self.view_bytes(view)).is_some_and(|(end, bytes)| end <= bytes.len())
     }
 }
 

@@ -93,6 +93,18 @@ fn a_gltf_mesh_with_numbers_that_cannot_be_is_refused() {
 }
 
 #[test]
+fn a_gltf_file_that_names_the_same_data_over_and_over_is_past_a_limit() {
+    const BYTES: usize = 16 << 20;
+    let mut file = tube(false);
+    let buffer = push(&mut file["buffers"], json!({ "byteLength": BYTES, "uri": "large.bin" }));
+    let view = push(&mut file["bufferViews"], json!({ "buffer": buffer, "byteLength": BYTES }));
+    file["images"] = vec![json!({ "bufferView": view, "mimeType": "image/png" }); 100].into();
+    let sandbox = Sandbox::new();
+    sandbox.write("large.bin", vec![0_u8; BYTES]).write("tube.gltf", file.to_string());
+    sandbox.run("check tube.gltf").failed(1, "limit of 1024 MB");
+}
+
+#[test]
 fn a_bad_bvh_file_gets_its_cause_and_its_line() {
     let good = capture(NAMINGS[1], false);
     let line_of = |part: &str| good.lines().position(|line| line.contains(part)).unwrap() + 1;
