@@ -225,3 +225,9 @@ fn too_many_joints(source: &Source) -> Diagnostic {
     let message = format!("{} is past the limit of {MAX_JOINTS} joints", source.name);
     Diagnostic::past_limit(message, "export only the joints that deform the mesh")
 }
+
+/// Keys that are each within the limit can still pass it together, since scales multiply down a chain of nodes.
+pub(crate) fn moves_too_far(motion: &str) -> Diagnostic {
+    let message = format!("{motion} moves a joint farther than the limit of 1e9 m");
+    Diagnostic::past_limit(message, "check its keys of position and of scale, and export it again")
+}

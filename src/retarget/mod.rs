@@ -15,9 +15,11 @@ mod series;
 mod solver;
 
 use crate::character::human::Rig;
+use crate::character::moves_too_far;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::geometry::Frame;
 use crate::kinematics::Skeleton;
+use crate::spec::LARGEST_NUMBER;
 pub(crate) use contacts::{Anchoring, spans_of};
 pub(crate) use map::BoneMap;
 use matching::Matching;
@@ -55,6 +57,14 @@ pub(crate) fn retarget(
     map: Option<&BoneMap>,
 ) -> Result<Retargeted, Error> {
     check_size(source.key_times.len().max(source.even_times.len()), source, skeleton)?;
+    let motion = copy_or_match(source, skeleton, map)?;
+    if !motion.rows.iter().flatten().all(|value| value.abs() <= LARGEST_NUMBER) {
+        return Err(moves_too_far(source.name).into());
+    }
+    Ok(motion)
+}
+
+fn copy_or_match(source: &SourceMotion<'_>, skeleton: &Skeleton, map: Option<&BoneMap>) -> Result<Retargeted, Error> {
     let target = Rig::of_skeleton(skeleton);
     let pairs = map.map(|map| map.pairs(&source.rig, source.name, skeleton)).transpose()?;
     if let Some(own) = pairs.is_none().then(|| copy::own_clip(source, &target, skeleton)).flatten() {

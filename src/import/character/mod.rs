@@ -76,7 +76,7 @@ pub(super) fn convert(
     }
     let rig = Rig::of_character(&character);
     let human = Human::find(&rig).filter(|human| human.arms.is_some() && human.chest != human.pelvis);
-    let survey = Survey::new(&character);
+    let survey = Survey::new(&character)?;
     let mut warnings = Vec::from_iter(doubt_about_size(&character, human.is_some()).filter(|_| scale.is_none()));
     let bones = bones::of_joints(&character, &rig, &survey);
     let spec = Skeleton { bones, format: Some(FORMAT as f64), ..Skeleton::default() };

@@ -2,8 +2,10 @@
 
 use nalgebra::Matrix3;
 
-use crate::character::Character;
+use crate::character::{Character, moves_too_far};
+use crate::diagnostic::Diagnostic;
 use crate::geometry::{Frame, Vec3, bounds};
+use crate::spec::LARGEST_NUMBER;
 
 /// Of each clip.
 const MAX_SAMPLES: usize = 1500;
@@ -29,7 +31,7 @@ pub(super) struct JointUse {
 }
 
 impl Survey {
-    pub fn new(character: &Character) -> Survey {
+    pub fn new(character: &Character) -> Result<Survey, Diagnostic> {
         let mut joints = vec![JointUse::default(); character.joints.len()];
         for clip in &character.clips {
             let (player, times) = (character.player(clip), clip.key_times());
@@ -42,6 +44,9 @@ impl Survey {
                 for ((own, joint), frame) in joints.iter_mut().zip(&character.joints).zip(&frames) {
                     let local = joint.parent.map_or(Frame::identity(), |parent| frames[parent]).inv_mul(frame);
                     let (turn, shift) = (local.rotation.scaled_axis(), local * joint.start() - joint.start());
+                    if !shift.iter().all(|metres| metres.abs() <= LARGEST_NUMBER) {
+                        return Err(moves_too_far(&format!("the clip `{}` of {}", clip.name, character.source.name)));
+                    }
                     own.turns = [own.turns[0].inf(&turn), own.turns[1].sup(&turn)];
                     own.shifts = [own.shifts[0].inf(&shift), own.shifts[1].sup(&shift)];
                     own.spread += turn * turn.transpose();
@@ -51,7 +56,7 @@ impl Survey {
         let [low, high] = bounds(&character.joints.iter().map(|joint| joint.bind.origin).collect::<Vec<_>>());
         let size = (high - low).amax();
         joints.iter_mut().for_each(|own| own.is_shifted = (own.shifts[1] - own.shifts[0]).amax() > LEAST_SHIFT * size);
-        Survey { joints, has_clips: !character.clips.is_empty(), size }
+        Ok(Survey { joints, has_clips: !character.clips.is_empty(), size })
     }
 }
 

@@ -105,6 +105,28 @@ fn a_gltf_file_that_names_the_same_data_over_and_over_is_past_a_limit() {
 }
 
 #[test]
+fn a_clip_whose_scales_multiply_past_all_bounds_is_neither_imported_nor_played() {
+    let mut file = tube(false);
+    let sandbox = Sandbox::new();
+    sandbox.write("tube.gltf", file.to_string()).run("import tube.gltf --muscles none -o tube.toml").succeeded();
+
+    let (times, scales) = (
+        file["animations"][0]["samplers"][0]["input"].clone(),
+        add_vectors(&mut file, &[1.0, 1.0, 1.0, 1e9, 1e9, 1e9], 3),
+    );
+    let (mut top, mut channels) = (0, Vec::new());
+    for _ in 0..40 {
+        top = push(&mut file["nodes"], json!({ "children": [top] }));
+        channels.push(json!({ "sampler": 0, "target": { "node": top, "path": "scale" } }));
+    }
+    file["animations"] = json!([{ "samplers": [{ "input": times, "output": scales }], "channels": channels }]);
+    sandbox.write("grow.gltf", file.to_string());
+    for command in ["import grow.gltf -o grow.toml", "pose tube.toml grow.gltf"] {
+        sandbox.run(command).failed(1, "farther than the limit");
+    }
+}
+
+#[test]
 fn a_bad_bvh_file_gets_its_cause_and_its_line() {
     let good = capture(NAMINGS[1], false);
     let line_of = |part: &str| good.lines().position(|line| line.contains(part)).unwrap() + 1;
