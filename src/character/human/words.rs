@@ -25,9 +25,12 @@ impl Words {
     pub(super) fn of_all<'a>(names: impl Iterator<Item = &'a str>) -> Vec<Words> {
         let split = |name| without_prefix(name).to_snake_case().split('_').map(str::to_owned).collect();
         let mut all: Vec<Vec<String>> = names.map(split).collect();
-        while all.len() > 1 && all.iter().all(|words| words.len() > 1 && words[0] == all[0][0]) {
-            all.iter_mut().for_each(|words| drop(words.remove(0)));
-        }
+        // Each name keeps its last word.
+        let is_shared = |&place: &usize| {
+            all.len() > 1 && all.iter().all(|words| place + 1 < words.len() && words[place] == all[0][place])
+        };
+        let shared = (0..).take_while(is_shared).count();
+        all.iter_mut().for_each(|words| drop(words.drain(..shared)));
         all.into_iter().map(Words).collect()
     }
 

@@ -142,3 +142,12 @@ fn a_bad_bvh_file_gets_its_cause_and_its_line() {
         outcome.failed(1, saying);
     }
 }
+
+#[test]
+fn joints_with_very_long_names_do_not_hang_an_import() {
+    let start = "a_".repeat(200_000);
+    let hierarchy = format!("HIERARCHY\nROOT {start}x\n{{\nOFFSET 0 0 0\nJOINT {start}y\n{{\nOFFSET 0 1 0\n}}\n}}\n");
+    let sandbox = Sandbox::new();
+    sandbox.write("long.bvh", hierarchy + "MOTION\nFrames: 0\nFrame Time: 1\n");
+    sandbox.run("import long.bvh --muscles none -o long.toml").succeeded();
+}
