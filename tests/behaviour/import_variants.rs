@@ -174,3 +174,24 @@ fn a_mujoco_mesh_is_shifted_turned_and_then_scaled() {
         assert!(positions.iter().any(|at| (at.norm() - f64::hypot(x, y)).abs() < 1e-5), "{x} {y}");
     }
 }
+
+#[test]
+fn a_refquat_turns_a_mesh_back_and_one_across_an_uneven_scale_gets_one_warning() {
+    let with_refquat = |refquat: &str| {
+        let text = format!(
+            "<mujoco><asset><mesh name='m' file='Geometry/Arm.OBJ' scale='2 3 1' refquat='{refquat}'/></asset>
+             <worldbody><body name='arm'><joint name='q'/><geom type='mesh' mesh='m' pos='1 2 0'/></body></worldbody></mujoco>"
+        );
+        load("m.xml", &text)
+    };
+    // The geom lies off the origin, so the distances show which way the mesh has turned: (x, y) goes to (2y, −3x).
+    let figure = Figure::new(&with_refquat("1 0 0 1"), Detail::Coarse);
+    let positions: Vec<Vec3> =
+        figure.meshes().iter().flat_map(|mesh| mesh.positions()).map(|at| at.map(f64::from).into()).collect();
+    for [x, y] in [[1.0, 2.0], [1.0, 2.0 - 3.0], [1.0 + 2.0, 2.0]] {
+        assert!(positions.iter().any(|at| (at.norm() - f64::hypot(x, y)).abs() < 1e-5), "{x} {y}");
+    }
+
+    let askew = with_refquat("1 0 0 0.4");
+    assert_eq!(askew.warnings().iter().filter(|warning| warning.message().contains("askew")).count(), 1);
+}

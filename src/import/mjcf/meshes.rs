@@ -59,7 +59,10 @@ impl<'a> Reader<'a> {
         let scaling = axes.transpose() * Matrix3::from_diagonal(&scale) * axes;
         if (scaling - Matrix3::from_diagonal(&scaling.diagonal())).norm() > 1e-3 * scale.norm() {
             let message = format!("`{file}` is drawn a little askew: its `refquat` turns it across an uneven `scale`");
-            self.anatomy.warn(&Origin::of(mesh.element), message, "apply the turn to the mesh itself");
+            // A mesh is placed for each geom that shows it, and once more to be weighed.
+            if self.anatomy.warnings.iter().all(|known| known.message() != message) {
+                self.anatomy.warn(&Origin::of(mesh.element), message, "apply the turn to the mesh itself");
+            }
         }
         let scale = scaling.diagonal();
         let beside = [&self.anatomy.bodies[GROUND].origin.source, &mesh.element.source];
