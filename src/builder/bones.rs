@@ -1,8 +1,8 @@
 //! Bones and joints.
 
-use super::{BoneShape, located};
+use super::BoneShape;
 use crate::spec::joint::{self, AxisRanges, Drive, JointKind};
-use crate::spec::{Color, OneOr, TableOr, skeleton};
+use crate::spec::{Color, OneOr, TableOr, placeless, skeleton};
 
 /// A `[[bone]]`.
 #[derive(Clone, Debug)]
@@ -12,7 +12,7 @@ pub struct Bone(pub(super) skeleton::Bone);
 impl Bone {
     /// `end` is a position. It starts at its parent's end, or a root at the origin.
     pub fn new(name: &str, end: [f64; 3]) -> Bone {
-        Bone(skeleton::Bone { name: located(name.into()), end: located(end), ..Default::default() })
+        Bone(skeleton::Bone { name: placeless(name.into()), end: placeless(end), ..Default::default() })
     }
 
     setters! {
@@ -36,7 +36,7 @@ impl Bone {
 
     /// With none, it is fixed to its parent.
     pub fn joint(self, joint: Joint) -> Bone {
-        Bone(skeleton::Bone { joint: Some(located(joint.0)), ..self.0 })
+        Bone(skeleton::Bone { joint: Some(placeless(joint.0)), ..self.0 })
     }
 
     /// What it looks like.
@@ -46,12 +46,12 @@ impl Bone {
 
     /// Of its shape, in metres.
     pub fn size(self, width: f64, depth: f64) -> Bone {
-        Bone(skeleton::Bone { size: Some(located(OneOr([width, depth]))), ..self.0 })
+        Bone(skeleton::Bone { size: Some(placeless(OneOr([width, depth]))), ..self.0 })
     }
 
     /// The path of an OBJ, STL or VTP file to draw in place of its shape.
     pub fn mesh(self, file: &str) -> Bone {
-        Bone(skeleton::Bone { mesh: Some(TableOr::Short(vec![TableOr::Short(located(file.into()))])), ..self.0 })
+        Bone(skeleton::Bone { mesh: Some(TableOr::Short(vec![TableOr::Short(placeless(file.into()))])), ..self.0 })
     }
 
     /// Red, green and blue, from 0 to 1.
@@ -68,12 +68,12 @@ pub struct Joint(joint::Joint);
 impl Joint {
     /// Its coordinate is the right-handed angle about `axis`.
     pub fn hinge(axis: [f64; 3]) -> Joint {
-        Joint(joint::Joint { kind: JointKind::Hinge, axis: Some(located(axis)), ..Default::default() })
+        Joint(joint::Joint { kind: JointKind::Hinge, axis: Some(placeless(axis)), ..Default::default() })
     }
 
     /// Its coordinate is the distance along `axis`.
     pub fn slide(axis: [f64; 3]) -> Joint {
-        Joint(joint::Joint { kind: JointKind::Slide, axis: Some(located(axis)), ..Default::default() })
+        Joint(joint::Joint { kind: JointKind::Slide, axis: Some(placeless(axis)), ..Default::default() })
     }
 
     /// Its coordinates are `NAME.x`, `.y` and `.z`: a rotation vector.
@@ -99,21 +99,22 @@ impl Joint {
 
     /// Of a hinge or a slide, or of each of a ball's three coordinates.
     pub fn range(self, least: f64, greatest: f64) -> Joint {
-        Joint(joint::Joint { range: Some(located(TableOr::Short([least, greatest]))), ..self.0 })
+        Joint(joint::Joint { range: Some(placeless(TableOr::Short([least, greatest]))), ..self.0 })
     }
 
     /// The least and the greatest value of each of a ball's coordinates.
     pub fn ranges(self, x: [f64; 2], y: [f64; 2], z: [f64; 2]) -> Joint {
-        let [x, y, z] = [x, y, z].map(|range| Some(located(range)));
+        let [x, y, z] = [x, y, z].map(|range| Some(placeless(range)));
         Joint(joint::Joint {
-            range: Some(located(TableOr::Table(AxisRanges { x, y, z, ..Default::default() }))),
+            range: Some(placeless(TableOr::Table(AxisRanges { x, y, z, ..Default::default() }))),
             ..self.0
         })
     }
 
     /// Makes a hinge or a slide echo another coordinate, times `ratio`.
     pub fn follows(self, coordinate: &str, ratio: f64) -> Joint {
-        let drive = Drive { coordinate: located(coordinate.into()), ratio: Some(located(ratio)), ..Default::default() };
-        Joint(joint::Joint { follows: Some(located(drive)), ..self.0 })
+        let drive =
+            Drive { coordinate: placeless(coordinate.into()), ratio: Some(placeless(ratio)), ..Default::default() };
+        Joint(joint::Joint { follows: Some(placeless(drive)), ..self.0 })
     }
 }

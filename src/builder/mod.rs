@@ -26,7 +26,7 @@ macro_rules! setters {
     ($($(#[$doc:meta])* $key:ident: $kind:ty;)*) => {$(
         $(#[$doc])*
         pub fn $key(mut self, $key: $kind) -> Self {
-            self.0.$key = Some($crate::builder::located($key.into()));
+            self.0.$key = Some($crate::spec::placeless($key.into()));
             self
         }
     )*};
@@ -36,14 +36,14 @@ mod bones;
 mod muscles;
 mod objects;
 
-use crate::diagnostic::{Error, Source, Span};
+use crate::diagnostic::{Error, Source};
 use crate::files::Files;
 use crate::model::Model;
 use crate::spec::secondary::Ground;
 pub use crate::spec::secondary::RopeStyle;
 pub use crate::spec::skeleton::BoneShape;
 use crate::spec::skeleton::Skeleton;
-use crate::spec::{FORMAT, Located, writer};
+use crate::spec::{FORMAT, placeless, writer};
 pub use bones::{Bone, Joint};
 pub use muscles::{Group, Muscle, Point, Wrap};
 pub use objects::{Prop, Rope, RopeEnd, SoftBody};
@@ -95,7 +95,7 @@ impl Rig {
 
     /// Sets `gravity` in `[physics]`, in metres a second squared. It acts on loads, ropes, props and soft bodies.
     pub fn set_gravity(&mut self, gravity: [f64; 3]) {
-        self.0.physics.get_or_insert_default().gravity = Some(located(gravity));
+        self.0.physics.get_or_insert_default().gravity = Some(placeless(gravity));
     }
 
     /// Sets `ground` in `[physics]`: its height, or `None` for no ground.
@@ -118,9 +118,4 @@ impl Rig {
     pub fn build_from(&self, files: &mut Files) -> Result<Model, Error> {
         Model::from_source(Source::new("the rig", &self.to_toml()), files)
     }
-}
-
-/// It gets its place when the rig's text is read.
-fn located<T>(value: T) -> Located<T> {
-    Located { value, span: Span::default() }
 }

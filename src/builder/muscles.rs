@@ -1,8 +1,7 @@
 //! Muscles, their paths and their groups.
 
-use super::located;
 use crate::spec::path::{self, Stop, WrapKind};
-use crate::spec::{Color, Located, Name, TableOr, skeleton};
+use crate::spec::{Color, Located, Name, TableOr, placeless, skeleton};
 
 /// A place on a bone.
 #[derive(Clone, Debug)]
@@ -12,12 +11,12 @@ pub struct Point(pub(super) path::Point);
 impl Point {
     /// From 0 at the bone's start to 1 at its end.
     pub fn along(bone: &str, along: f64) -> Point {
-        Point(path::Point { bone: located(bone.into()), along: Some(located(along)), ..Default::default() })
+        Point(path::Point { bone: placeless(bone.into()), along: Some(placeless(along)), ..Default::default() })
     }
 
     /// A world position in the rest pose, which moves with the bone.
     pub fn at(bone: &str, at: [f64; 3]) -> Point {
-        Point(path::Point { bone: located(bone.into()), at: Some(located(at)), ..Default::default() })
+        Point(path::Point { bone: placeless(bone.into()), at: Some(placeless(at)), ..Default::default() })
     }
 
     setters! {
@@ -27,7 +26,7 @@ impl Point {
 
     fn into_stop(self) -> Located<TableOr<Name, Stop>> {
         let path::Point { bone, along, offset, at } = self.0;
-        located(TableOr::Table(Stop { bone: Some(bone), along, offset, at, ..Stop::default() }))
+        placeless(TableOr::Table(Stop { bone: Some(bone), along, offset, at, ..Stop::default() }))
     }
 }
 
@@ -40,7 +39,7 @@ impl Muscle {
     /// Its path runs from its `origin` to where its `tendon` attaches.
     pub fn new(name: &str, origin: Point, tendon: Point) -> Muscle {
         let (origin, tendon) = (origin.into_stop(), tendon.into_stop());
-        Muscle(skeleton::Muscle { name: located(name.into()), origin, tendon, ..Default::default() })
+        Muscle(skeleton::Muscle { name: placeless(name.into()), origin, tendon, ..Default::default() })
     }
 
     /// Adds a point for the path to run through, after those so far.
@@ -57,14 +56,14 @@ impl Muscle {
 
     /// Draws its belly as a fan, from a line of two points or more to its tendon.
     pub fn sheet(mut self, origin: impl IntoIterator<Item = Point>) -> Muscle {
-        let origin = located(origin.into_iter().map(|point| point.0).collect());
-        self.0.sheet = Some(located(path::Sheet { origin, ..Default::default() }));
+        let origin = placeless(origin.into_iter().map(|point| point.0).collect());
+        self.0.sheet = Some(placeless(path::Sheet { origin, ..Default::default() }));
         self
     }
 
     /// Adds the name of a [`Wrap`] for the path to slide over, after the points so far.
     pub fn via_wrap(mut self, wrap: &str) -> Muscle {
-        self.0.via.push(located(TableOr::Table(Stop { wrap: Some(located(wrap.into())), ..Stop::default() })));
+        self.0.via.push(placeless(TableOr::Table(Stop { wrap: Some(placeless(wrap.into())), ..Stop::default() })));
         self
     }
 
@@ -98,17 +97,19 @@ impl Muscle {
     /// Its tendon's: the metres of the path that are not fibre.
     pub fn slack_length(mut self, slack_length: f64) -> Muscle {
         if let TableOr::Table(tendon) = &mut self.0.tendon.value {
-            tendon.slack_length = Some(located(slack_length));
+            tendon.slack_length = Some(placeless(slack_length));
         }
         self
     }
 
     /// The only joints or coordinates that it may move, each with its share from 0 to 1.
     pub fn moves<'a>(self, shares: impl IntoIterator<Item = (&'a str, f64)>) -> Muscle {
-        let shares: skeleton::ByCoordinate =
-            shares.into_iter().map(|(name, share)| (located(name.into()), TableOr::Short(located(share)))).collect();
+        let shares: skeleton::ByCoordinate = shares
+            .into_iter()
+            .map(|(name, share)| (placeless(name.into()), TableOr::Short(placeless(share))))
+            .collect();
         let moves = if shares.is_empty() { TableOr::Short(Vec::new()) } else { TableOr::Table(shares) };
-        Muscle(skeleton::Muscle { moves: Some(located(moves)), ..self.0 })
+        Muscle(skeleton::Muscle { moves: Some(placeless(moves)), ..self.0 })
     }
 
     /// Of the belly at rest: red, green and blue, from 0 to 1.
@@ -125,27 +126,27 @@ pub struct Wrap(pub(super) path::Wrap);
 impl Wrap {
     fn new(name: &str, kind: WrapKind, Point(centre): Point) -> Wrap {
         let path::Point { bone, along, offset, at } = centre;
-        Wrap(path::Wrap { name: located(name.into()), kind, bone, along, offset, at, ..Default::default() })
+        Wrap(path::Wrap { name: placeless(name.into()), kind, bone, along, offset, at, ..Default::default() })
     }
 
     /// With this `radius` in metres.
     pub fn sphere(name: &str, centre: Point, radius: f64) -> Wrap {
-        Wrap(path::Wrap { radius: Some(located(radius)), ..Wrap::new(name, WrapKind::Sphere, centre).0 })
+        Wrap(path::Wrap { radius: Some(placeless(radius)), ..Wrap::new(name, WrapKind::Sphere, centre).0 })
     }
 
     /// An endless one along `axis`.
     pub fn cylinder(name: &str, centre: Point, radius: f64, axis: [f64; 3]) -> Wrap {
-        Wrap(path::Wrap { radius: Some(located(radius)), ..Wrap::new(name, WrapKind::Cylinder, centre).0 }).axis(axis)
+        Wrap(path::Wrap { radius: Some(placeless(radius)), ..Wrap::new(name, WrapKind::Cylinder, centre).0 }).axis(axis)
     }
 
     /// Its `radii` lie along X, Y and Z, unless [`Wrap::facing`] and [`Wrap::axis`] turn it.
     pub fn ellipsoid(name: &str, centre: Point, radii: [f64; 3]) -> Wrap {
-        Wrap(path::Wrap { radii: Some(located(radii)), ..Wrap::new(name, WrapKind::Ellipsoid, centre).0 })
+        Wrap(path::Wrap { radii: Some(placeless(radii)), ..Wrap::new(name, WrapKind::Ellipsoid, centre).0 })
     }
 
     /// A ring of this `radius` about `axis`, whose own thickness has the radius `tube`. Paths go through its hole.
     pub fn torus(name: &str, centre: Point, radius: f64, tube: f64, axis: [f64; 3]) -> Wrap {
-        let [radius, tube] = [radius, tube].map(|metres| Some(located(metres)));
+        let [radius, tube] = [radius, tube].map(|metres| Some(placeless(metres)));
         Wrap(path::Wrap { radius, tube, ..Wrap::new(name, WrapKind::Torus, centre).0 }).axis(axis)
     }
 
@@ -160,7 +161,7 @@ impl Wrap {
 
     /// The direction from its centre in which paths pass it. With none, they take the shorter way.
     pub fn side(self, side: [f64; 3]) -> Wrap {
-        Wrap(path::Wrap { side: Some(located(TableOr::Short(side))), ..self.0 })
+        Wrap(path::Wrap { side: Some(placeless(TableOr::Short(side))), ..self.0 })
     }
 }
 
@@ -172,8 +173,8 @@ pub struct Group(pub(super) skeleton::Group);
 impl Group {
     /// `muscles` are the names of muscles or of other groups.
     pub fn new(name: &str, muscles: impl IntoIterator<Item = impl AsRef<str>>) -> Group {
-        let muscles = located(muscles.into_iter().map(|name| located(name.as_ref().into())).collect());
-        Group(skeleton::Group { name: located(name.into()), muscles, ..Default::default() })
+        let muscles = placeless(muscles.into_iter().map(|name| placeless(name.as_ref().into())).collect());
+        Group(skeleton::Group { name: placeless(name.into()), muscles, ..Default::default() })
     }
 
     setters! {
@@ -187,7 +188,7 @@ impl Group {
 
     /// One for each member in order, from 0 to 1. They multiply the contraction.
     pub fn weights(self, weights: impl IntoIterator<Item = f64>) -> Group {
-        let weights = TableOr::Short(weights.into_iter().map(located).collect());
-        Group(skeleton::Group { weights: Some(located(weights)), ..self.0 })
+        let weights = TableOr::Short(weights.into_iter().map(placeless).collect());
+        Group(skeleton::Group { weights: Some(placeless(weights)), ..self.0 })
     }
 }

@@ -1,8 +1,8 @@
 //! Ropes, props and soft bodies.
 
-use super::{Point, RopeStyle, located};
+use super::{Point, RopeStyle};
 use crate::spec::secondary::{self, Attachment, End, Place, Region, SoftShape};
-use crate::spec::{Color, OneOr, TableOr, path};
+use crate::spec::{Color, OneOr, TableOr, path, placeless};
 
 /// What the end of a [`Rope`] is tied to.
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ impl RopeEnd {
 
     /// The top of the [`Prop`] of this name.
     pub fn prop(name: &str) -> RopeEnd {
-        RopeEnd(TableOr::Table(Attachment { prop: Some(located(name.into())), ..Default::default() }))
+        RopeEnd(TableOr::Table(Attachment { prop: Some(placeless(name.into())), ..Default::default() }))
     }
 }
 
@@ -35,16 +35,16 @@ impl Rope {
     /// `length` is in metres. It hangs free, unless [`Rope::to`] ties its other end.
     pub fn new(name: &str, from: RopeEnd, length: f64) -> Rope {
         Rope(secondary::Rope {
-            name: located(name.into()),
-            from: located(from.0),
-            length: located(length),
+            name: placeless(name.into()),
+            from: placeless(from.0),
+            length: placeless(length),
             ..Default::default()
         })
     }
 
     /// Ties its other end.
     pub fn to(self, to: RopeEnd) -> Rope {
-        Rope(secondary::Rope { to: Some(located(to.0)), ..self.0 })
+        Rope(secondary::Rope { to: Some(placeless(to.0)), ..self.0 })
     }
 
     setters! {
@@ -78,9 +78,9 @@ impl Prop {
     /// `at` is its centre, and `size` is in metres along X, Y and Z.
     pub fn new(name: &str, at: [f64; 3], size: [f64; 3]) -> Prop {
         Prop(secondary::Prop {
-            name: located(name.into()),
-            at: located(at),
-            size: located(OneOr(size)),
+            name: placeless(name.into()),
+            at: placeless(at),
+            size: placeless(OneOr(size)),
             ..Default::default()
         })
     }
@@ -104,14 +104,14 @@ pub struct SoftBody(pub(super) secondary::SoftBody);
 impl SoftBody {
     /// A box with its centre `at`, and its `size` in metres along X, Y and Z.
     pub fn cuboid(name: &str, at: [f64; 3], size: [f64; 3]) -> SoftBody {
-        let (at, size) = (Some(located(at)), Some(located(OneOr(size))));
-        SoftBody(secondary::SoftBody { name: located(name.into()), at, size, ..Default::default() })
+        let (at, size) = (Some(placeless(at)), Some(placeless(OneOr(size))));
+        SoftBody(secondary::SoftBody { name: placeless(name.into()), at, size, ..Default::default() })
     }
 
     /// A ball with its centre `at`.
     pub fn sphere(name: &str, at: [f64; 3], diameter: f64) -> SoftBody {
         SoftBody(secondary::SoftBody {
-            shape: Some(located(SoftShape::Sphere)),
+            shape: Some(placeless(SoftShape::Sphere)),
             ..SoftBody::cuboid(name, at, [diameter; 3]).0
         })
     }
@@ -119,8 +119,8 @@ impl SoftBody {
     /// From the path of a closed OBJ mesh, where that mesh lies.
     pub fn mesh(name: &str, file: &str) -> SoftBody {
         SoftBody(secondary::SoftBody {
-            name: located(name.into()),
-            mesh: Some(located(file.into())),
+            name: placeless(name.into()),
+            mesh: Some(placeless(file.into())),
             ..Default::default()
         })
     }
@@ -136,14 +136,19 @@ impl SoftBody {
 
     /// Roughly Young's modulus, in pascals.
     pub fn stiffness(mut self, stiffness: f64) -> SoftBody {
-        self.0.springs.get_or_insert_default().stiffness = Some(located(stiffness));
+        self.0.springs.get_or_insert_default().stiffness = Some(placeless(stiffness));
         self
     }
 
     /// Fixes to a bone the nodes inside a box, whose centre is `at`.
     pub fn pin(mut self, bone: &str, at: [f64; 3], size: [f64; 3]) -> SoftBody {
-        let pin = Some(located(bone.into()));
-        self.0.regions.push(located(Region { at: located(at), size: located(OneOr(size)), pin, ..Default::default() }));
+        let pin = Some(placeless(bone.into()));
+        self.0.regions.push(placeless(Region {
+            at: placeless(at),
+            size: placeless(OneOr(size)),
+            pin,
+            ..Default::default()
+        }));
         self
     }
 

@@ -3,10 +3,11 @@
 use std::f64::consts::PI;
 
 use super::anatomy::Anatomy;
-use super::hill::{Hill, placeless};
+use super::hill::Hill;
 use crate::compile::{Parts, STRESS};
 use crate::geometry::line_length;
 use crate::kinematics::point_along;
+use crate::spec::placeless;
 use crate::spec::skeleton::Skeleton;
 use crate::spec::text::{rounded, significant};
 

@@ -5,11 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use super::anatomy::{Anatomy, Names};
 use crate::compile::Parts;
 use crate::contraction::Action;
-use crate::diagnostic::Span;
 use crate::kinematics::CoordinateId;
 use crate::spec::skeleton::{ByCoordinate, Group, Skeleton};
 use crate::spec::text::rounded;
-use crate::spec::{Located, TableOr};
+use crate::spec::{Located, TableOr, placeless};
 
 /// A smaller share moves nothing that can be seen, and only resists.
 const LEAST_SHARE: f64 = 0.001;
@@ -72,11 +71,10 @@ fn raise_weak_shares(side: &mut [(usize, Action)]) {
 
 /// A group for each way of each coordinate, and then the model's own.
 fn groups(anatomy: &Anatomy, survey: &Parts, sides: &Sides) -> Vec<Group> {
-    let located = |value: String| Located { value, span: Span::default() };
     let group = |name: String, members: Vec<usize>, key: Option<char>| {
-        let names = members.into_iter().map(|index| located(anatomy.muscles[index].origin.name.clone()));
-        let muscles = Located { value: names.collect(), span: Span::default() };
-        Group { name: located(name), muscles, key: key.map(|key| located(key.into())), ..Group::default() }
+        let names = members.into_iter().map(|index| placeless(anatomy.muscles[index].origin.name.clone()));
+        let muscles = placeless(names.collect());
+        Group { name: placeless(name), muscles, key: key.map(|key| placeless(key.into())), ..Group::default() }
     };
 
     // Muscles and the model's own groups claim their names before the groups that are made here.

@@ -4,14 +4,14 @@ use nalgebra::{Cholesky, DVector};
 
 use super::anatomy::Anatomy;
 use crate::compile::{MAX_VELOCITY, Parts, read_curves};
-use crate::diagnostic::{Report, Span};
+use crate::diagnostic::Report;
 use crate::geometry::NO_LENGTH;
 use crate::kinematics::{KinematicState, MomentArms, Path, PlacedBones};
 use crate::mechanics::mass_matrix;
 use crate::spec::curves::{CurveFamily, Curves};
 use crate::spec::skeleton::{Muscle, Skeleton};
 use crate::spec::text::significant;
-use crate::spec::{LARGEST_NUMBER, Located, TableOr};
+use crate::spec::{LARGEST_NUMBER, Located, TableOr, placeless};
 
 /// Across each coordinate's range, in the search for a path's shortest and longest length.
 const RANGE_STEPS: u32 = 32;
@@ -34,11 +34,6 @@ pub(super) struct Hill {
     pub length_range: Option<[f64; 2]>,
     /// MuJoCo's, in place of a force: the acceleration that the muscle can give the joints at rest.
     pub acceleration: Option<f64>,
-}
-
-/// It is checked here, so no error needs its place.
-pub(super) fn placeless<T>(value: T) -> Located<T> {
-    Located { value, span: Span::default() }
 }
 
 /// `survey` is the spec as it compiles now. Constants that no muscle can have are left out, with a warning.

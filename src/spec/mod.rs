@@ -25,7 +25,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::diagnostic::{Error, ErrorKind, Report, Source, Span, nearest};
 pub(crate) use reader::LARGEST_NUMBER;
-pub(crate) use value::{Color, Located, Name, OneOr, TableOr};
+pub(crate) use value::{Color, Located, Name, OneOr, TableOr, placeless};
 
 /// The newest version of the file formats.
 pub(crate) const FORMAT: i64 = 1;

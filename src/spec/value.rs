@@ -24,6 +24,11 @@ pub(crate) struct Located<T> {
 
 pub(crate) type Name = Located<String>;
 
+/// A value that code has made, and that no file holds yet.
+pub(crate) fn placeless<T>(value: T) -> Located<T> {
+    Located { value, span: Span::default() }
+}
+
 /// A free table for users' own tools.
 #[derive(Clone, Debug, serde::Deserialize)]
 #[serde(transparent)]

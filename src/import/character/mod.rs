@@ -10,7 +10,6 @@ mod survey;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::hill::placeless;
 use super::{Conversion, accept_proportional_muscles};
 use crate::character::Character;
 use crate::character::human::{Human, Rig};
@@ -20,7 +19,7 @@ use crate::files::{Files, extension};
 use crate::geometry::{Vec3, bounds};
 use crate::spec::skeleton::{Skeleton, Skin, Triple};
 use crate::spec::text::{number, significant};
-use crate::spec::{FORMAT, Name};
+use crate::spec::{FORMAT, Name, placeless};
 use survey::Survey;
 
 /// Metres, for the largest extent of a human and of anything else.

@@ -3,8 +3,9 @@
 use super::settings::Styled;
 use crate::compile::TIME_CONSTANTS;
 use crate::diagnostic::Diagnostic;
-use crate::import::hill::{Hill, placeless};
+use crate::import::hill::Hill;
 use crate::spec::curves::{CurveFamily, Curves};
+use crate::spec::placeless;
 
 /// Any other kind of actuator gets Sinew's own estimates.
 pub(super) fn hill(actuator: Styled<'_>) -> Result<Hill, Diagnostic> {

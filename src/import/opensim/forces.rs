@@ -6,9 +6,10 @@ use super::Reader;
 use super::properties::Properties;
 use crate::diagnostic::Diagnostic;
 use crate::import::anatomy::Origin;
-use crate::import::hill::{Hill, placeless};
+use crate::import::hill::Hill;
 use crate::mechanics::{MassProperties, MillardConstants, Thelen};
 use crate::spec::curves::{CurveFamily, Curves};
+use crate::spec::placeless;
 use crate::spec::xml::Element;
 
 /// What OpenSim takes where a file is silent.
