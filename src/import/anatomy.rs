@@ -59,6 +59,13 @@ pub(super) struct Body {
     pub meshes: Vec<Mesh>,
 }
 
+impl Body {
+    /// With no mass and no meshes yet.
+    pub fn new(origin: Origin) -> Body {
+        Body { origin, centre: Vec3::zeros(), mass: None, meshes: Vec::new() }
+    }
+}
+
 pub(super) struct Mesh {
     pub origin: Origin,
     /// As the model names it.
@@ -311,6 +318,10 @@ impl Shape {
 impl Step {
     pub fn shift(by: Vec3) -> Step {
         Step::Fixed(Frame::from(by))
+    }
+
+    pub fn moves(&self) -> bool {
+        !matches!(self, Step::Fixed(_))
     }
 
     pub fn frame(&self, values: &[f64]) -> Frame {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::f64::consts::FRAC_PI_2;
 
-use super::anatomy::{Anatomy, GROUND, Step, reversed};
+use super::anatomy::{Anatomy, GROUND, Joint, Step, reversed};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::{Frame, Vec3};
 
@@ -16,9 +16,9 @@ pub(super) struct Layout {
     /// Each body's frame in the world.
     pub frames: Vec<Frame>,
     /// Each body but the ground, parents first.
-    pub order: Vec<usize>,
+    order: Vec<usize>,
     /// The joint that hangs each body from its parent.
-    pub joints: Vec<Option<usize>>,
+    joints: Vec<Option<usize>>,
 }
 
 impl Layout {
@@ -81,6 +81,11 @@ impl Layout {
                 }
             }
         }
+    }
+
+    /// The joints that the bodies hang by, parents first.
+    pub fn joints_in_order<'a>(&'a self, anatomy: &'a Anatomy) -> impl Iterator<Item = &'a Joint> {
+        self.order.iter().filter_map(|&body| Some(&anatomy.joints[self.joints[body]?]))
     }
 
     /// Where these steps lead from a body.

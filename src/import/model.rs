@@ -89,9 +89,9 @@ fn survey(spec: &mut Skeleton, sources: &[Arc<Source>], files: &mut Files) -> Re
 
 /// Disables each muscle that lies on one rigid body, and leaves out any that has no length.
 fn disable_idle_muscles(anatomy: &mut Anatomy, layout: &Layout) {
-    let moves = |steps: &[Step]| steps.iter().any(|step| !matches!(step, Step::Fixed(_)));
+    let moves = |steps: &[Step]| steps.iter().any(Step::moves);
     let mut rigid = vec![GROUND; anatomy.bodies.len()];
-    for joint in layout.order.iter().filter_map(|&body| Some(&anatomy.joints[layout.joints[body]?])) {
+    for joint in layout.joints_in_order(anatomy) {
         rigid[joint.child] = if moves(&joint.steps) { joint.child } else { rigid[joint.parent] };
     }
     for muscle in std::mem::take(&mut anatomy.muscles) {

@@ -15,14 +15,13 @@ const STUB: f64 = 0.01;
 impl Converter<'_> {
     pub(super) fn add_bones(&mut self, mesh_files: &[Vec<Option<String>>]) {
         let (anatomy, layout) = (self.anatomy, self.layout);
-        let joints = || layout.order.iter().filter_map(|&body| Some(&anatomy.joints[layout.joints[body]?]));
         let mut child_starts = vec![Vec::new(); anatomy.bodies.len()];
-        for joint in joints() {
+        for joint in layout.joints_in_order(anatomy) {
             child_starts[joint.parent].push(layout.frames[joint.child].translation.vector);
         }
         let model_has_meshes = mesh_files.iter().flatten().any(Option::is_some);
 
-        for joint in joints() {
+        for joint in layout.joints_in_order(anatomy) {
             let body = joint.child;
             let mut bone = self.bone(body, &child_starts[body], &mesh_files[body], model_has_meshes);
             bone.parent = (joint.parent != GROUND).then(|| self.values.name(&self.bone_names[joint.parent]));

@@ -33,7 +33,7 @@ impl Converter<'_> {
         let mut frame = self.layout.frames[parent];
         let mut moving = Vec::new();
         for step in steps {
-            if !matches!(step, Step::Fixed(_)) {
+            if step.moves() {
                 moving.push(PlacedStep { step, frame });
             }
             frame *= step.frame(&self.layout.values);

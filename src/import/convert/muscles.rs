@@ -80,7 +80,7 @@ impl Converter<'_> {
         let at = self.values.vector(self.layout.after(site.body, &site.steps).translation.vector);
         let mut bone = self.values.name(&self.bone_names[site.body]);
         // A point that moves gets a hidden bone to ride on.
-        if site.steps.iter().any(|step| !matches!(step, Step::Fixed(_))) {
+        if site.steps.iter().any(Step::moves) {
             let name = self.taken_bone_names.claim(if site.name.is_empty() { &muscle.name } else { &site.name });
             let joint = self.joint(&name, site.body, &site.steps, &[]);
             let parent = std::mem::replace(&mut bone, self.values.name(&name));

@@ -21,12 +21,7 @@ struct Within {
 impl<'a> Reader<'a> {
     /// Body `n` gets joint `n − 1`, which holds all of its `<joint>` elements.
     pub(super) fn add_bodies(&mut self, model: &'a Element) -> Result<(), Diagnostic> {
-        self.anatomy.bodies.push(Body {
-            origin: Origin::named(model, "world"),
-            centre: Vec3::zeros(),
-            mass: None,
-            meshes: Vec::new(),
-        });
+        self.anatomy.bodies.push(Body::new(Origin::named(model, "world")));
         let world = Within { body: GROUND, frame: Frame::identity(), class: MAIN };
         let mut waiting: Vec<(&Element, Within)> = held(model, "worldbody").map(|child| (child, world)).collect();
         waiting.reverse();
@@ -77,12 +72,7 @@ impl<'a> Reader<'a> {
     fn add_body(&mut self, element: &Element, parent: usize, frame: Frame) -> usize {
         let child = self.anatomy.bodies.len();
         let origin = Origin::named(element, element.attribute("name").unwrap_or(&format!("body_{child}")));
-        self.anatomy.bodies.push(Body {
-            origin: origin.clone(),
-            centre: Vec3::zeros(),
-            mass: None,
-            meshes: Vec::new(),
-        });
+        self.anatomy.bodies.push(Body::new(origin.clone()));
         self.anatomy.joints.push(Joint {
             origin,
             parent,

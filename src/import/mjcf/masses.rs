@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use nalgebra::Matrix3;
 
 use super::Reader;
-use super::settings::Styled;
+use super::settings::{Styled, compiler_setting};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::{Frame, Placement, Point, Vec3};
 use crate::import::anatomy::Origin;
@@ -77,7 +77,7 @@ impl<'a> Reader<'a> {
 
     /// Gives each body its mass, by the compiler's settings.
     pub(super) fn finish_masses(&mut self, model: &Element) -> Result<(), Diagnostic> {
-        let setting = |key: &str| model.all("compiler").filter_map(|own| Some((own, own.attribute(key)?))).last();
+        let setting = |key: &str| compiler_setting(model, key);
         let number = |key: &str| setting(key).map_or(Ok([0.0]), |(compiler, text)| compiler.array(key, text));
         let ([least_mass], [least_inertia], [total]) =
             (number("boundmass")?, number("boundinertia")?, number("settotalmass")?);

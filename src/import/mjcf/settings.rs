@@ -44,9 +44,14 @@ pub(super) struct Styled<'a> {
     class: usize,
 }
 
+/// The last `<compiler>` that sets `key`, and what it says.
+pub(super) fn compiler_setting<'a>(model: &'a Element, key: &str) -> Option<(&'a Element, &'a str)> {
+    model.all("compiler").filter_map(|own| Some((own, own.attribute(key)?))).last()
+}
+
 impl<'a> Settings<'a> {
     pub fn read(model: &'a Element) -> Result<Self, Diagnostic> {
-        let setting = |key: &str| model.all("compiler").filter_map(|own| Some((own, own.attribute(key)?))).last();
+        let setting = |key: &str| compiler_setting(model, key);
         let angle_unit = match setting("angle") {
             None | Some((_, "degree")) => 1f64.to_radians(),
             Some((_, "radian")) => 1.0,

@@ -39,7 +39,7 @@ pub(crate) fn read_external_loads(source: &Arc<Source>) -> Result<ExternalLoadsF
     }
     let mut forces = Vec::new();
     for element in loads.objects() {
-        if element.flag("appliesForce")? != Some(false) && element.flag("isDisabled")? != Some(true) {
+        if element.is_enabled("appliesForce")? {
             forces.push(external_force(element)?);
         }
     }

@@ -18,9 +18,7 @@ pub(super) fn is_frame(element: &Element) -> bool {
 
 impl Reader<'_> {
     pub(super) fn add_bodies(&mut self, model: &Element) -> Result<(), Diagnostic> {
-        let ground =
-            Body { origin: Origin::named(model, "ground"), centre: Vec3::zeros(), mass: None, meshes: Vec::new() };
-        self.anatomy.bodies.push(ground);
+        self.anatomy.bodies.push(Body::new(Origin::named(model, "ground")));
         for (index, Part { element, path, .. }) in self.parts.iter().enumerate() {
             if !is_frame(element) {
                 continue;

@@ -145,7 +145,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn add_coupler(&mut self, coupler: &Element) -> Result<(), Diagnostic> {
-        if coupler.flag("isEnforced")? == Some(false) || coupler.flag("isDisabled")? == Some(true) {
+        if !coupler.is_enabled("isEnforced")? {
             self.anatomy.leave_out("disabled constraint", coupler.name());
             return Ok(());
         }

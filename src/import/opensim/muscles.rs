@@ -44,7 +44,7 @@ impl Reader<'_> {
             stops.push(Stop::Point(self.site(point, &format!("{from}/{}/{}", path.name(), point.name()))?));
             stops.extend(wraps);
         }
-        let is_enabled = element.flag("appliesForce")? != Some(false) && element.flag("isDisabled")? != Some(true);
+        let is_enabled = element.is_enabled("appliesForce")?;
         if !is_enabled {
             self.anatomy.leave_out("pull of a disabled muscle, which only stretches along", &origin.name);
         }

@@ -49,6 +49,11 @@ pub(super) trait Properties {
         }
     }
 
+    /// Format 4 switches an object off by a false `flag`, and older ones by `isDisabled`.
+    fn is_enabled(&self, flag: &str) -> Result<bool, Diagnostic> {
+        Ok(self.flag(flag)? != Some(false) && self.flag("isDisabled")? != Some(true))
+    }
+
     fn values<const N: usize>(&self, tag: &str) -> Result<Option<[f64; N]>, Diagnostic> {
         let written = self.element().child(tag).filter(|child| !child.text.trim().is_empty());
         written.map(|child| child.array(tag, &with_spaces(&child.text))).transpose()
