@@ -29,18 +29,16 @@ impl<'a> Reader<'a> {
             let styled = self.settings.styled(element, within.class)?;
             let frame = within.frame * styled.frame()?;
             match element.tag.as_str() {
-                "body" | "frame" => {
-                    let own = if element.tag == "frame" {
-                        self.settings.class(element, "class", within.class)?
-                    } else {
-                        within.class
-                    };
-                    let class = self.settings.class(element, "childclass", own)?;
-                    let inner = if element.tag == "frame" {
-                        Within { frame, class, ..within }
-                    } else {
-                        Within { body: self.add_body(element, within.body, frame), frame: Frame::identity(), class }
-                    };
+                "body" => {
+                    let class = self.settings.class(element, "childclass", within.class)?;
+                    let inner =
+                        Within { body: self.add_body(element, within.body, frame), frame: Frame::identity(), class };
+                    waiting.extend(element.children.iter().rev().map(|child| (child, inner)));
+                }
+                "frame" => {
+                    let own_class = self.settings.class(element, "class", within.class)?;
+                    let class = self.settings.class(element, "childclass", own_class)?;
+                    let inner = Within { frame, class, ..within };
                     waiting.extend(element.children.iter().rev().map(|child| (child, inner)));
                 }
                 "joint" | "freejoint" => self.add_joint(styled, within, frame)?,
@@ -95,18 +93,9 @@ impl<'a> Reader<'a> {
         if within.body == GROUND {
             return Err(element.error("the world cannot have a joint", "move it into a <body>"));
         }
-        let (kind, scale) =
-            match if element.tag == "freejoint" { "free" } else { joint.word("type").unwrap_or("hinge") } {
-                "hinge" => (Kind::Single(Unit::Angle), self.settings.angle_unit),
-                "slide" => (Kind::Single(Unit::Length), 1.0),
-                "ball" => (Kind::Ball, self.settings.angle_unit),
-                "free" => (Kind::Free, 1.0),
-                other => {
-                    return Err(
-                        element.error(format!("`{other}` is not a type of joint"), "write hinge, slide, ball or free")
-                    );
-                }
-            };
+        let kind = kind_of(joint)?;
+        let is_in_angle_units = matches!(kind, Kind::Single(Unit::Angle) | Kind::Ball);
+        let scale = if is_in_angle_units { self.settings.angle_unit } else { 1.0 };
         let is_limited = |range: &[f64; 2]| joint.word("limited") != Some("false") && range[0] != range[1];
         let range = joint.values("range")?.filter(is_limited).map(|range| range.map(|limit| limit * scale));
         // The body stands as written when its joint is at `ref`.
@@ -162,13 +151,7 @@ impl<'a> Reader<'a> {
         let leader =
             element.attribute("joint2").map(|_| find(&self.coordinates, "joint", element, "joint2")).transpose()?;
         let leader_rest = leader.map_or(0.0, |leader| self.anatomy.coordinates[leader].rest);
-        let mut terms = [0.0; 5];
-        for power in (0..terms.len()).rev() {
-            let coefficient = equality.item("polycoef", power)?.unwrap_or(if power == 1 { 1.0 } else { 0.0 });
-            terms = std::array::from_fn(
-                |own| if own == 0 { coefficient } else { terms[own - 1] } - leader_rest * terms[own],
-            );
-        }
+        let mut terms = polynomial(equality, leader_rest)?;
         let own = &mut self.anatomy.coordinates[follower];
         terms[0] += own.rest;
         match leader {
@@ -177,4 +160,27 @@ impl<'a> Reader<'a> {
         }
         Ok(())
     }
+}
+
+fn kind_of(joint: Styled<'_>) -> Result<Kind, Diagnostic> {
+    let word = if joint.element.tag == "freejoint" { "free" } else { joint.word("type").unwrap_or("hinge") };
+    match word {
+        "hinge" => Ok(Kind::Single(Unit::Angle)),
+        "slide" => Ok(Kind::Single(Unit::Length)),
+        "ball" => Ok(Kind::Ball),
+        "free" => Ok(Kind::Free),
+        _ => Err(joint.element.error(format!("`{word}` is not a type of joint"), "write hinge, slide, ball or free")),
+    }
+}
+
+/// An equality's `polycoef` is in powers of x − `leader_rest`. These are in powers of x, from the constant one up.
+fn polynomial(equality: Styled<'_>, leader_rest: f64) -> Result<[f64; 5], Diagnostic> {
+    let mut terms = [0.0; 5];
+    // Horner's rule: multiply by x − `leader_rest`, and add the next coefficient.
+    for power in (0..terms.len()).rev() {
+        let coefficient = equality.item("polycoef", power)?.unwrap_or(if power == 1 { 1.0 } else { 0.0 });
+        let raised = [coefficient, terms[0], terms[1], terms[2], terms[3]];
+        terms = std::array::from_fn(|own| raised[own] - leader_rest * terms[own]);
+    }
+    Ok(terms)
 }
