@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::body::{BodyPose, ball_of};
 use super::contacts::{Anchoring, spans_of};
-use super::human::{REST, TargetLimb, carrier, shift_by};
+use super::human::{REST, carrier, shift_by};
+use super::limb::TargetLimb;
 use super::series::{filled, quantile, smooth};
 use super::solver::{Aim, Solver};
 use crate::character::human::{Human, Rig};

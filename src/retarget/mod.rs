@@ -9,6 +9,7 @@ mod copy;
 mod feet;
 mod human;
 mod joint;
+mod limb;
 mod map;
 mod matching;
 mod series;
