@@ -10,7 +10,7 @@ use super::series::{filled, quantile, smooth};
 use super::solver::{Aim, Solver};
 use crate::character::human::{Human, Rig};
 use crate::geometry::{Point, Vec3};
-use crate::kinematics::{Skeleton, Unit};
+use crate::kinematics::{CoordinateId, Skeleton, Unit};
 
 // Lengths are in legs, and a leg is about 0.85 m.
 /// Per second: a slower point is still.
@@ -26,6 +26,10 @@ const BODY: f64 = 1.7;
 /// Seconds over which speeds are taken, and the body's correction is smoothed.
 const MOMENT: f64 = 0.04;
 const SMOOTHING: f64 = 0.08;
+
+/// The two kinds of [`FootPoint`], as indices.
+const ANKLE: usize = 0;
+const BALL: usize = 1;
 
 /// The ankle or the ball of a foot.
 struct FootPoint {
@@ -52,26 +56,20 @@ pub(super) fn plant(
     let (carrier, leg_length) = (carrier(human, skeleton), human.leg_length(rig));
     let soles = Soles::new(human, rig);
     let ends: Vec<usize> = legs.iter().map(|leg| leg.limb.toes.unwrap_or(leg.carrier)).collect();
-    let is_free = |bone: usize, id: crate::kinematics::CoordinateId| match skeleton.coordinates[id.0].unit {
+    let is_free = |bone: usize, id: CoordinateId| match skeleton.coordinates[id.0].unit {
         Unit::Angle => legs.iter().any(|leg| rig.carries(leg.limb.upper, bone)),
         Unit::Length => bone == carrier,
     };
     let mut solver = Solver::new(skeleton, &ends, REST, is_free);
 
-    let mut points: Vec<FootPoint> = Vec::new();
-    for (side, leg) in legs.iter().enumerate() {
-        for (kind, rest) in [rig.joints[leg.limb.end].start, ball_of(&leg.limb, rig)].into_iter().enumerate() {
-            let (spans, lifts) = contacts(poses, [side, kind], scale, leg_length, step);
-            points.push(FootPoint {
-                bone: leg.carrier,
-                rest,
-                height: soles.height(&rest),
-                spans,
-                lifts,
-                path: Vec::new(),
-            });
-        }
-    }
+    let foot_point = |side: usize, kind: usize| {
+        let leg = &legs[side];
+        let rest = [rig.joints[leg.limb.end].start, ball_of(&leg.limb, rig)][kind];
+        let (spans, lifts) = contacts(poses, [side, kind], scale, leg_length, step);
+        FootPoint { bone: leg.carrier, rest, height: soles.height(&rest), spans, lifts, path: Vec::new() }
+    };
+    let mut points: Vec<FootPoint> =
+        (0..legs.len()).flat_map(|side| [ANKLE, BALL].map(|kind| foot_point(side, kind))).collect();
     for row in rows.iter() {
         solver.place(row);
         points.iter_mut().for_each(|point| point.path.push(solver.frames[point.bone] * point.rest));
@@ -95,17 +93,22 @@ pub(super) fn plant(
                 weight * firmness * firmness,
             )));
         }
-        // It starts from the last frame's corrections.
-        let unplanted: Vec<f64> = solver.unknowns.iter().map(|own| row[own.index]).collect();
-        for (own, correction) in solver.unknowns.iter_mut().zip(&corrections) {
-            if skeleton.coordinates[own.index].unit == Unit::Length {
-                (own.home, own.weight) = (row[own.index], BODY / leg_length);
-            }
-            row[own.index] = (row[own.index] + correction).clamp(own.range[0], own.range[1]);
-        }
-        solver.solve(row);
-        corrections = solver.unknowns.iter().zip(unplanted).map(|(own, before)| row[own.index] - before).collect();
+        solve_from_last_frame(&mut solver, row, &mut corrections, leg_length);
     }
+}
+
+/// It starts from the `corrections` that the last frame's unknowns got, and leaves this frame's there.
+fn solve_from_last_frame(solver: &mut Solver<'_>, row: &mut [f64], corrections: &mut Vec<f64>, leg_length: f64) {
+    let skeleton = solver.skeleton();
+    let unplanted: Vec<f64> = solver.unknowns.iter().map(|own| row[own.index]).collect();
+    for (own, correction) in solver.unknowns.iter_mut().zip(corrections.iter()) {
+        if skeleton.coordinates[own.index].unit == Unit::Length {
+            (own.home, own.weight) = (row[own.index], BODY / leg_length);
+        }
+        row[own.index] = (row[own.index] + correction).clamp(own.range[0], own.range[1]);
+    }
+    solver.solve(row);
+    *corrections = solver.unknowns.iter().zip(unplanted).map(|(own, before)| row[own.index] - before).collect();
 }
 
 /// When the source has a point planted, and how far it is lifted in each frame, in the skeleton's metres.
