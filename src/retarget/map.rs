@@ -1,5 +1,6 @@
 //! A file of lines such as `LeftUpLeg = "thigh_l"`, which say which bone each joint of a motion plays.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -7,8 +8,11 @@ use crate::character::human::{Rig, without_prefix};
 use crate::diagnostic::{Error, Report, Source, unknown_name};
 use crate::files::Files;
 use crate::kinematics::Skeleton;
-use crate::spec::skeleton::entries_of_map;
-use crate::spec::{Name, parse_as};
+use crate::spec::skeleton::entries;
+use crate::spec::{Name, TableOr, parse_as};
+
+/// As the file has it. TOML reads an unquoted `thigh.L` as a table.
+type WrittenMap = BTreeMap<Name, TableOr<Name, BTreeMap<Name, Name>>>;
 
 pub(crate) struct BoneMap {
     source: Arc<Source>,
@@ -21,9 +25,10 @@ pub(super) type Pair = (usize, Option<usize>);
 impl BoneMap {
     pub fn read(path: &Path, files: &mut Files) -> Result<BoneMap, Error> {
         let source = files.read_utf8(path)?;
-        let parsed = parse_as(source.clone())?;
+        let parsed = parse_as::<WrittenMap>(source.clone())?;
         parsed.report.finish()?;
-        Ok(BoneMap { source, lines: entries_of_map(&parsed.spec) })
+        let lines = entries(&parsed.spec).into_iter().map(|(joint, bone)| (joint, bone.clone())).collect();
+        Ok(BoneMap { source, lines })
     }
 
     pub(super) fn pairs(&self, rig: &Rig, motion: &str, skeleton: &Skeleton) -> Result<Vec<Pair>, Error> {

@@ -261,14 +261,6 @@ pub(crate) fn entries<T>(table: &BTreeMap<Name, TableOr<T, BTreeMap<Name, T>>>) 
     all
 }
 
-/// A bone for each joint of a motion. TOML reads an unquoted `thigh.L` as a table too.
-pub(crate) type BoneMap = BTreeMap<Name, TableOr<Name, BTreeMap<Name, Name>>>;
-
-/// Each joint's full name, and its bone.
-pub(crate) fn entries_of_map(map: &BoneMap) -> Vec<(Name, Name)> {
-    entries(map).into_iter().map(|(joint, bone)| (joint, bone.clone())).collect()
-}
-
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 pub(crate) struct Group {
     pub name: Name,
