@@ -95,7 +95,7 @@ fn straighten(character: &mut Character, body: &Human) {
         turn_joint(character, leg.end, sole * turn_of(character, leg.end).inverse());
     }
     for arm in body.arms.iter().flatten() {
-        for joint in (arm.lower..rig.joints.len()).filter(|&joint| rig.ancestry(joint).any(|own| own == arm.lower)) {
+        for joint in (arm.lower..rig.joints.len()).filter(|&joint| rig.carries(arm.lower, joint)) {
             let is_thumb_root = rig.joints[joint].words.has(&["thumb"]) && rig.joints[joint].parent == Some(arm.end);
             let parent = rig.joints[joint].parent.filter(|_| !is_thumb_root).unwrap_or(joint);
             turn_joint(character, joint, turn_of(character, parent) * turn_of(character, joint).inverse());

@@ -25,38 +25,43 @@ pub(crate) struct RigJoint {
     pub reach: f64,
 }
 
-/// A joint's name, its parent, its start, its tip, and whether it is a helper.
-type Listed<'a> = (&'a str, Option<usize>, Point, Option<Point>, bool);
+/// What a character or a skeleton says of a joint.
+struct Listed<'a> {
+    name: &'a str,
+    parent: Option<usize>,
+    start: Point,
+    tip: Option<Point>,
+    is_helper: bool,
+}
 
 impl Rig {
     pub fn of_character(character: &Character) -> Rig {
-        let joints = character.joints.iter();
-        Rig::new(
-            joints
-                .map(|joint| (joint.name.as_str(), joint.parent, joint.start(), joint.tip(), joint.is_helper))
-                .collect(),
-        )
+        let joints = character.joints.iter().map(|joint| Listed {
+            name: &joint.name,
+            parent: joint.parent,
+            start: joint.start(),
+            tip: joint.tip(),
+            is_helper: joint.is_helper,
+        });
+        Rig::new(joints.collect())
     }
 
     pub fn of_skeleton(skeleton: &Skeleton) -> Rig {
-        let bones = skeleton.bones.iter().map(|bone| {
+        let bones = skeleton.bones.iter().enumerate().map(|(index, bone)| {
+            let parent = bone.parent.map(|parent| parent.0);
+            let is_only_child = parent
+                .is_some_and(|parent| parent + 1 == index && skeleton.bones[parent].subtree_end == bone.subtree_end);
             // A bone with no coordinate of its own only goes along, unless it leads to one that has.
-            let is_helper = bone.joint.is_none_or(|joint| skeleton.joints[joint.0].coordinates.is_empty());
-            (bone.label.name.as_str(), bone.parent.map(|parent| parent.0), bone.start, Some(bone.end), is_helper)
+            let is_fixed = bone.joint.is_none_or(|joint| skeleton.joints[joint.0].coordinates.is_empty());
+            let is_helper = is_fixed && !is_only_child;
+            Listed { name: &bone.label.name, parent, start: bone.start, tip: Some(bone.end), is_helper }
         });
-        let mut all: Vec<_> = bones.collect();
-        for (index, (_, parent, .., is_helper)) in all.iter_mut().enumerate() {
-            let is_only_child = |parent: usize| {
-                parent + 1 == index && skeleton.bones[parent].subtree_end == skeleton.bones[index].subtree_end
-            };
-            *is_helper &= !parent.is_some_and(is_only_child);
-        }
-        Rig::new(all)
+        Rig::new(bones.collect())
     }
 
     fn new(all: Vec<Listed<'_>>) -> Rig {
-        let words = Words::of_all(all.iter().map(|joint| joint.0));
-        let joint = |(&(name, parent, start, tip, _), words): (&(&str, _, Point, Option<Point>, _), _)| {
+        let words = Words::of_all(all.iter().map(|joint| joint.name));
+        let joint = |(&Listed { name, parent, start, tip, .. }, words): (&Listed<'_>, Words)| {
             let reach = tip.map_or(0.0, |tip| (tip - start).norm());
             RigJoint { name: name.to_owned(), words, parent, children: Vec::new(), start, tip, reach }
         };
@@ -71,8 +76,8 @@ impl Rig {
             let reach = children.first().map_or(joints[index].reach, reach_through);
             (joints[index].reach, joints[index].children) = (reach, children);
             // A lone helper at the end of a chain marks its tip.
-            let leads_on = !all[index].4 || !joints[index].children.is_empty();
-            let marks_tip = |parent: &usize| child_counts[*parent] == 1 && !all[*parent].4;
+            let leads_on = !all[index].is_helper || !joints[index].children.is_empty();
+            let marks_tip = |parent: &usize| child_counts[*parent] == 1 && !all[*parent].is_helper;
             if let Some(parent) = joints[index].parent.filter(|parent| leads_on || marks_tip(parent)) {
                 joints[parent].children.push(index);
             }
