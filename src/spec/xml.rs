@@ -62,30 +62,12 @@ pub(crate) fn parse(source: &Arc<Source>) -> Result<Element, Diagnostic> {
             }
             event @ (Event::Text(_) | Event::GeneralRef(_) | Event::CData(_)) => {
                 let written = source.text.get(start..reader.buffer_position() as usize).unwrap_or_default();
-                if let Some(parent) =
-                    open.last_mut().filter(|parent| !parent.text.is_empty() || !written.trim_ascii().is_empty())
-                {
-                    parent.text += &match event {
-                        Event::CData(data) => String::from_utf8_lossy(&data).into_owned().into(),
-                        Event::GeneralRef(_) => unescape(written).unwrap_or(written.into()),
-                        _ => written.into(),
-                    };
+                if let Some(parent) = open.last_mut() {
+                    parent.add_text(&event, written);
                 }
                 None
             }
-            Event::Eof => {
-                return Err(match open.last() {
-                    Some(inner) => inner
-                        .error(
-                            format!("the file ends before this <{}> does", inner.tag),
-                            "it was cut short: copy or save it again",
-                        )
-                        .of_kind(ErrorKind::Syntax),
-                    None => Diagnostic::error("this file holds no XML", "check that it is the right file")
-                        .of_kind(ErrorKind::Syntax)
-                        .at(source, Span::default()),
-                });
-            }
+            Event::Eof => return Err(early_end(open.last(), source)),
             _ => None,
         };
         match (finished, open.last_mut()) {
@@ -94,6 +76,20 @@ pub(crate) fn parse(source: &Arc<Source>) -> Result<Element, Diagnostic> {
             (None, _) => {}
         }
     }
+}
+
+/// The error for a file that ends inside an `open` element, or before it has any.
+fn early_end(open: Option<&Element>, source: &Arc<Source>) -> Diagnostic {
+    let error = match open {
+        Some(inner) => inner.error(
+            format!("the file ends before this <{}> does", inner.tag),
+            "it was cut short: copy or save it again",
+        ),
+        None => {
+            Diagnostic::error("this file holds no XML", "check that it is the right file").at(source, Span::default())
+        }
+    };
+    error.of_kind(ErrorKind::Syntax)
 }
 
 impl Element {
@@ -122,6 +118,18 @@ impl Element {
             source: source.clone(),
             span,
         })
+    }
+
+    /// `written` is the event as the file has it. White space before any text is left out.
+    fn add_text(&mut self, event: &Event<'_>, written: &str) {
+        if self.text.is_empty() && written.trim_ascii().is_empty() {
+            return;
+        }
+        self.text += &match event {
+            Event::CData(data) => String::from_utf8_lossy(data),
+            Event::GeneralRef(_) => unescape(written).unwrap_or(written.into()),
+            _ => written.into(),
+        };
     }
 
     pub fn attribute(&self, name: &str) -> Option<&str> {
