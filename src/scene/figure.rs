@@ -1,7 +1,7 @@
 //! The meshes of a model that no pose changes.
 
 use super::{bellies, bone_mesh, muscles, prop_meshes, secondary};
-use crate::geometry::{Detail, Mesh, Vec3};
+use crate::geometry::{Detail, Mesh, Vec3, bounds};
 use crate::model::Model;
 
 // The indices of the meshes that every figure starts with. Each bone's own follows them, and then each prop's.
@@ -42,4 +42,11 @@ impl Figure {
     pub fn meshes(&self) -> &[Mesh] {
         &self.meshes
     }
+}
+
+/// The longest side of the box around its bones at rest, in metres.
+pub(super) fn figure_size(model: &Model) -> f64 {
+    let ends: Vec<Vec3> = model.skeleton.bones.iter().flat_map(|bone| [bone.start.coords, bone.end.coords]).collect();
+    let [low, high] = bounds(&ends);
+    (high - low).max()
 }

@@ -1,10 +1,10 @@
 //! What shows a body's loads: the colours of effort, arrows for the forces, and the centre of mass.
 
-use super::figure::{CYLINDER, SPHERE};
+use super::figure::{CYLINDER, SPHERE, figure_size};
 use super::{Finish, Part, Scene, Shape};
-use crate::geometry::{Frame, Mesh, NO_LENGTH, Placement, Point, Vec3, bounds};
+use crate::geometry::{Frame, Mesh, NO_LENGTH, Placement, Point, Vec3};
 use crate::loads::Loads;
-use crate::model::{Model, Pose};
+use crate::model::Pose;
 use crate::spec::Color;
 
 /// From rest to full activation. Each is lighter than the last, so the order survives colour blindness and a grey
@@ -60,7 +60,7 @@ pub(super) fn add_signs(pose: Pose<'_>, loads: &Loads, scene: &mut Scene) {
         return;
     }
     let (frames, gravity) = (&pose.state.kinematics.frames, pose.model.secondary.gravity);
-    let size = figure_size(pose.model);
+    let size = figure_size(pose.model).max(1e3 * NO_LENGTH);
     let metres_per_newton = BODY_WEIGHT_ARROW * size / (loads.mass() * gravity.norm().max(1.0));
     // The figure may be drawn elsewhere than its motion has it, as when it walks on the spot.
     let to_drawn = loads.root.map_or_else(Frame::identity, |(root, frame)| frames[root.0] * frame.inverse());
@@ -83,13 +83,6 @@ pub(super) fn add_signs(pose: Pose<'_>, loads: &Loads, scene: &mut Scene) {
         add_arrow(center + down * radius, gravity * kilograms * metres_per_newton, size, WEIGHT, scene);
     }
     add_center_of_mass((to_drawn * loads.center_of_mass).coords, SYMBOL_RADIUS * size, scene);
-}
-
-/// The longest side of the box around its bones at rest, in metres.
-fn figure_size(model: &Model) -> f64 {
-    let ends: Vec<Vec3> = model.skeleton.bones.iter().flat_map(|bone| [bone.start.coords, bone.end.coords]).collect();
-    let [low, high] = bounds(&ends);
-    (high - low).max().max(1e3 * NO_LENGTH)
 }
 
 fn add_arrow(tail: Vec3, along: Vec3, figure_size: f64, color: Color, scene: &mut Scene) {

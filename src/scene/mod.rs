@@ -12,6 +12,7 @@ mod muscles;
 mod print;
 mod secondary;
 mod shape;
+mod show;
 mod sketch;
 mod skin;
 #[cfg(feature = "viewer")]
@@ -33,8 +34,9 @@ pub(crate) use muscles::{TENDON, tendon_radius};
 pub use print::Print;
 pub(crate) use secondary::{link_mesh, link_placements};
 pub use shape::{Finish, Part, Shape};
+pub use show::Show;
 pub(crate) use skin::{MorphTarget, Original};
-pub use skin::{Show, Skin, SkinVertices};
+pub use skin::{Skin, SkinVertices};
 #[cfg(feature = "viewer")]
 pub(crate) use stage::{Stage, balls_around, samples};
 

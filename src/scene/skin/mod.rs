@@ -10,28 +10,26 @@ mod deform;
 mod graph;
 mod growing;
 mod padding;
+mod shapes;
 mod spread;
+mod surface;
 
 use std::fmt;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Finish, Part, Scene, SceneOptions, loads::effort_color};
+use super::figure::figure_size;
 pub(crate) use crate::appearance::Original;
-use crate::appearance::OwnMesh;
-use crate::character::{Material, MeshPart, Weights};
+use crate::character::MeshPart;
 use crate::diagnostic::Error;
-use crate::geometry::{Frame, Mesh, Vec3, Vertex, bounds};
-use crate::kinematics::{BoneId, MuscleId};
+use crate::geometry::Frame;
+use crate::kinematics::MuscleId;
 use crate::loads::Loads;
 use crate::model::{Model, Pose};
 use crate::spec::Color;
 use correctives::Corrective;
 pub use deform::SkinVertices;
-use graph::Graph;
+use surface::{Surface, fingerprint};
 
-/// Engines struggle with more.
-const MAX_TARGETS: usize = 64;
 const USUAL_BULGE: f64 = 3.0;
 /// A fully active muscle hardens as if its radius had grown by this part.
 const HARDENING: f64 = 0.08;
@@ -39,43 +37,6 @@ const HARDENING: f64 = 0.08;
 const ADULT: f64 = 1.75;
 const USUAL_FAT: f64 = 0.006;
 const COLOR: Color = Color([0.8, 0.6, 0.49]);
-/// Under the colours of effort, and of a skin that is see-through.
-const NEUTRAL: Color = Color([0.62, 0.63, 0.68]);
-const GHOST: Color = Color([0.72, 0.82, 0.92]);
-
-/// What of a figure is shown or exported.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-#[non_exhaustive]
-pub enum Show {
-    /// Its own skin, or one that is grown over it
-    Skin,
-    /// Its bones and its muscles
-    Muscles,
-    /// Its bones alone
-    Bones,
-    /// Its bones and its muscles, through its skin
-    #[value(alias = "x-ray")]
-    Xray,
-}
-
-impl Show {
-    /// The skin if the model has one, and otherwise the muscles.
-    pub fn usual(model: &Model) -> Show {
-        if model.has_skin() { Show::Skin } else { Show::Muscles }
-    }
-
-    pub(crate) fn has_skin(self) -> bool {
-        matches!(self, Show::Skin | Show::Xray)
-    }
-
-    /// Less what this hides, which then need not be built.
-    pub fn limit(self, options: SceneOptions) -> SceneOptions {
-        match self {
-            Show::Skin | Show::Bones => SceneOptions { muscles: false, tendons: false, ..options },
-            Show::Muscles | Show::Xray => options,
-        }
-    }
-}
 
 /// A model's skin: its own mesh, or one that is grown over its bones and muscles. Clones share their data.
 ///
@@ -97,20 +58,6 @@ pub struct Skin {
     /// For each muscle.
     bulges: Vec<f64>,
     color: Color,
-}
-
-/// All that takes time to make. Vertices are numbered through all the parts.
-struct Surface {
-    /// Of all that it was grown from.
-    fingerprint: Option<u64>,
-    own: Option<Arc<OwnMesh>>,
-    parts: Vec<MeshPart>,
-    /// The bones' frames in the pose that the parts are in.
-    bind: Vec<Frame>,
-    targets: Vec<MorphTarget>,
-    /// For each muscle, the vertices over it, each with how near it lies from 0 to 1.
-    covers: Vec<Vec<(u32, f32)>>,
-    flat: deform::Flat,
 }
 
 /// How some vertices move at a weight of 1, in the bind pose.
@@ -137,10 +84,7 @@ impl Skin {
     /// A skin that was grown is not grown again, unless something under it has changed.
     pub(crate) fn reusing(model: &Model, old: Option<&Skin>) -> Result<Skin, Error> {
         let look = model.appearance.skin.clone().unwrap_or_default();
-        let ends: Vec<Vec3> =
-            model.skeleton.bones.iter().flat_map(|bone| [bone.start.coords, bone.end.coords]).collect();
-        let [low, high] = bounds(&ends);
-        let scale = (high - low).max() / ADULT;
+        let scale = figure_size(model) / ADULT;
         if scale < 1e-6 {
             return Err(Error::new(
                 format!("{} has no bones for a skin to lie on", model.source().name),
@@ -171,7 +115,7 @@ impl Skin {
         &self.surface.flat.triangles
     }
 
-    /// For each vertex, four bones by their [index](BoneId::index), each with its weight.
+    /// For each vertex, four bones by their [index](crate::BoneId::index), each with its weight.
     pub fn bone_weights(&self) -> &[[(u32, f32); 4]] {
         &self.surface.flat.weights
     }
@@ -202,8 +146,8 @@ impl Skin {
             Driver::Joint(corrective) => corrective.weight(&pose.state.kinematics.frames, &self.surface.bind) as f32,
             &Driver::Muscle(id) => {
                 let swelling = pose.belly(id).radius / pose.model.muscles.bellies[id.0].rest_radius - 1.0;
-                (self.bulges[id.0] * (swelling + HARDENING * loads.map_or(0.0, |loads| loads.activation(id).max(0.0))))
-                    as f32
+                let activation = loads.map_or(0.0, |loads| loads.activation(id).max(0.0));
+                (self.bulges[id.0] * (swelling + HARDENING * activation)) as f32
             }
         })
     }
@@ -230,122 +174,9 @@ impl Skin {
 
     /// Those of the parts of a model's own mesh.
     #[cfg(feature = "viewer")]
-    pub(crate) fn materials(model: &Model) -> impl Iterator<Item = &Material> {
+    pub(crate) fn materials(model: &Model) -> impl Iterator<Item = &crate::character::Material> {
         model.appearance.skin.iter().flat_map(|look| &look.mesh).flat_map(|mesh| &mesh.parts).map(|part| &part.material)
     }
-
-    /// In sRGB.
-    pub(crate) fn color(&self, material: &Material, show: Show) -> Color {
-        match material.color {
-            _ if show == Show::Xray => GHOST,
-            Some(linear) => Color(linear.map(|channel| channel.powf(1.0 / 2.2))),
-            None => self.color,
-        }
-    }
-
-    pub(super) fn add_to_scene(&self, show: Show, pose: Pose<'_>, loads: Option<&Loads>, scene: &mut Scene) {
-        let mut moved = SkinVertices::default();
-        self.deform(pose, loads, &mut moved);
-        let effort = loads.filter(|_| show == Show::Skin).map(|loads| self.effort_tints(loads));
-        for (index, (first, part)) in self.parts().enumerate() {
-            let vertex = |(place, own): (usize, &Vertex)| Vertex {
-                position: Vec3::from(moved.positions()[first + place].map(f64::from)),
-                normal: Vec3::from(moved.normals()[first + place].map(f64::from)),
-                tint: effort
-                    .as_ref()
-                    .map(|tints| tints[first + place])
-                    .or(part.colors.get(place).copied())
-                    .unwrap_or([1.0; 3]),
-                ..*own
-            };
-            let mesh = Mesh {
-                vertices: part.mesh.vertices.iter().enumerate().map(vertex).collect(),
-                triangles: part.mesh.triangles.clone(),
-            };
-            let (color, finish) = match show {
-                Show::Xray => (GHOST, Finish::Clear { sheen: 0.0 }),
-                _ if effort.is_some() => (Color([1.0; 3]), Finish::Matte),
-                _ if part.material.texture.is_some() || part.material.is_double_sided => {
-                    (self.color(&part.material, show), Finish::Printed)
-                }
-                _ => (self.color(&part.material, show), Finish::Matte),
-            };
-            scene.add_mesh(mesh, color, finish, Part::Skin(index));
-        }
-    }
-
-    /// For each vertex, the colour of the mean activation of the muscles under it, in linear red, green and blue.
-    fn effort_tints(&self, loads: &Loads) -> Vec<[f32; 3]> {
-        let mut sums = vec![[0.0f32; 2]; self.bind_positions().len()];
-        for (index, cover) in self.surface.covers.iter().enumerate() {
-            let activation = loads.activation(MuscleId(index)) as f32;
-            for &(vertex, nearness) in cover.iter().filter(|_| !activation.is_nan()) {
-                let [weighted, total] = &mut sums[vertex as usize];
-                (*weighted, *total) = (*weighted + nearness.powi(2) * activation, *total + nearness.powi(2));
-            }
-        }
-        let tint = |[weighted, total]: [f32; 2]| {
-            let color =
-                NEUTRAL.towards(effort_color(f64::from(weighted / total.max(1e-9))), (5.0 * total.sqrt()).min(1.0));
-            color.0.map(|channel| channel.powf(2.2))
-        };
-        sums.into_iter().map(tint).collect()
-    }
-
-    /// The bone that carries most of the vertex that is nearest to a `spot` of one part's posed `mesh`.
-    pub(super) fn bone_at(&self, part: usize, mesh: &Mesh, spot: &Vec3) -> BoneId {
-        let distances = mesh.vertices.iter().map(|vertex| (vertex.position - spot).norm_squared());
-        let nearest = distances.zip(&self.surface.parts[part].weights).min_by(|a, b| a.0.total_cmp(&b.0));
-        BoneId(nearest.map_or(0, |(_, weights)| weights[0].0 as usize))
-    }
-}
-
-impl Surface {
-    /// `pose` is the bind pose, and `scale` the figure's size over an adult's.
-    fn new(
-        pose: Pose<'_>,
-        bellies: &[Mesh],
-        own: Option<Arc<OwnMesh>>,
-        scale: f64,
-        fat: f64,
-    ) -> Result<Surface, Error> {
-        let mut parts = match &own {
-            Some(own) => own.parts.clone(),
-            None => vec![MeshPart::plain(growing::grow(pose, bellies, scale, fat)?)],
-        };
-        let graph = Graph::new(&parts);
-        if parts.iter().any(|part| part.weights.is_empty()) {
-            let mut weights = binding::bind(pose, &graph).into_iter();
-            parts.iter_mut().for_each(|part| part.weights = weights.by_ref().take(part.mesh.vertices.len()).collect());
-        }
-        let weights: Vec<Weights> = parts.iter().flat_map(|part| &part.weights).copied().collect();
-        let own_targets =
-            own.as_ref().and_then(|own| own.original.as_ref()).map_or(0, |original| original.file.most_morph_targets());
-        let room = MAX_TARGETS.saturating_sub(own_targets).max(MAX_TARGETS / 4);
-        let of_joints = correctives::targets(pose, &graph, &weights, room * 5 / 16);
-        let depth = bulges::Depth { scale, fat, is_grown: own.is_none() };
-        let (mut targets, covers) = bulges::targets(pose, bellies, &graph, depth, room - of_joints.len());
-        targets.extend(of_joints);
-        let (flat, bind) = (deform::Flat::new(&parts, weights), pose.state.kinematics.frames.clone());
-        Ok(Surface { fingerprint: None, own, parts, bind, targets, covers, flat })
-    }
-}
-
-fn fingerprint(pose: Pose<'_>, bellies: &[Mesh], fat: f64) -> u64 {
-    let (Model { skeleton, appearance, .. }, mut hasher) = (pose.model, DefaultHasher::new());
-    let ranges = skeleton.coordinates.iter().flat_map(|own| [own.min, own.max]);
-    let of_bellies =
-        bellies.iter().flat_map(|mesh| &mesh.vertices).flat_map(|vertex| <[f64; 3]>::from(vertex.position));
-    of_bellies.chain(ranges).chain([fat]).for_each(|number| number.to_bits().hash(&mut hasher));
-    pose.model.muscles().for_each(|(_, name)| name.hash(&mut hasher));
-    for (bone, look) in skeleton.bones.iter().zip(&appearance.bones) {
-        format!(
-            "{:?}",
-            (&bone.label.name, bone.parent, bone.rest_frame, &bone.axes, look.shape, look.size, &look.outline)
-        )
-        .hash(&mut hasher);
-    }
-    hasher.finish()
 }
 
 impl fmt::Debug for Skin {
