@@ -76,7 +76,8 @@ impl Form {
     }
 }
 
-fn smooth_min(a: f64, b: f64, blend: f64) -> f64 {
+/// The lesser of two distances, with the crease between them rounded over the distance `blend`.
+pub(in crate::scene) fn smooth_min(a: f64, b: f64, blend: f64) -> f64 {
     a.min(b) - (blend - (a - b).abs()).max(0.0).powi(2) / (4.0 * blend)
 }
 

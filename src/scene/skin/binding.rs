@@ -64,8 +64,9 @@ fn cores(pose: Pose<'_>) -> Vec<Core> {
             0.5 * if is_chest { look.size.width.max(look.size.depth) } else { look.size.width.min(look.size.depth) };
         // The bone of a rib cage is its spine.
         let shift = look.shape_axes.axes.column(2) * if is_chest { 0.3 * look.size.depth } else { 0.0 };
-        let (inset, reach) =
-            ((radius / bone.length().max(NO_LENGTH)).min(0.5), if look.shape == BoneShape::Palm { 0.5 } else { 1.0 });
+        let inset = (radius / bone.length().max(NO_LENGTH)).min(0.5);
+        // The bone of a palm runs on to the tips of the fingers.
+        let reach = if look.shape == BoneShape::Palm { 0.5 } else { 1.0 };
         let ends = [inset, (reach - inset).max(inset)]
             .map(|along| (frames[index] * (bone.start.lerp(&bone.end, along) + shift)).coords);
         Core { bone: index as u32, ends, radius }

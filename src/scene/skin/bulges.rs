@@ -106,43 +106,61 @@ pub(super) fn targets(
     )
 }
 
+/// A point of the skin, as seen from the nearest vertex of a belly.
+struct NearPoint {
+    point: u32,
+    /// Metres.
+    distance: f64,
+    /// Of the belly there: from 0 in its tendon to 1 in its flesh.
+    fullness: f64,
+}
+
 impl Patch {
     fn new(belly: &Mesh, graph: &Graph, Depth { scale, fat, is_grown }: Depth) -> Patch {
-        let corners =
-            belly.triangles.iter().map(|triangle| triangle.map(|index| belly.vertices[index as usize].position));
-        let area: f64 = corners.map(|[a, b, c]| 0.5 * (b - a).cross(&(c - a)).norm()).sum();
-        // A spindle's radius, or a sheet's thickness.
-        let thickness = (2.0 * belly.volume().abs() / area.max(NO_LENGTH * NO_LENGTH)).min(THICKEST * scale);
-        let (under, spread) = (if is_grown { fat } else { LOOSE_FIT * scale }, SPREAD * scale + thickness);
-
-        let flesh: Vec<(Vec3, f64)> =
-            belly.vertices.iter().map(|vertex| (vertex.position, 1.0 - vertex.uv.y.powi(2))).collect();
-        let [low, high] = bounds(&flesh.iter().map(|own| own.0).collect::<Vec<_>>());
+        let thickness = thickness(belly).min(THICKEST * scale);
+        let under = if is_grown { fat } else { LOOSE_FIT * scale };
+        let spread = SPREAD * scale + thickness;
         let reach = under + DEEPEST * scale;
-        let near = (0u32..).zip(&graph.points).filter(|(_, point)| (*point - high).sup(&(low - *point)).max() < reach);
-        let measure = |(index, point): (u32, &Vec3)| {
-            let (_, (nearest, fullness)) = flesh
-                .iter()
-                .map(|own| ((own.0 - point).norm_squared(), *own))
-                .reduce(|a, b| if b.0 < a.0 { b } else { a })?;
-            let (distance, is_behind) =
-                ((point - nearest).norm(), (point - nearest).dot(&graph.normals[index as usize]) > 0.0);
-            // A belly in front of the skin is another limb's, unless it only pokes through.
-            (distance < if is_behind { reach } else { spread }).then_some((
-                index,
-                if is_behind { distance } else { 0.5 * distance },
-                fullness,
-            ))
-        };
-        let found: Vec<(u32, f64, f64)> = near.filter_map(measure).collect();
-        let shallowest = found.iter().filter(|own| own.2 > 0.6).map(|own| own.1).fold(reach, f64::min).max(under);
+
+        let found = near_points(belly, graph, reach, spread);
+        let over_flesh = found.iter().filter(|near| near.fullness > 0.6);
+        let shallowest = over_flesh.map(|near| near.distance).fold(reach, f64::min).max(under);
         let showing = (-(shallowest - under - SHALLOW * scale).max(0.0) / (HIDING * scale)).exp();
-        let nearness = |&(point, distance, fullness): &(u32, f64, f64)| {
-            (point, showing * fullness.max(0.0) * smoothstep((1.0 - (distance - shallowest) / spread).clamp(0.0, 1.0)))
+        let nearness = |near: &NearPoint| {
+            let fade = smoothstep((1.0 - (near.distance - shallowest) / spread).clamp(0.0, 1.0));
+            (near.point, showing * near.fullness.max(0.0) * fade)
         };
         let points = smoothed(found.iter().map(nearness).collect(), graph, 0.6 * spread);
         Patch { points, height: GAIN * thickness * (HALVING_FAT + USUAL_FAT) * scale / (HALVING_FAT * scale + fat) }
     }
+}
+
+/// Twice the volume over the area: a spindle's radius, or a sheet's thickness.
+fn thickness(belly: &Mesh) -> f64 {
+    let corners = belly.triangles.iter().map(|triangle| triangle.map(|index| belly.vertices[index as usize].position));
+    let area: f64 = corners.map(|[a, b, c]| 0.5 * (b - a).cross(&(c - a)).norm()).sum();
+    2.0 * belly.volume().abs() / area.max(NO_LENGTH * NO_LENGTH)
+}
+
+/// The points that have the belly behind them within `reach`, or in front of them within `spread`.
+fn near_points(belly: &Mesh, graph: &Graph, reach: f64, spread: f64) -> Vec<NearPoint> {
+    let positions: Vec<Vec3> = belly.vertices.iter().map(|vertex| vertex.position).collect();
+    let [low, high] = bounds(&positions);
+    let near_box = (0u32..).zip(&graph.points).filter(|(_, at)| (*at - high).sup(&(low - *at)).max() < reach);
+    let measure = |(point, at): (u32, &Vec3)| {
+        let distances = positions.iter().map(|position| (position - at).norm_squared()).enumerate();
+        let (nearest, _) = distances.reduce(|a, b| if b.1 < a.1 { b } else { a })?;
+        let offset = at - positions[nearest];
+        let distance = offset.norm();
+        let fullness = 1.0 - belly.vertices[nearest].uv.y.powi(2);
+        if offset.dot(&graph.normals[point as usize]) > 0.0 {
+            (distance < reach).then_some(NearPoint { point, distance, fullness })
+        } else {
+            // A belly in front of the skin is another limb's, unless it only pokes through.
+            (distance < spread).then_some(NearPoint { point, distance: 0.5 * distance, fullness })
+        }
+    };
+    near_box.filter_map(measure).collect()
 }
 
 /// Means over the neighbours that are nearer than `within`. Points that are not listed count as 0.

@@ -53,32 +53,46 @@ fn turns(bone: &Bone, skeleton: &Skeleton) -> Vec<(Vec3, f64)> {
     bone.axes.iter().flat_map(|own| of_axis(&own.kind)).collect()
 }
 
-/// The `most` that show best. `weights` are those of the vertices.
-pub(super) fn targets(pose: Pose<'_>, graph: &Graph, weights: &[Weights], most: usize) -> Vec<MorphTarget> {
-    let (skeleton, bind) = (&pose.model.skeleton, &pose.state.kinematics.frames);
-    // For each bone, the points that it and the bones below it carry in part, with how much those shrink from 0 to 1.
+/// For each bone, the points that it and the bones below it carry in part, with how much those shrink from 0 to 1.
+fn blended_points(skeleton: &Skeleton, graph: &Graph, weights: &[Weights]) -> Vec<Vec<(u32, f64)>> {
     let mut blended: Vec<Vec<(u32, f64)>> = vec![Vec::new(); skeleton.bones.len()];
-    for (point, own) in (0u32..)
-        .zip(&graph.vertices)
-        .filter_map(|(point, vertices)| Some((point, &weights[*vertices.first()? as usize])))
-    {
-        for &(bone, _) in own.iter().filter(|slot| slot.1 > 0.0) {
+    for (point, vertices) in (0u32..).zip(&graph.vertices) {
+        let Some(&vertex) = vertices.first() else { continue };
+        let own = &weights[vertex as usize];
+        for &(bone, _) in own.iter().filter(|(_, weight)| *weight > 0.0) {
             for BoneId(above) in skeleton.ancestry(BoneId(bone as usize)) {
-                let below =
-                    own.iter().filter(|slot| (above..skeleton.bones[above].subtree_end).contains(&(slot.0 as usize)));
-                let part: f64 = below.map(|slot| f64::from(slot.1)).sum();
+                let subtree = above..skeleton.bones[above].subtree_end;
+                let below = own.iter().filter(|(other, _)| subtree.contains(&(*other as usize)));
+                let part: f64 = below.map(|&(_, weight)| f64::from(weight)).sum();
                 if part > 0.995 || blended[above].last().is_some_and(|last| last.0 == point) {
                     break;
                 }
-                blended[above].extend((part > 0.005).then_some((point, 4.0 * part * (1.0 - part))));
+                if part > 0.005 {
+                    blended[above].push((point, 4.0 * part * (1.0 - part)));
+                }
             }
         }
     }
+    blended
+}
 
-    let mut all = Vec::new();
-    for (index, bone) in skeleton.bones.iter().enumerate().filter(|(index, _)| !skeleton.places_figure(BoneId(*index)))
-    {
-        let (Some(BoneId(parent)), pivot) = (bone.parent, (bind[index] * bone.pivot()).coords) else { continue };
+/// A target that may be chosen.
+struct Candidate {
+    /// Its largest shift, weighted by how far its joint can turn.
+    showing: f64,
+    name: String,
+    corrective: Corrective,
+    shifts: Vec<(u32, Vec3)>,
+}
+
+/// The `most` that show best. `weights` are those of the vertices.
+pub(super) fn targets(pose: Pose<'_>, graph: &Graph, weights: &[Weights], most: usize) -> Vec<MorphTarget> {
+    let (skeleton, bind) = (&pose.model.skeleton, &pose.state.kinematics.frames);
+    let blended = blended_points(skeleton, graph, weights);
+    let mut candidates = Vec::new();
+    for (index, bone) in skeleton.bones.iter().enumerate() {
+        let Some(BoneId(parent)) = bone.parent.filter(|_| !skeleton.places_figure(BoneId(index))) else { continue };
+        let pivot = (bind[index] * bone.pivot()).coords;
         for (number, (axis, widest)) in (1..).zip(turns(bone, skeleton)) {
             let axis = bind[index].rotation * axis;
             let shift = |&(point, shrinking): &(u32, f64)| {
@@ -86,17 +100,17 @@ pub(super) fn targets(pose: Pose<'_>, graph: &Graph, weights: &[Weights], most: 
                 (point, (offset - axis * offset.dot(&axis)) * shrinking)
             };
             let shifts: Vec<(u32, Vec3)> = blended[index].iter().map(shift).collect();
-            let showing = swelling(widest).sqrt() * shifts.iter().map(|own| own.1.norm()).fold(0.0, f64::max);
-            all.push((
-                showing,
-                format!("{} volume {number}", bone.label.name),
-                Corrective { bone: index, parent, axis },
+            let largest = shifts.iter().map(|(_, shift)| shift.norm()).fold(0.0, f64::max);
+            candidates.push(Candidate {
+                showing: swelling(widest).sqrt() * largest,
+                name: format!("{} volume {number}", bone.label.name),
+                corrective: Corrective { bone: index, parent, axis },
                 shifts,
-            ));
+            });
         }
     }
-    all.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let least = LEAST_SHOWING * all.first().map_or(0.0, |own| own.0);
-    let chosen = all.into_iter().filter(|own| own.0 > least).take(most);
-    chosen.map(|(_, name, corrective, shifts)| graph.morph_target(name, Driver::Joint(corrective), &shifts)).collect()
+    candidates.sort_by(|a, b| b.showing.total_cmp(&a.showing));
+    let least = LEAST_SHOWING * candidates.first().map_or(0.0, |best| best.showing);
+    let chosen = candidates.into_iter().filter(|own| own.showing > least).take(most);
+    chosen.map(|own| graph.morph_target(own.name, Driver::Joint(own.corrective), &own.shifts)).collect()
 }

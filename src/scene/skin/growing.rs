@@ -2,13 +2,13 @@
 //!
 //! A ball is rolled over them, which closes the gaps that it cannot enter. The fat is added to what it leaves.
 
-use super::graph::Graph;
 use super::padding;
-use crate::character::MeshPart;
+use super::tidying::{largest_piece, smoothed};
 use crate::diagnostic::Error;
 use crate::geometry::{Detail, Grid, Mesh, Placement, Vec3, bounds, nearest_on_segment};
 use crate::model::Pose;
-use crate::scene::bone_mesh;
+use crate::scene::bones::smooth_min;
+use crate::scene::{bone_mesh, is_sheet};
 use crate::spec::skeleton::BoneShape;
 
 // Metres, on an adult.
@@ -17,7 +17,6 @@ const BALL: f64 = 0.024;
 const FINGER_FAT: f64 = 0.003;
 /// A coarser grid keeps a bulky rig within this many cells.
 const MAX_CELLS: f64 = 3.5e6;
-const SMOOTHING_ROUNDS: usize = 4;
 
 /// `bellies` are in the `pose`, and `scale` is the figure's size over an adult's.
 pub(super) fn grow(pose: Pose<'_>, bellies: &[Mesh], scale: f64, fat: f64) -> Result<Mesh, Error> {
@@ -86,13 +85,13 @@ fn under_the_skin(pose: Pose<'_>) -> (Vec<Mesh>, Vec<[Vec3; 2]>) {
             .for_each(|egg| solid.add_placed(&sphere, &placement.after(&egg)));
         solids.push(solid);
         let start = (frames[id.0] * bone.start).coords;
-        for parent in model.skeleton.ancestry(id).skip(1).find(|parent| is_solid(parent.0)).into_iter() {
+        if let Some(parent) = model.skeleton.ancestry(id).skip(1).find(|parent| is_solid(parent.0)) {
             let ends = [model.skeleton.bones[parent.0].start, model.skeleton.bones[parent.0].end]
                 .map(|end| (frames[parent.0] * end).coords);
             cords.push([start, nearest_on_segment(&start, &ends)]);
         }
     }
-    for (id, _) in model.muscles().filter(|(id, _)| !crate::scene::is_sheet(model, *id)) {
+    for (id, _) in model.muscles().filter(|(id, _)| !is_sheet(model, *id)) {
         let line = pose.posed().line_on_bones(id, 0, 0.3);
         let is_on_the_body =
             |span: &&[(_, crate::kinematics::BoneId)]| !is_a_finger(model.appearance.bones[span[1].1.0].shape);
@@ -114,27 +113,21 @@ fn seed_triangle(grid: &mut Grid, [a, b, c]: [Vec3; 3], cell: f64) {
 /// Fingers and the features of a face, by their exact distances.
 fn add_fine_parts(grid: &mut Grid, pose: Pose<'_>, cell: f64, scale: f64) {
     let mut add = |center: Vec3, reach: f64, blend: f64, distance: &dyn Fn(&Vec3) -> f64| {
-        grid.each_within([-1.0, 1.0].map(|sign| center + Vec3::repeat(sign * (reach + 3.0 * cell))), |place, value| {
-            let (old, new) = (f64::from(*value), distance(&place));
-            *value = (old.min(new) - (blend - (old - new).abs()).max(0.0).powi(2) / (4.0 * blend)) as f32;
+        let corners = [-1.0, 1.0].map(|sign| center + Vec3::repeat(sign * (reach + 3.0 * cell)));
+        grid.each_within(corners, |place, value| {
+            *value = smooth_min(f64::from(*value), distance(&place), blend) as f32
         });
     };
-    for ((bone, look), frame) in
-        pose.model.skeleton.bones.iter().zip(&pose.model.appearance.bones).zip(&pose.state.kinematics.frames)
-    {
+    let bones = pose.model.skeleton.bones.iter().zip(&pose.model.appearance.bones);
+    for ((bone, look), frame) in bones.zip(&pose.state.kinematics.frames) {
         if is_a_finger(look.shape) {
-            let (ends, radius) = (
-                [bone.start, bone.end].map(|end| (frame * end).coords),
-                (0.5 * look.size.width + FINGER_FAT * scale).max(cell),
-            );
-            add(0.5 * (ends[0] + ends[1]), 0.5 * bone.length() + radius, 0.2 * cell, &|place| {
-                (place - nearest_on_segment(place, &ends)).norm() - radius
-            });
+            let ends = [bone.start, bone.end].map(|end| (frame * end).coords);
+            let radius = (0.5 * look.size.width + FINGER_FAT * scale).max(cell);
+            let distance = |place: &Vec3| (place - nearest_on_segment(place, &ends)).norm() - radius;
+            add(0.5 * (ends[0] + ends[1]), 0.5 * bone.length() + radius, 0.2 * cell, &distance);
         }
-        for egg in padding::features(look, bone.start.coords)
-            .filter(|_| look.meshes.is_empty())
-            .map(|egg| Placement::rigid(frame).after(&egg))
-        {
+        for at_rest in padding::features(look, bone.start.coords).filter(|_| look.meshes.is_empty()) {
+            let egg = Placement::rigid(frame).after(&at_rest);
             let Some(inverse) = egg.inverse() else { continue };
             // The implicit function over its gradient.
             let distance = |place: &Vec3| {
@@ -144,65 +137,4 @@ fn add_fine_parts(grid: &mut Grid, pose: Pose<'_>, cell: f64, scale: f64) {
             add(egg.origin, egg.axes.norm(), 1.5 * cell, &distance);
         }
     }
-}
-
-/// A stray bubble would be a second surface.
-fn largest_piece(mesh: Mesh) -> Mesh {
-    let mut leaders: Vec<u32> = (0..mesh.vertices.len() as u32).collect();
-    fn leader(leaders: &mut [u32], mut vertex: u32) -> u32 {
-        while leaders[vertex as usize] != vertex {
-            leaders[vertex as usize] = leaders[leaders[vertex as usize] as usize];
-            vertex = leaders[vertex as usize];
-        }
-        vertex
-    }
-    for triangle in &mesh.triangles {
-        let [a, b, c] = triangle.map(|vertex| leader(&mut leaders, vertex));
-        (leaders[b as usize], leaders[c as usize]) = (a, a);
-    }
-    let pieces: Vec<u32> = (0..leaders.len() as u32).map(|vertex| leader(&mut leaders, vertex)).collect();
-    let mut sizes = vec![0; pieces.len()];
-    pieces.iter().for_each(|&piece| sizes[piece as usize] += 1);
-    let largest = (0..sizes.len() as u32).max_by_key(|&piece| sizes[piece as usize]);
-
-    let (mut kept, mut numbers) = (Mesh::default(), Vec::new());
-    for (vertex, &piece) in mesh.vertices.iter().zip(&pieces) {
-        numbers.push(kept.vertices.len() as u32);
-        kept.vertices.extend((Some(piece) == largest).then_some(vertex));
-    }
-    let own = mesh.triangles.iter().filter(|triangle| Some(pieces[triangle[0] as usize]) == largest);
-    kept.triangles = own.map(|triangle| triangle.map(|vertex| numbers[vertex as usize])).collect();
-    kept
-}
-
-/// Taubin's smoothing takes out the ripples of the grid, and shrinks nothing.
-fn smoothed(mesh: Mesh) -> Mesh {
-    let mut parts = [MeshPart::plain(mesh)];
-    let mut graph = Graph::new(&parts);
-    for step in [0.6, -0.62].repeat(SMOOTHING_ROUNDS) {
-        let mean = |near: &Vec<u32>| {
-            near.iter().map(|&other| graph.points[other as usize]).sum::<Vec3>() / near.len().max(1) as f64
-        };
-        graph.points =
-            graph.points.iter().zip(&graph.neighbours).map(|(point, near)| point.lerp(&mean(near), step)).collect();
-    }
-    let mut mesh = std::mem::take(&mut parts[0].mesh);
-    mesh.vertices
-        .iter_mut()
-        .zip(&graph.point_of)
-        .for_each(|(vertex, &point)| vertex.position = graph.points[point as usize]);
-    mesh.smooth_normals();
-    for _ in 0..2 {
-        let mut sums: Vec<Vec3> = mesh.vertices.iter().map(|vertex| vertex.normal).collect();
-        for &[a, b, c] in &mesh.triangles {
-            [(a, b), (b, c), (c, a)]
-                .into_iter()
-                .for_each(|(own, other)| sums[own as usize] += mesh.vertices[other as usize].normal);
-        }
-        mesh.vertices
-            .iter_mut()
-            .zip(sums)
-            .for_each(|(vertex, sum)| vertex.normal = sum.try_normalize(1e-9).unwrap_or(vertex.normal));
-    }
-    mesh
 }

@@ -13,6 +13,7 @@ mod padding;
 mod shapes;
 mod spread;
 mod surface;
+mod tidying;
 
 use std::fmt;
 use std::sync::Arc;
