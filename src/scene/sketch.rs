@@ -10,6 +10,11 @@ const SAMPLES: usize = 2;
 /// The part of the picture that the scene fills.
 const FILL: f64 = 0.92;
 
+/// Triangles, and each vertex in the view's axes with its colour.
+type LitMesh<'a> = (&'a [[u32; 3]], Vec<(Vec3, Vec3)>);
+/// The nearness and the colour of the nearest triangle there, if there is one.
+type Sample = Option<(f32, [f32; 3])>;
+
 impl Scene {
     /// Its solid shapes, lit and framed on a clear background, with no shadows or textures. The camera stands `yaw` degrees
     /// round to the figure's left, and `pitch` degrees up. It returns red, green, blue and alpha in sRGB, row by row from the top.
@@ -32,46 +37,13 @@ impl Scene {
             * Rotation::from_scaled_axis(Vec3::y() * -yaw.to_radians());
         let to_view = *turn.to_rotation_matrix().matrix();
         let solid = self.shapes.iter().filter(|shape| !matches!(shape.finish, Finish::Clear { .. }));
-        let lit: Vec<_> = solid
+        let lit: Vec<LitMesh<'_>> = solid
             .map(|shape| (self.mesh(figure, shape.mesh).triangles(), self.lit_corners(figure, shape, &to_view)))
             .collect();
 
-        let [columns, rows] = [width, height].map(|pixels| SAMPLES * usize::from(pixels));
-        let [low, high] = bounds(&lit.iter().flat_map(|(_, corners)| corners).map(|(at, _)| *at).collect::<Vec<_>>());
-        let (middle, scale) =
-            (0.5 * (low + high), FILL * (columns as f64 / (high.x - low.x)).min(rows as f64 / (high.y - low.y)));
-        let on_grid = |at: Vec3| {
-            Vector2::new(
-                0.5 * columns as f64 + scale * (at.x - middle.x),
-                0.5 * rows as f64 - scale * (at.y - middle.y),
-            )
-        };
-        // Each sample's nearness, and its colour.
-        let mut samples: Vec<Option<(f32, [f32; 3])>> = vec![None; columns * rows];
-        for (triangles, corners) in &lit {
-            for triangle in triangles.iter().map(|own| own.map(|index| corners[index as usize])) {
-                each_cell(triangle.map(|(at, _)| on_grid(at)), [columns, rows], |cell, shares| {
-                    let near = shares.dot(&Vec3::from(triangle.map(|(at, _)| at.z - middle.z))) as f32;
-                    if samples[cell].is_none_or(|(known, _)| near > known) {
-                        samples[cell] = Some((
-                            near,
-                            (Matrix3::from_columns(&triangle.map(|(_, color)| color)) * shares).cast().into(),
-                        ));
-                    }
-                });
-            }
-        }
-
-        let pixel = |index: usize| {
-            let first = SAMPLES * (index / usize::from(width) * columns + index % usize::from(width));
-            let own = (0..SAMPLES * SAMPLES)
-                .filter_map(|sample| samples[first + sample / SAMPLES * columns + sample % SAMPLES]);
-            let count = own.clone().count() as f32;
-            let [red, green, blue] =
-                [0, 1, 2].map(|channel| own.clone().map(|(_, color)| color[channel]).sum::<f32>() / count);
-            [red, green, blue, count / (SAMPLES * SAMPLES) as f32].map(|channel| (255.0 * channel) as u8)
-        };
-        (0..usize::from(width) * usize::from(height)).map(pixel).collect()
+        let (width, height) = (usize::from(width), usize::from(height));
+        let samples = rasterise(&lit, [SAMPLES * width, SAMPLES * height]);
+        (0..width * height).map(|index| pixel(&samples, width, index)).collect()
     }
 
     /// Each vertex in the view's axes, with its colour under a light over the viewer's left shoulder.
@@ -86,4 +58,38 @@ impl Scene {
         };
         self.mesh(figure, shape.mesh).vertices.iter().map(corner).collect()
     }
+}
+
+/// Frames the meshes on a grid, and returns its samples row by row from the top.
+fn rasterise(lit: &[LitMesh<'_>], [columns, rows]: [usize; 2]) -> Vec<Sample> {
+    let [low, high] = bounds(&lit.iter().flat_map(|(_, corners)| corners).map(|(at, _)| *at).collect::<Vec<_>>());
+    let middle = 0.5 * (low + high);
+    let scale = FILL * (columns as f64 / (high.x - low.x)).min(rows as f64 / (high.y - low.y));
+    let on_grid = |at: Vec3| {
+        Vector2::new(0.5 * columns as f64 + scale * (at.x - middle.x), 0.5 * rows as f64 - scale * (at.y - middle.y))
+    };
+    let mut samples: Vec<Sample> = vec![None; columns * rows];
+    for (triangles, corners) in lit {
+        for triangle in triangles.iter().map(|own| own.map(|index| corners[index as usize])) {
+            each_cell(triangle.map(|(at, _)| on_grid(at)), [columns, rows], |cell, shares| {
+                let near = shares.dot(&Vec3::from(triangle.map(|(at, _)| at.z - middle.z))) as f32;
+                if samples[cell].is_none_or(|(known, _)| near > known) {
+                    let color = Matrix3::from_columns(&triangle.map(|(_, color)| color)) * shares;
+                    samples[cell] = Some((near, color.cast().into()));
+                }
+            });
+        }
+    }
+    samples
+}
+
+/// The mean colour of a pixel's samples. Its alpha is the part of them that is covered.
+fn pixel(samples: &[Sample], width: usize, index: usize) -> [u8; 4] {
+    let columns = SAMPLES * width;
+    let first = SAMPLES * (index / width * columns + index % width);
+    let own =
+        (0..SAMPLES * SAMPLES).filter_map(|sample| samples[first + sample / SAMPLES * columns + sample % SAMPLES]);
+    let count = own.clone().count() as f32;
+    let [red, green, blue] = [0, 1, 2].map(|channel| own.clone().map(|(_, color)| color[channel]).sum::<f32>() / count);
+    [red, green, blue, count / (SAMPLES * SAMPLES) as f32].map(|channel| (255.0 * channel) as u8)
 }
