@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::document::Document;
 use super::rigging::{Rigging, decompose};
-use super::surface::{WEIGHT_TOLERANCE, add_weights, target};
+use super::skin::{WEIGHT_TOLERANCE, add_weights, target};
 use super::{analysis, key_times, keys};
 use crate::character::{GltfFile, MeshPart};
 use crate::diagnostic::Error;

@@ -2,6 +2,7 @@
 
 mod anatomy;
 mod bellies;
+mod bones;
 mod character;
 mod document;
 mod keys;
@@ -9,7 +10,6 @@ mod morph;
 mod rigging;
 mod secondary;
 mod skin;
-mod surface;
 
 use serde_json::json;
 
@@ -58,9 +58,9 @@ pub(super) fn build(
             anatomy::add_bellies(&mut rigging, rest, &mut bellies, loads.as_ref());
         }
         if show != Show::Skin {
-            rigging.roots.extend(skin::add(&mut rigging.document, model, has_bellies));
+            rigging.roots.extend(bones::add(&mut rigging.document, model, has_bellies));
         }
-        surface.iter().for_each(|own| surface::add(&mut rigging, rest, own, show));
+        surface.iter().for_each(|own| skin::add(&mut rigging, rest, own, show));
     }
     // For each clip, the objects at each frame; and for each soft body, its weights at each frame of all the clips.
     let mut particles: Vec<Vec<Particles>> = vec![Vec::new(); clips.len()];

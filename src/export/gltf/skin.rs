@@ -1,91 +1,107 @@
-//! The bones and the tendons, as one mesh that is skinned to the joints.
+//! A skin on Sinew's own joints: a node `Skin`, with sparse morph targets.
 
 use serde_json::{Value, json};
 
 use super::document::{Document, Use};
-use crate::geometry::{Detail, Mesh, NO_LENGTH, Placement, Vec3};
-use crate::kinematics::{BoneId, MuscleId};
-use crate::model::Model;
-use crate::scene::{self, Finish};
-use crate::spec::Color;
+use super::rigging::Rigging;
+use crate::character::MeshPart;
+use crate::geometry::{Placement, Vec3};
+use crate::model::Pose;
+use crate::scene::{Finish, MorphTarget, Show, Skin};
 
-/// A mesh of one colour, and the joint of each of its vertices.
-struct Piece {
-    name: &'static str,
-    color: Color,
-    mesh: Mesh,
-    joints: Vec<u32>,
+/// By how much dropping keys may change a weight. A target shifts by up to 10 cm.
+pub(super) const WEIGHT_TOLERANCE: f32 = 5e-4;
+
+pub(super) fn add(rigging: &mut Rigging, rest: Pose<'_>, skin: &Skin, show: Show) {
+    let (document, bones) = (&mut rigging.document, &rest.model.skeleton.bones);
+    let inverses = bones
+        .iter()
+        .zip(skin.bind_frames())
+        .map(|(bone, bind)| (bind * bone.rest_frame).inverse().to_homogeneous().cast::<f32>());
+    let numbers: Vec<f32> = inverses.flat_map(|matrix| matrix.as_slice().to_vec()).collect();
+    let inverse_binds = document.floats(&numbers, 16, Use::Other, false);
+    let joints = document
+        .add("skins", json!({ "joints": (0..bones.len()).collect::<Vec<_>>(), "inverseBindMatrices": inverse_binds }));
+
+    let primitives: Vec<Value> =
+        skin.parts().map(|(first, part)| primitive(document, skin, first, part, show)).collect();
+    let (mut mesh, weights): (_, Vec<f32>) =
+        (json!({ "name": "Skin", "primitives": primitives }), skin.morph_weights(rest, None).collect());
+    if !weights.is_empty() {
+        (mesh["weights"], mesh["extras"]) =
+            (json!(weights), json!({ "targetNames": skin.morph_names().collect::<Vec<_>>() }));
+    }
+    let mesh = document.add("meshes", mesh);
+    let node = document.add("nodes", json!({ "name": "Skin", "mesh": mesh, "skin": joints }));
+    rigging.roots.push(node);
+    if !weights.is_empty() {
+        rigging.add_weights(node, weights, WEIGHT_TOLERANCE);
+    }
 }
 
-/// The bones' nodes must be the first ones. Returns the node of the mesh, if anything shows.
-pub(super) fn add(document: &mut Document, model: &Model, with_tendons: bool) -> Option<usize> {
-    let inverses = model
-        .skeleton
-        .bones
-        .iter()
-        .flat_map(|bone| <[[f32; 4]; 4]>::from(bone.rest_frame.inverse().to_homogeneous().cast()))
-        .flatten();
-    let inverses = document.floats(&inverses.collect::<Vec<f32>>(), 16, Use::Other, false);
-    let skin = document.add("skins", json!({ "name": "skeleton", "inverseBindMatrices": inverses, "joints": (0..model.skeleton.bones.len()).collect::<Value>() }));
+fn primitive(document: &mut Document, skin: &Skin, first: usize, part: &MeshPart, show: Show) -> Value {
+    let texture = part.material.texture.as_ref().filter(|_| show == Show::Skin).map(|bytes| {
+        let image = document.image(bytes);
+        let source = document.add("images", image);
+        document.add("textures", json!({ "source": source }))
+    });
+    let finish = if show == Show::Xray { Finish::Clear { sheen: 0.3 } } else { Finish::Matte };
+    let material = document.material("skin", skin.color(&part.material, show), finish, texture);
+    let mut primitive = document.primitive(&part.mesh, material);
 
-    let mut pieces: Vec<Piece> = Vec::new();
-    for (index, bone) in model.skeleton.bones.iter().enumerate() {
-        let color = scene::bone_color(model, BoneId(index));
-        let place = pieces.iter().position(|piece| piece.color == color).unwrap_or_else(|| {
-            pieces.push(Piece { name: "bone", color, mesh: Mesh::default(), joints: Vec::new() });
-            pieces.len() - 1
-        });
-        let Piece { mesh, joints, .. } = &mut pieces[place];
-        mesh.add_placed(
-            &scene::bone_mesh(model, BoneId(index), Detail::Sparse),
-            &Placement::scaled(bone.start.coords, Vec3::repeat(1.0)),
-        );
-        joints.resize(mesh.vertices.len(), index as u32);
+    add_weights(document, &mut primitive, part, |bone| bone);
+    if texture.is_some() {
+        let uvs: Vec<f32> = part.mesh.texture_coordinates().flat_map(|[u, v]| [u, 1.0 - v]).collect();
+        primitive["attributes"]["TEXCOORD_0"] = document.floats(&uvs, 2, Use::Vertices, false).into();
     }
-    pieces.extend(with_tendons.then(|| tendons(model)));
-    let primitives: Vec<Value> = pieces
-        .iter()
-        .filter(|piece| !piece.mesh.triangles.is_empty())
-        .map(|piece| primitive(document, piece))
-        .collect();
-    if primitives.is_empty() {
-        return None;
+    if !part.colors.is_empty() {
+        primitive["attributes"]["COLOR_0"] =
+            document.floats(part.colors.as_flattened(), 3, Use::Vertices, false).into();
     }
-    let mesh = document.add("meshes", json!({ "name": "skeleton", "primitives": primitives }));
-    Some(document.add("nodes", json!({ "name": "skeleton mesh", "mesh": mesh, "skin": skin })))
-}
-
-fn primitive(document: &mut Document, piece: &Piece) -> Value {
-    let material = document.material(piece.name, piece.color, Finish::Matte, None);
-    let mut primitive = document.primitive(&piece.mesh, material);
-    let joints: Vec<u32> = piece.joints.iter().flat_map(|&joint| [joint, 0, 0, 0]).collect();
-    primitive["attributes"]["JOINTS_0"] = document.whole_numbers(&joints, 4, Use::Vertices).into();
-    primitive["attributes"]["WEIGHTS_0"] = document.whole_weights(piece.joints.len()).into();
+    if !skin.targets().is_empty() {
+        let range = first..first + part.mesh.vertices.len();
+        primitive["targets"] = skin
+            .targets()
+            .iter()
+            .map(|own| target(document, own, range.clone(), &Placement::identity(), true))
+            .collect();
+    }
     primitive
 }
 
-/// A tube along each whole path, whose ends ride on their bones. It needs no keys, and follows any pose
-/// that an engine gives the skeleton.
-fn tendons(model: &Model) -> Piece {
-    const SIDES: usize = 5;
-    const ARC_TURN: f64 = 0.5;
-    let mut piece = Piece { name: "tendon", color: scene::TENDON, mesh: Mesh::default(), joints: Vec::new() };
-    let tube = Mesh::lathe(&[[1.0, 0.0], [1.0, 1.0]], SIDES);
-    let mut state = model.state();
-    let pose = model.pose(&mut state);
-    for (index, path) in
-        model.muscles.paths.iter().enumerate().filter(|&(index, _)| !scene::is_sheet(model, MuscleId(index)))
-    {
-        let lines: Vec<_> = (0..path.branches.len())
-            .map(|branch| pose.posed().line_on_bones(MuscleId(index), branch, ARC_TURN))
-            .collect();
-        for ends in
-            lines.iter().flat_map(|line| line.windows(2)).filter(|ends| (ends[1].0 - ends[0].0).norm() > NO_LENGTH)
-        {
-            let radii = [scene::tendon_radius(&model.muscles.bellies[index]); 2];
-            piece.mesh.add_placed(&tube, &Placement::along(ends[0].0.coords, ends[1].0 - ends[0].0, Vec3::z(), radii));
-            piece.joints.extend(ends.iter().flat_map(|end| [end.1.0 as u32; SIDES]));
-        }
+/// `joint_of` gives a bone's place among the joints of the primitive's skin.
+pub(super) fn add_weights(
+    document: &mut Document,
+    primitive: &mut Value,
+    part: &MeshPart,
+    joint_of: impl Fn(u32) -> u32,
+) {
+    let slots = || part.weights.iter().flatten();
+    let joints: Vec<u32> = slots().map(|&(bone, weight)| if weight > 0.0 { joint_of(bone) } else { 0 }).collect();
+    primitive["attributes"]["JOINTS_0"] = document.whole_numbers(&joints, 4, Use::Vertices).into();
+    primitive["attributes"]["WEIGHTS_0"] =
+        document.floats(&slots().map(|slot| slot.1).collect::<Vec<_>>(), 4, Use::Vertices, false).into();
+}
+
+/// For a primitive that has this `range` of the skin's vertices, and that `placement` takes to the bind pose.
+pub(super) fn target(
+    document: &mut Document,
+    own: &MorphTarget,
+    range: std::ops::Range<usize>,
+    placement: &Placement,
+    has_normals: bool,
+) -> Value {
+    let [from, to] =
+        [range.start, range.end].map(|end| own.vertices.partition_point(|&vertex| (vertex as usize) < end));
+    let indices: Vec<u32> = own.vertices[from..to].iter().map(|vertex| vertex - range.start as u32).collect();
+    let mut accessor = |vectors: &[[f32; 3]], map: nalgebra::Matrix3<f64>| {
+        let mapped: Vec<[f32; 3]> =
+            vectors[from..to].iter().map(|own| (map * Vec3::from(own.map(f64::from))).cast().into()).collect();
+        document.sparse_vectors(range.len(), &indices, &mapped)
+    };
+    let mut target = json!({ "POSITION": accessor(&own.positions, placement.axes.try_inverse().unwrap_or_default()) });
+    if has_normals {
+        target["NORMAL"] = accessor(&own.normals, placement.axes.transpose() / placement.axes.column(0).norm()).into();
     }
-    piece
+    target
 }
