@@ -26,7 +26,8 @@ pub(super) fn add(document: &mut Document, model: &Model, with_tendons: bool) ->
         .flat_map(|bone| <[[f32; 4]; 4]>::from(bone.rest_frame.inverse().to_homogeneous().cast()))
         .flatten();
     let inverses = document.floats(&inverses.collect::<Vec<f32>>(), 16, Use::Other, false);
-    let skin = document.add("skins", json!({ "name": "skeleton", "inverseBindMatrices": inverses, "joints": (0..model.skeleton.bones.len()).collect::<Value>() }));
+    let joints: Value = (0..model.skeleton.bones.len()).collect();
+    let skin = document.add("skins", json!({ "name": "skeleton", "inverseBindMatrices": inverses, "joints": joints }));
 
     let mut pieces: Vec<Piece> = Vec::new();
     for (index, bone) in model.skeleton.bones.iter().enumerate() {

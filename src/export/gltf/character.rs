@@ -4,17 +4,16 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde_json::{Value, json};
 
+use super::add_clips;
 use super::document::Document;
 use super::rigging::{Rigging, decompose};
 use super::skin::{WEIGHT_TOLERANCE, add_weights, target};
-use super::{analysis, key_times, keys};
 use crate::character::{GltfFile, MeshPart};
 use crate::diagnostic::Error;
 use crate::export::Clip;
 use crate::geometry::{Frame, Placement, Vec3};
 use crate::loads::LoadOptions;
 use crate::scene::{Original, Skin};
-use crate::sequence::Sequence;
 
 /// By how much dropping keys may change a joint's rotation, and its place and its scale as parts of their own size.
 const TOLERANCE: f64 = 4e-6;
@@ -31,19 +30,11 @@ pub(super) fn build(
     move_skinned_nodes_to_the_scene(&mut rigging.document, &original.file);
     let own_weights = add_targets(&mut rigging, skin, original);
 
-    for (index, clip) in clips.iter().enumerate().filter(|(_, clip)| clip.sequence.is_some()) {
-        let mut analysis = analysis(clip, index, loading)?;
-        clip.each_pose(|time, pose| {
-            let loads = analysis.as_mut().map(|own| own.at(own.time_range()[0] + time)).transpose()?;
-            rigging.add_frame(joints.locals(&pose.state.kinematics.frames).iter());
-            for (channel, own) in rigging.weights.iter_mut().zip(&own_weights) {
-                channel.push(&own.iter().copied().chain(skin.morph_weights(pose, loads)).collect::<Vec<_>>());
-            }
-            Ok::<(), Error>(())
-        })?;
-        let channels = rigging.transforms.iter_mut().chain(&mut rigging.weights);
-        keys::add_clip(&mut rigging.document, clip.sequence.map_or("rest", Sequence::name), &key_times(clip), channels);
-    }
+    add_clips(&mut rigging, clips, loading, |rigging, pose, loads| {
+        rigging.add_frame(joints.locals(&pose.state.kinematics.frames).iter());
+        let with_skins = |own: &Vec<f32>| own.iter().copied().chain(skin.morph_weights(pose, loads)).collect();
+        rigging.add_weights_frame(own_weights.iter().map(with_skins));
+    })?;
     Ok(rigging.document)
 }
 

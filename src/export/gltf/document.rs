@@ -15,6 +15,8 @@ const UNSIGNED_BYTE: u32 = 5121;
 const UNSIGNED_SHORT: u32 = 5123;
 const UNSIGNED_INT: u32 = 5125;
 const FLOAT: u32 = 5126;
+const ARRAY_BUFFER: u32 = 34962;
+const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
 /// What a buffer view is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -89,8 +91,21 @@ impl Document {
         document
     }
 
+    /// Adds a texture, from the bytes of its image's file.
+    pub(super) fn texture(&mut self, bytes: &[u8]) -> usize {
+        let image = self.image(bytes);
+        let source = self.add("images", image);
+        self.add("textures", json!({ "source": source }))
+    }
+
+    /// An accessor of the mesh's, with v downwards as glTF has it.
+    pub(super) fn texture_coordinates(&mut self, mesh: &Mesh) -> usize {
+        let uvs: Vec<f32> = mesh.texture_coordinates().flat_map(|[u, v]| [u, 1.0 - v]).collect();
+        self.floats(&uvs, 2, Use::Vertices, false)
+    }
+
     /// An image's object, for the bytes of its file.
-    pub(super) fn image(&mut self, bytes: &[u8]) -> Value {
+    fn image(&mut self, bytes: &[u8]) -> Value {
         let kind = match bytes {
             [0xff, 0xd8, ..] => "image/jpeg",
             [b'R', b'I', b'F', b'F', ..] => "image/webp",
@@ -112,14 +127,26 @@ impl Document {
         let bound = |pick: fn(f32, f32) -> f32| {
             [0, 1, 2].map(|axis| vectors.iter().map(|own| own[axis]).fold(first[axis], pick))
         };
-        let sparse = json!({ "count": indices.len(), "indices": { "bufferView": of_indices, "componentType": component }, "values": { "bufferView": of_values } });
-        self.add("accessors", json!({ "componentType": FLOAT, "count": count, "type": "VEC3", "min": bound(f32::min), "max": bound(f32::max), "sparse": sparse }))
+        let sparse = json!({
+            "count": indices.len(),
+            "indices": { "bufferView": of_indices, "componentType": component },
+            "values": { "bufferView": of_values },
+        });
+        let accessor = json!({
+            "componentType": FLOAT,
+            "count": count,
+            "type": "VEC3",
+            "min": bound(f32::min),
+            "max": bound(f32::max),
+            "sparse": sparse,
+        });
+        self.add("accessors", accessor)
     }
 
-    pub(super) fn view(&mut self, bytes: &[u8], usage: Use) -> usize {
+    fn view(&mut self, bytes: &[u8], usage: Use) -> usize {
         let mut view = json!({ "buffer": 0, "byteOffset": self.buffer.len(), "byteLength": bytes.len() });
         if matches!(usage, Use::Vertices | Use::Indices) {
-            view["target"] = json!(if usage == Use::Vertices { 34962 } else { 34963 });
+            view["target"] = json!(if usage == Use::Vertices { ARRAY_BUFFER } else { ELEMENT_ARRAY_BUFFER });
         }
         self.buffer.extend(bytes);
         self.buffer.resize(self.buffer.len().next_multiple_of(4), 0);
@@ -196,7 +223,11 @@ impl Document {
             Finish::Clear { sheen } => (0.6 - 0.5 * sheen, 0.15),
             _ => (0.4, 1.0),
         };
-        let mut surface = json!({ "baseColorFactor": [red, green, blue, alpha], "metallicFactor": f64::from(finish == Finish::Metal), "roughnessFactor": roughness });
+        let mut surface = json!({
+            "baseColorFactor": [red, green, blue, alpha],
+            "metallicFactor": f64::from(finish == Finish::Metal),
+            "roughnessFactor": roughness,
+        });
         if let Some(texture) = texture {
             surface["baseColorTexture"] = json!({ "index": texture });
         }
@@ -208,12 +239,8 @@ impl Document {
     }
 
     pub(super) fn primitive(&mut self, mesh: &Mesh, material: usize) -> Value {
-        let [positions, normals]: [Vec<f32>; 2] = [0, 1].map(|which| {
-            mesh.vertices
-                .iter()
-                .flat_map(|vertex| <[f32; 3]>::from([vertex.position, vertex.normal][which].cast()))
-                .collect()
-        });
+        let positions: Vec<f32> = mesh.positions().flatten().collect();
+        let normals: Vec<f32> = mesh.normals().flatten().collect();
         // The poles of round forms have triangles with no area.
         let has_area = |triangle: &&[u32; 3]| {
             (0..3).all(|corner| {
@@ -223,7 +250,10 @@ impl Document {
         };
         let indices: Vec<u32> = mesh.triangles.iter().filter(has_area).flatten().copied().collect();
         json!({
-            "attributes": { "POSITION": self.floats(&positions, 3, Use::Vertices, true), "NORMAL": self.floats(&normals, 3, Use::Vertices, false) },
+            "attributes": {
+                "POSITION": self.floats(&positions, 3, Use::Vertices, true),
+                "NORMAL": self.floats(&normals, 3, Use::Vertices, false),
+            },
             "indices": self.whole_numbers(&indices, 1, Use::Indices),
             "material": material,
         })

@@ -16,13 +16,13 @@ use serde_json::json;
 use super::Clip;
 use crate::diagnostic::Error;
 use crate::loads::{LoadAnalysis, LoadOptions, Loads};
-use crate::model::Model;
+use crate::model::{Model, Pose};
 use crate::scene::{Show, Skin};
-use crate::secondary::{Particles, World};
 use crate::sequence::Sequence;
 use bellies::Bellies;
 use document::Document;
 use rigging::Rigging;
+use secondary::Objects;
 
 /// Metres by which dropping keys may move anything. The rest of 0.1 mm is left for `f32`.
 const TOLERANCE: f64 = 8e-5;
@@ -35,23 +35,34 @@ pub(super) fn build(
     show: Show,
     loading: Option<&LoadOptions>,
 ) -> Result<Document, Error> {
-    let (bones_only, has_bellies) = (show == Show::Bones, matches!(show, Show::Muscles | Show::Xray));
+    let bones_only = show == Show::Bones;
     check_size(model, clips, bones_only)?;
-    let surface = show.has_skin().then(|| Skin::new(model)).transpose()?;
-    if let Some((surface, original)) =
-        surface.as_ref().filter(|_| show == Show::Skin).and_then(|own| Some((own, own.original()?)))
-    {
-        return character::build(surface, original, clips, loading);
-    }
-    let has_bones = !model.skeleton.bones.is_empty();
-    if bones_only && !has_bones {
+    if bones_only && model.skeleton.bones.is_empty() {
         return Err(Error::new("this file has no bones", "leave out --bones-only"));
     }
+    let skin = show.has_skin().then(|| Skin::new(model)).transpose()?;
+    if show == Show::Skin
+        && let Some(skin) = &skin
+        && let Some(original) = skin.original()
+    {
+        return character::build(skin, original, clips, loading);
+    }
+    build_own(model, clips, show, skin.as_ref(), loading)
+}
 
+/// On Sinew's own joints, as against those of a character's file.
+fn build_own(
+    model: &Model,
+    clips: &[Clip<'_>],
+    show: Show,
+    skin: Option<&Skin>,
+    loading: Option<&LoadOptions>,
+) -> Result<Document, Error> {
+    let has_bellies = matches!(show, Show::Muscles | Show::Xray);
     let (mut rigging, mut state) = (Rigging::default(), model.state());
     let rest = model.pose(&mut state);
     let mut bellies = Bellies::new(rest, if has_bellies { clips } else { &[] }, loading.is_some());
-    if has_bones {
+    if !model.skeleton.bones.is_empty() {
         anatomy::add_bones(&mut rigging, model, &anatomy::placements(rest, false));
         if has_bellies {
             let loads = loading.map(|options| loads_at_rest(model, options)).transpose()?;
@@ -60,56 +71,45 @@ pub(super) fn build(
         if show != Show::Skin {
             rigging.roots.extend(bones::add(&mut rigging.document, model, has_bellies));
         }
-        surface.iter().for_each(|own| skin::add(&mut rigging, rest, own, show));
+        if let Some(skin) = skin {
+            skin::add(&mut rigging, rest, skin, show);
+        }
     }
-    // For each clip, the objects at each frame; and for each soft body, its weights at each frame of all the clips.
-    let mut particles: Vec<Vec<Particles>> = vec![Vec::new(); clips.len()];
-    let mut morph_weights = Vec::new();
-    if !bones_only && !model.secondary.is_empty() {
-        particles = clips.iter().map(super::secondary::sample).collect::<Result<_, _>>()?;
-        let settled = World::settled(&model.secondary, rest.posed()).particles();
-        morph_weights = secondary::add(&mut rigging, model, &settled, &particles.iter().flatten().collect::<Vec<_>>());
-    }
+    let has_objects = show != Show::Bones && !model.secondary.is_empty();
+    let objects = if has_objects { Objects::add(&mut rigging, rest, clips)? } else { Objects::default() };
 
-    let belly_count = if has_bellies { model.muscles().len() } else { 0 };
-    let mut frames_done = 0;
-    for (index, (clip, particles)) in clips.iter().zip(&particles).enumerate() {
-        let mut particles = particles.iter();
-        let mut analysis = analysis(clip, index, loading)?;
+    let morphing_skin = skin.filter(|skin| !skin.targets().is_empty());
+    let mut frame = 0;
+    add_clips(&mut rigging, clips, loading, |rigging, pose, loads| {
+        rigging.add_frame(anatomy::placements(pose, has_bellies).iter().chain(&objects.placements(model, frame)));
+        let of_bellies = model.muscles().filter(|_| has_bellies).map(|(id, _)| bellies.weights(pose, id, loads));
+        let of_skin = morphing_skin.map(|skin| skin.morph_weights(pose, loads).collect());
+        rigging.add_weights_frame(of_bellies.chain(of_skin).chain(objects.weights(frame)));
+        frame += 1;
+    })?;
+    rigging.document.add("scenes", json!({ "nodes": rigging.roots }));
+    Ok(rigging.document)
+}
+
+/// Plays the clips one after another. `add_frame` fills the channels for each pose, and gets loads if those are wanted.
+fn add_clips(
+    rigging: &mut Rigging,
+    clips: &[Clip<'_>],
+    loading: Option<&LoadOptions>,
+    mut add_frame: impl FnMut(&mut Rigging, Pose<'_>, Option<&Loads>),
+) -> Result<(), Error> {
+    for (index, clip) in clips.iter().enumerate() {
+        let options = loading.map(|options| LoadOptions { is_for_showing: true, ..options.for_sequence(index) });
+        let mut analysis = options.map(|options| LoadAnalysis::new(clip.model, clip.sequence, &options)).transpose()?;
         clip.each_pose(|time, pose| {
             let loads = analysis.as_mut().map(|own| own.at(own.time_range()[0] + time)).transpose()?;
-            let objects = particles.next().map(|own| secondary::placements(model, own)).unwrap_or_default();
-            rigging.add_frame(anatomy::placements(pose, has_bellies).iter().chain(&objects));
-            let (of_bellies, others) = rigging.weights.split_at_mut(belly_count);
-            let morphing = surface.as_ref().filter(|own| own.morph_names().len() > 0);
-            let (of_skin, of_soft_bodies) = others.split_at_mut(usize::from(morphing.is_some()));
-            for (channel, surface) in of_skin.iter_mut().zip(morphing) {
-                channel.push(&surface.morph_weights(pose, loads).collect::<Vec<_>>());
-            }
-            for (channel, (id, _)) in of_bellies.iter_mut().zip(model.muscles()) {
-                channel.push(&bellies.weights(pose, id, loads));
-            }
-            for (channel, frames) in of_soft_bodies.iter_mut().zip(&morph_weights) {
-                channel.push(&frames[frames_done]);
-            }
-            frames_done += 1;
+            add_frame(rigging, pose, loads);
             Ok::<(), Error>(())
         })?;
         let channels = rigging.transforms.iter_mut().chain(&mut rigging.weights);
         keys::add_clip(&mut rigging.document, clip.sequence.map_or("rest", Sequence::name), &key_times(clip), channels);
     }
-    rigging.document.add("scenes", json!({ "nodes": rigging.roots }));
-    Ok(rigging.document)
-}
-
-/// For the clip of this `index`, if loads are wanted.
-fn analysis<'a>(
-    clip: &Clip<'a>,
-    index: usize,
-    loading: Option<&LoadOptions>,
-) -> Result<Option<LoadAnalysis<'a>>, Error> {
-    let for_showing = |options: &LoadOptions| LoadOptions { is_for_showing: true, ..options.for_sequence(index) };
-    loading.map(|options| LoadAnalysis::new(clip.model, clip.sequence, &for_showing(options))).transpose()
+    Ok(())
 }
 
 /// With no measured forces, which belong to a motion.

@@ -84,6 +84,13 @@ impl Rigging {
         }
     }
 
+    /// The same for the morph weights of every node that has any.
+    pub fn add_weights_frame(&mut self, weights: impl Iterator<Item = Vec<f32>>) {
+        for (channel, own) in self.weights.iter_mut().zip(weights) {
+            channel.push(&own);
+        }
+    }
+
     fn adopt(&mut self, parent: Option<usize>, child: usize) {
         match parent.map(|parent| &mut self.document.node(parent)["children"]) {
             Some(Value::Array(children)) => children.push(child.into()),

@@ -5,13 +5,45 @@ use serde_json::{Value, json};
 use super::document::{Document, Use};
 use super::rigging::Rigging;
 use super::{TOLERANCE, morph};
+use crate::diagnostic::Error;
+use crate::export::Clip;
+use crate::export::secondary::sample;
 use crate::geometry::{Detail, Mesh, Placement, Vec3};
-use crate::model::Model;
+use crate::model::{Model, Pose};
 use crate::scene::{self, Finish};
-use crate::secondary::Particles;
+use crate::secondary::{Particles, World};
+
+/// The objects' motion. Frames are numbered through all the clips.
+#[derive(Default)]
+pub(super) struct Objects {
+    frames: Vec<Particles>,
+    /// For each soft body that has morph targets, its weights at each frame.
+    weights: Vec<Vec<Vec<f32>>>,
+}
+
+impl Objects {
+    /// Simulates the clips, and adds the objects' nodes as they settle in the `rest` pose.
+    pub fn add(rigging: &mut Rigging, rest: Pose<'_>, clips: &[Clip<'_>]) -> Result<Objects, Error> {
+        let mut frames = Vec::new();
+        for clip in clips {
+            frames.extend(sample(clip)?);
+        }
+        let settled = World::settled(&rest.model.secondary, rest.posed()).particles();
+        let weights = add_nodes(rigging, rest.model, &settled, &frames);
+        Ok(Objects { frames, weights })
+    }
+
+    pub fn placements(&self, model: &Model, frame: usize) -> Vec<Placement> {
+        self.frames.get(frame).map(|particles| placements(model, particles)).unwrap_or_default()
+    }
+
+    pub fn weights(&self, frame: usize) -> impl Iterator<Item = Vec<f32>> {
+        self.weights.iter().map(move |of_body| of_body[frame].clone())
+    }
+}
 
 /// Each rope's links, then each prop, then each soft body: the order of their nodes.
-pub(super) fn placements(model: &Model, particles: &Particles) -> Vec<Placement> {
+fn placements(model: &Model, particles: &Particles) -> Vec<Placement> {
     let mut placements = Vec::new();
     for (rope, points) in particles.ropes.iter().enumerate() {
         placements.extend(scene::link_placements(model, rope, points, Vec3::z()));
@@ -26,7 +58,7 @@ pub(super) fn placements(model: &Model, particles: &Particles) -> Vec<Placement>
 
 /// `frames` are those of every clip, and `rest` is where the objects are with no clip playing. Returns each
 /// frame's weights, for each soft body that has any.
-pub(super) fn add(rigging: &mut Rigging, model: &Model, rest: &Particles, frames: &[&Particles]) -> Vec<Vec<Vec<f32>>> {
+fn add_nodes(rigging: &mut Rigging, model: &Model, rest: &Particles, frames: &[Particles]) -> Vec<Vec<Vec<f32>>> {
     let (secondary, placements) = (&model.secondary, placements(model, rest));
     let mut added = 0;
     let mut add_node = |rigging: &mut Rigging, name: &str, mesh: usize, reach: f64| {
@@ -51,7 +83,7 @@ pub(super) fn add(rigging: &mut Rigging, model: &Model, rest: &Particles, frames
     for (index, body) in secondary.soft_bodies.iter().enumerate() {
         let shape_in = |particles: &Particles| scene::soft_body_mesh(model, index, &particles.soft_bodies[index]);
         let shape = shape_in(rest);
-        let difference = |frame: usize| morph::difference(&shape_in(frames[frame]), &shape);
+        let difference = |frame: usize| morph::difference(&shape_in(&frames[frame]), &shape);
         let (targets, weights) = morph::reduce(frames.len(), difference, TOLERANCE as f32);
         let mesh = soft_body_mesh(&mut rigging.document, model, index, shape, &targets);
         let node = add_node(rigging, &body.label.name, mesh, 1.0);
@@ -91,17 +123,11 @@ fn soft_body_mesh(document: &mut Document, model: &Model, body: usize, mut shape
     let center = morph::center(&shape);
     shape.vertices.iter_mut().for_each(|vertex| vertex.position -= center);
     let (color, png) = scene::soft_body_material(model, body);
-    let texture = png.map(|bytes| {
-        let view = document.view(bytes, Use::Other);
-        let source = document.add("images", json!({ "bufferView": view, "mimeType": "image/png" }));
-        document.add("textures", json!({ "source": source }))
-    });
+    let texture = png.map(|bytes| document.texture(bytes));
     let material = document.material(name, color, Finish::Glossy, texture);
     let mut primitive = document.primitive(&shape, material);
     if texture.is_some() {
-        // glTF has v downwards.
-        let uvs: Vec<f32> = shape.texture_coordinates().flat_map(|[u, v]| [u, 1.0 - v]).collect();
-        primitive["attributes"]["TEXCOORD_0"] = document.floats(&uvs, 2, Use::Vertices, false).into();
+        primitive["attributes"]["TEXCOORD_0"] = document.texture_coordinates(&shape).into();
     }
     if !targets.is_empty() {
         primitive["targets"] = targets.iter().map(|target| morph_target(document, target)).collect();

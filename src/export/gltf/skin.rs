@@ -40,19 +40,14 @@ pub(super) fn add(rigging: &mut Rigging, rest: Pose<'_>, skin: &Skin, show: Show
 }
 
 fn primitive(document: &mut Document, skin: &Skin, first: usize, part: &MeshPart, show: Show) -> Value {
-    let texture = part.material.texture.as_ref().filter(|_| show == Show::Skin).map(|bytes| {
-        let image = document.image(bytes);
-        let source = document.add("images", image);
-        document.add("textures", json!({ "source": source }))
-    });
+    let texture = part.material.texture.as_ref().filter(|_| show == Show::Skin).map(|bytes| document.texture(bytes));
     let finish = if show == Show::Xray { Finish::Clear { sheen: 0.3 } } else { Finish::Matte };
     let material = document.material("skin", skin.color(&part.material, show), finish, texture);
     let mut primitive = document.primitive(&part.mesh, material);
 
     add_weights(document, &mut primitive, part, |bone| bone);
     if texture.is_some() {
-        let uvs: Vec<f32> = part.mesh.texture_coordinates().flat_map(|[u, v]| [u, 1.0 - v]).collect();
-        primitive["attributes"]["TEXCOORD_0"] = document.floats(&uvs, 2, Use::Vertices, false).into();
+        primitive["attributes"]["TEXCOORD_0"] = document.texture_coordinates(&part.mesh).into();
     }
     if !part.colors.is_empty() {
         primitive["attributes"]["COLOR_0"] =
