@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::csv::as_text;
 use super::frames::Frames;
+use super::mot::{is_safe_in_a_name, write_header};
 use super::names::safe_and_unique;
 use crate::diagnostic::Error;
 use crate::files::extension;
@@ -149,8 +150,8 @@ fn start_csv(names: Vec<String>, out: &mut dyn Write) -> io::Result<csv::Writer<
 
 fn start_sto<'w>(names: &[String], rows: usize, out: &'w mut dyn Write) -> io::Result<csv::Writer<&'w mut dyn Write>> {
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
-    writeln!(out, "Loads\nversion=1\nnRows={rows}\nnColumns={}\ninDegrees=no\nendheader", names.len())?;
+    write_header("Loads", [rows, names.len()], false, out)?;
     let mut writer = csv::WriterBuilder::new().delimiter(b'\t').from_writer(out);
-    writer.write_record(safe_and_unique(&names, &[], super::mot::is_safe_in_a_name))?;
+    writer.write_record(safe_and_unique(&names, &[], is_safe_in_a_name))?;
     Ok(writer)
 }

@@ -79,7 +79,9 @@ pub(crate) fn thinned(
             thinnings[index].refine(times, &columns[index].values);
         }
     }
-    pruned_to.into_iter().for_each(|degrees| pruning::prune(model, times, &columns, &mut thinnings, degrees));
+    if let Some(degrees) = pruned_to {
+        pruning::prune(model, times, &columns, &mut thinnings, degrees);
+    }
     let does_something = |(column, thinning): &(&Column, &Thinning)| {
         matches!(column.subject, Subject::Coordinate(_)) || thinning.played.iter().any(|&contraction| contraction > 0.0)
     };
@@ -111,14 +113,14 @@ fn tighten_where_strayed(model: &Model, columns: &[Column], thinnings: &mut [Thi
             }
             let leader = coordinate.follows.as_ref().map_or(coordinate, |own| &skeleton.coordinates[own.coordinate.0]);
             let error = |column: usize| (thinnings[column].played[sample] - columns[column].values[sample]).abs();
-            let is_of_another = |column: &&usize| matches!(columns[**column].subject, Subject::Coordinate(id) if skeleton.coordinates[id.0].unit != leader.unit);
-            let suspects = columns_of_joint[leader.joint.0]
-                .iter()
-                .filter(|column| !is_of_another(column))
-                .map(|&column| (column, error(column)));
-            if let Some((worst, error)) =
-                suspects.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|&(_, error)| error > 1e-12)
-            {
+            // A slide's track is never to blame for an angle, nor the other way round.
+            let may_be_to_blame = |column: &usize| match columns[*column].subject {
+                Subject::Coordinate(id) => skeleton.coordinates[id.0].unit == leader.unit,
+                Subject::Muscles(_) => true,
+            };
+            let suspects = columns_of_joint[leader.joint.0].iter().copied().filter(may_be_to_blame);
+            let worst = suspects.map(|column| (column, error(column))).max_by(|a, b| a.1.total_cmp(&b.1));
+            if let Some((worst, error)) = worst.filter(|&(_, error)| error > 1e-12) {
                 thinnings[worst].tolerances[sample] = 0.6 * error;
                 needs_keys[worst] = true;
             }
@@ -212,13 +214,18 @@ impl Thinning {
         thinning(3 * linear < 2 * smooth, loosest)
     }
 
+    /// As a sequence will play these keys.
+    fn curve(&self, keys: Vec<[f64; 2]>) -> Curve {
+        if self.is_linear { Curve::linear(keys) } else { Curve::smooth(keys, Ends::Level) }
+    }
+
     /// Adds a key where each stretch strays most, until none does.
     fn refine(&mut self, times: &[f64], values: &[f64]) {
         loop {
             self.kept.sort_unstable();
             self.kept.dedup();
             let keys = self.kept.iter().map(|&sample| [times[sample], values[sample]]).collect();
-            let curve = if self.is_linear { Curve::linear(keys) } else { Curve::smooth(keys, Ends::Level) };
+            let curve = self.curve(keys);
             self.played = times.iter().map(|&time| curve.value(time)).collect();
             let excess = |sample: usize| (self.played[sample] - values[sample]).abs() / self.tolerances[sample];
             let worst = self

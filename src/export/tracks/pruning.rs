@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::{Column, Thinning, play};
-use crate::geometry::{Curve, Ends};
 use crate::kinematics::CoordinateId;
 use crate::model::Model;
 use crate::state::State;
@@ -15,6 +14,7 @@ const LONGEST_GAP: usize = 150;
 
 struct Pruner<'a> {
     model: &'a Model,
+    columns: &'a [Column],
     state: State,
     /// For each sample: all coordinates as they should be, and how far they are off now.
     exact: Vec<Vec<f64>>,
@@ -26,33 +26,11 @@ struct Pruner<'a> {
 
 /// The columns are those of muscles.
 pub(super) fn prune(model: &Model, times: &[f64], columns: &[Column], thinnings: &mut [Thinning], degrees: f64) {
-    let totals = vec![0.0; model.coordinates().len()];
-    let mut pruner = Pruner {
-        model,
-        state: model.state(),
-        exact: Vec::new(),
-        errors: Vec::new(),
-        totals,
-        tolerance: degrees.to_radians(),
-    };
-    for sample in 0..times.len() {
-        play(model, columns, columns.iter().map(|column| column.values[sample]), &mut pruner.state);
-        pruner.exact.push(pruner.state.kinematics.coordinates.clone());
-        play(model, columns, thinnings.iter().map(|thinning| thinning.played[sample]), &mut pruner.state);
-        let errors: Vec<f64> = pruner
-            .state
-            .kinematics
-            .coordinates
-            .iter()
-            .zip(&pruner.exact[sample])
-            .map(|(own, exact)| own - exact)
-            .collect();
-        pruner.totals.iter_mut().zip(&errors).for_each(|(total, error)| *total += error * error);
-        pruner.errors.push(errors);
-    }
-
+    let mut pruner = Pruner::new(model, times.len(), columns, thinnings, degrees);
+    // A whole track may not be needed.
+    let relaxed = vec![0.0; times.len()];
     for index in 0..columns.len() {
-        if pruner.accepts(columns, thinnings, index, 0..times.len(), &vec![0.0; times.len()], 1.0) {
+        if pruner.accepts(thinnings, index, 0..times.len(), &relaxed, 1.0) {
             thinnings[index].kept.truncate(1);
         }
     }
@@ -62,9 +40,7 @@ pub(super) fn prune(model: &Model, times: &[f64], columns: &[Column], thinnings:
             let mut key = 1;
             while key + 1 < thinnings[index].kept.len() {
                 let (samples, played) = without_key(&thinnings[index], key, times, &columns[index].values);
-                if samples.len() <= LONGEST_GAP
-                    && pruner.accepts(columns, thinnings, index, samples, &played, strictness)
-                {
+                if samples.len() <= LONGEST_GAP && pruner.accepts(thinnings, index, samples, &played, strictness) {
                     thinnings[index].kept.remove(key);
                 } else {
                     key += 1;
@@ -79,24 +55,41 @@ fn without_key(thinning: &Thinning, key: usize, times: &[f64], values: &[f64]) -
     let (kept, last) = (&thinning.kept, thinning.kept.len() - 1);
     let near = (key.saturating_sub(3)..=last.min(key + 3)).filter(|&other| other != key);
     let keys = near.map(|other| [times[kept[other]], values[kept[other]]]).collect();
-    let curve = if thinning.is_linear { Curve::linear(keys) } else { Curve::smooth(keys, Ends::Level) };
+    let curve = thinning.curve(keys);
     let reach = if thinning.is_linear { 1 } else { 2 };
     let samples = kept[key.saturating_sub(reach)]..kept[last.min(key + reach)];
     (samples.clone(), samples.map(|sample| curve.value(times[sample])).collect())
 }
 
-impl Pruner<'_> {
+impl<'a> Pruner<'a> {
+    /// Measures how far the `thinnings` are off already, at each of so many `samples`.
+    fn new(model: &'a Model, samples: usize, columns: &'a [Column], thinnings: &[Thinning], degrees: f64) -> Self {
+        let mut state = model.state();
+        let (mut exact, mut errors) = (Vec::new(), Vec::new());
+        let mut totals = vec![0.0; model.coordinates().len()];
+        for sample in 0..samples {
+            play(model, columns, columns.iter().map(|column| column.values[sample]), &mut state);
+            let wanted = state.kinematics.coordinates.clone();
+            play(model, columns, thinnings.iter().map(|thinning| thinning.played[sample]), &mut state);
+            let off: Vec<f64> =
+                state.kinematics.coordinates.iter().zip(&wanted).map(|(own, exact)| own - exact).collect();
+            totals.iter_mut().zip(&off).for_each(|(total, error)| *total += error * error);
+            exact.push(wanted);
+            errors.push(off);
+        }
+        Pruner { model, columns, state, exact, errors, totals, tolerance: degrees.to_radians() }
+    }
+
     /// Whether the pose holds with one column `played` so at these `samples`. If it does, that is kept.
     fn accepts(
         &mut self,
-        columns: &[Column],
         thinnings: &mut [Thinning],
         index: usize,
         samples: Range<usize>,
         played: &[f64],
         strictness: f64,
     ) -> bool {
-        let moved: Vec<CoordinateId> = columns[index].coordinates(self.model);
+        let moved: Vec<CoordinateId> = self.columns[index].coordinates(self.model);
         let mut all_errors = Vec::with_capacity(samples.len() * moved.len());
         for (sample, &value) in samples.clone().zip(played) {
             let is_same = (value - thinnings[index].played[sample]).abs() < 1e-12;
@@ -105,7 +98,7 @@ impl Pruner<'_> {
                     .iter()
                     .enumerate()
                     .map(|(other, own)| if other == index { value } else { own.played[sample] });
-                play(self.model, columns, values, &mut self.state);
+                play(self.model, self.columns, values, &mut self.state);
             }
             for &CoordinateId(id) in &moved {
                 let error = if is_same {
