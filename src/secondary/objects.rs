@@ -208,6 +208,18 @@ impl Rope {
     pub fn anchors(&self) -> [Option<&Anchor>; 2] {
         [Some(&self.from), self.to.as_ref()]
     }
+
+    /// The indices of those that it is tied to.
+    pub fn props(&self) -> impl Iterator<Item = usize> {
+        self.anchors().into_iter().filter_map(|anchor| match anchor? {
+            Anchor::Prop(prop, _) => Some(*prop),
+            _ => None,
+        })
+    }
+
+    pub fn holds_a_prop(&self) -> bool {
+        self.props().next().is_some()
+    }
 }
 
 impl Prop {

@@ -69,6 +69,13 @@ impl RopeState {
         *self = RopeState { lengths: [length; 2], moves: self.moves, ..RopeState::new(rope, secondary, anchors) };
     }
 
+    /// A poke at a spot fades over a third of the rope's length.
+    pub fn poke(&mut self, at: Option<Vec3>, push: &Vec3) {
+        for (velocity, point) in self.velocities.iter_mut().zip(&self.points) {
+            *velocity += push * at.map_or(1.0, |at| (1.0 - 3.0 * (point - at).norm() / self.lengths[1]).max(0.0));
+        }
+    }
+
     pub fn wind(&mut self, rope: &Rope) {
         // Slower at the last, so that what it lifts does not fly on.
         let (length, left) = (self.lengths[1], rope.length - self.lengths[1]);
