@@ -9,6 +9,9 @@ use crate::spec::Color;
 use crate::spec::secondary::RopeStyle;
 use crate::spec::skeleton::BoneShape;
 
+/// The half width of a chain's link, as a part of the distance from one link to the next.
+pub(crate) const LINK_WIDTH: f64 = 0.36;
+
 /// Each list is in the order of the model's own.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Appearance {

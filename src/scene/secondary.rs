@@ -5,14 +5,12 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use super::figure::{BLOCK, LINK, MESHES_PER_PROP};
 use super::looks::GLASS;
 use super::{Finish, Part, Scene, Shape, prop_materials, rope_material, soft_body_material, soft_body_mesh};
-use crate::appearance::RopeLook;
+use crate::appearance::{LINK_WIDTH, RopeLook};
 use crate::geometry::{Detail, Mesh, Placement, Uv, Vec3};
 use crate::model::{Model, Pose};
 use crate::secondary::{Anchor, ObjectId, Particles};
 use crate::spec::secondary::RopeStyle;
 
-/// The half width of a chain's link, as a part of the distance from one link to the next.
-const LINK_WIDTH: f64 = 0.36;
 /// A smooth rope is drawn through about this many points.
 const SMOOTH_POINTS: usize = 64;
 

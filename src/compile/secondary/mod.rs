@@ -12,7 +12,7 @@ use super::{Parts, limits};
 use crate::appearance::PropLook;
 use crate::diagnostic::{ErrorKind, Report, Span};
 use crate::files::Files;
-use crate::geometry::Vec3;
+use crate::geometry::{Vec3, nearest_on_segment};
 use crate::secondary::{ObjectId, Prop, SecondaryMotion};
 use crate::spec::Color;
 use crate::spec::secondary::{self as spec, Physics};
@@ -168,6 +168,16 @@ fn prop(spec: &spec::Prop, side: Side, report: &mut Report) -> (Prop, PropLook) 
         clip_height,
     };
     (prop, look)
+}
+
+/// The capsules that hold one of these points of the rest pose well inside them, and so cannot keep its object out.
+fn capsules_holding(points: &[Vec3], parts: &Parts) -> Vec<usize> {
+    let capsules = &parts.secondary.capsules;
+    let holds_one = |&index: &usize| {
+        let (ends, radius) = (capsules[index].ends.map(|end| end.coords), capsules[index].radius);
+        points.iter().any(|point| (point - nearest_on_segment(point, &ends)).norm() < 0.9 * radius)
+    };
+    (0..capsules.len()).filter(holds_one).collect()
 }
 
 /// Takes `count` from what is left of the limit on particles.

@@ -1,12 +1,12 @@
 //! Ropes, and what their ends are tied to.
 
-use super::has_room;
-use crate::appearance::RopeLook;
+use super::{capsules_holding, has_room};
+use crate::appearance::{LINK_WIDTH, RopeLook};
 use crate::compile::mirror::Side;
 use crate::compile::paths::place_on_bone;
 use crate::compile::{Parts, limits};
 use crate::diagnostic::{Report, Span};
-use crate::geometry::{Frame, NO_LENGTH, Placement, Vec3, nearest_on_segment};
+use crate::geometry::{Frame, NO_LENGTH, Placement, Vec3};
 use crate::kinematics::MuscleId;
 use crate::secondary::{Anchor, Rope};
 use crate::spec::secondary::{self as spec, Attachment, End, Place, RopeStyle};
@@ -39,32 +39,16 @@ pub(super) fn compile(
         return None;
     }
 
-    let label = side.label(&spec.name, &spec.description);
     let ends: Vec<Vec3> = [&from].into_iter().chain(&to).map(|anchor| rest_position(anchor, parts)).collect();
-    let gap = (ends[ends.len() - 1] - ends[0]).norm();
-    let holds_a_prop = [&from].into_iter().chain(&to).any(|anchor| matches!(anchor, Anchor::Prop(..)));
-    if gap > length + NO_LENGTH && stiffness.is_none() && !holds_a_prop {
-        let message = format!(
-            "the rope `{}` is shorter than the {gap:.3} m between its anchors, so it is drawn taut and stretched",
-            label.name
-        );
-        report.warn(spec.length.span, message, "lengthen it, or make it elastic with a `stiffness`");
-    }
-    let holds_an_end = |&index: &usize| {
-        let capsule = &parts.secondary.capsules[index];
-        ends.iter().any(|end| {
-            (end - nearest_on_segment(end, &capsule.ends.map(|end| end.coords))).norm() < 0.9 * capsule.radius
-        })
-    };
     let link = length / links as f64;
     let usual_radius = match spec.style {
         RopeStyle::Cord => 0.008 * length,
-        RopeStyle::Links => 0.36 * link,
+        RopeStyle::Links => LINK_WIDTH * link,
         RopeStyle::Ribbon => 0.025 * length,
     };
     let radius = radius.unwrap_or(usual_radius);
     let rope = Rope {
-        label,
+        label: side.label(&spec.name, &spec.description),
         from,
         to,
         length,
@@ -73,8 +57,16 @@ pub(super) fn compile(
         compliance: stiffness.map_or(0.0, f64::recip),
         mass: mass.unwrap_or(KILOGRAMS_PER_METRE * length),
         collision_radius: if spec.style == RopeStyle::Ribbon { RIBBON_THICKNESS * radius } else { radius },
-        ignored: (0..parts.secondary.capsules.len()).filter(holds_an_end).collect(),
+        ignored: capsules_holding(&ends, parts),
     };
+    let gap = (ends[ends.len() - 1] - ends[0]).norm();
+    if gap > length + NO_LENGTH && stiffness.is_none() && !rope.holds_a_prop() {
+        let message = format!(
+            "the rope `{}` is shorter than the {gap:.3} m between its anchors, so it is drawn taut and stretched",
+            rope.label.name
+        );
+        report.warn(spec.length.span, message, "lengthen it, or make it elastic with a `stiffness`");
+    }
     Some((rope, RopeLook { style: spec.style, radius, color: spec.color }))
 }
 

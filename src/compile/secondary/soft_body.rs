@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use super::{has_room, lattice};
+use super::{capsules_holding, has_room, lattice};
 use crate::appearance::SoftBodyLook;
 use crate::compile::mirror::Side;
 use crate::compile::{Parts, limits};
 use crate::diagnostic::{Diagnostic, Report};
 use crate::files::Files;
-use crate::geometry::{NO_LENGTH, Surface, Vec3, nearest_on_segment};
+use crate::geometry::{NO_LENGTH, Surface, Vec3};
 use crate::secondary::{Node, SoftBody, Spring, SpringKind};
 use crate::spec::secondary::{self as spec, Falloff, Sensitivity, SoftShape, Springs};
-use crate::spec::{Color, Name, mesh};
+use crate::spec::{Color, Located, Name, mesh};
 
 const RESOLUTION: usize = 6;
 const MAX_RESOLUTION: usize = 50;
@@ -42,7 +42,7 @@ pub(super) fn compile(
         limits::count("resolution", spec.resolution.as_ref(), MAX_RESOLUTION, report).unwrap_or(RESOLUTION);
     let mass = limits::positive("mass", spec.mass.as_ref(), report);
     let texture = spec.texture.as_ref().and_then(|name| texture(name, files, report));
-    let mut kinds = vec![spring_kind(SPRINGS, &spec.springs, report)];
+    let usual_springs = spring_kind(SPRINGS, &spec.springs, report);
     let (surface, cell_size) = surface(spec, side, resolution, files, report)?;
     let counts = lattice::counts(&surface, cell_size);
     if !has_room(counts.iter().map(|count| count + 1).product(), room, spec.name.span, report) {
@@ -52,58 +52,56 @@ pub(super) fn compile(
     let lattice::Lattice { nodes, cells, springs, embedding } = lattice::fill(&surface, counts, !is_box);
 
     let (falloff, reach) = sensitivity((Falloff::Linear, 0.5 * cell_size * resolution as f64), &spec.poke, report);
-    let mut nodes: Vec<Node> = nodes.into_iter().map(|rest| Node { rest, pin: None, falloff, reach }).collect();
-    let mut springs: Vec<Spring> = springs.into_iter().map(|(ends, cell)| Spring { ends, kind: 0, cell }).collect();
-    for region in &spec.regions {
-        let half_size =
-            limits::size(&region.size, report).map_or(Vec3::zeros(), Vec3::from).add_scalar(NO_LENGTH) / 2.0;
-        let holds = |at: Vec3| {
-            (at - side.vector(region.at.value.into())).abs().iter().zip(&half_size).all(|(off, half)| off <= half)
-        };
-        let pin = region
-            .pin
-            .as_ref()
-            .and_then(|bone| report.look_up(bone.span, || parts.skeleton.find_bone(&side.name(bone))));
-        let poke = region.poke.as_ref().map(|_| sensitivity((falloff, reach), &region.poke, report));
-        if !nodes.iter().any(|node| holds(node.rest)) {
-            report.warn(
-                region.span,
-                "this region holds no node of its soft body",
-                format!("move it, or make it wider than a cell: {cell_size:.3} m"),
-            );
-        }
-        for node in nodes.iter_mut().filter(|node| holds(node.rest)) {
-            node.pin = pin.or(node.pin);
-            (node.falloff, node.reach) = poke.unwrap_or((node.falloff, node.reach));
-        }
-        if region.springs.is_some() {
-            let is_inside = |spring: &&mut Spring| {
-                holds(spring.ends.iter().map(|&end| nodes[end as usize].rest).sum::<Vec3>() / 2.0)
-            };
-            springs.iter_mut().filter(is_inside).for_each(|spring| spring.kind = kinds.len() as u32);
-            kinds.push(spring_kind(kinds[0], &region.springs, report));
-        }
-    }
-
-    let overlaps = |&index: &usize| {
-        let capsule = &parts.secondary.capsules[index];
-        let ends = capsule.ends.map(|end| end.coords);
-        nodes.iter().any(|node| (node.rest - nearest_on_segment(&node.rest, &ends)).norm() < 0.9 * capsule.radius)
-    };
-    let color = spec.color.unwrap_or(if texture.is_some() { Color([1.0; 3]) } else { Color([0.3, 0.75, 0.5]) });
-    let body = SoftBody {
+    let mut body = SoftBody {
         label: side.label(&spec.name, &spec.description),
         node_mass: mass.unwrap_or(DENSITY * surface.volume()) / nodes.len() as f64,
-        ignored: (0..parts.secondary.capsules.len()).filter(overlaps).collect(),
-        nodes,
+        ignored: capsules_holding(&nodes, parts),
+        nodes: nodes.into_iter().map(|rest| Node { rest, pin: None, falloff, reach }).collect(),
         cell_size,
         cells,
-        springs,
-        kinds,
+        springs: springs.into_iter().map(|(ends, cell)| Spring { ends, kind: 0, cell }).collect(),
+        kinds: vec![usual_springs],
         surface,
         embedding,
     };
+    for region in &spec.regions {
+        apply_region(region, side, (falloff, reach), parts, &mut body, report);
+    }
+    let color = spec.color.unwrap_or(if texture.is_some() { Color([1.0; 3]) } else { Color([0.3, 0.75, 0.5]) });
     Some((body, SoftBodyLook { color, texture }))
+}
+
+/// Gives the nodes and the springs in a region its settings. `usual_poke` is the body's own fall-off and reach.
+fn apply_region(
+    region: &Located<spec::Region>,
+    side: Side,
+    usual_poke: (Falloff, f64),
+    parts: &Parts,
+    body: &mut SoftBody,
+    report: &mut Report,
+) {
+    let SoftBody { nodes, springs, kinds, cell_size, .. } = body;
+    let center = side.vector(region.at.value.into());
+    let half_size = limits::size(&region.size, report).map_or(Vec3::zeros(), Vec3::from).add_scalar(NO_LENGTH) / 2.0;
+    let holds = |at: Vec3| (at - center).abs().iter().zip(&half_size).all(|(off, half)| off <= half);
+    let pin =
+        region.pin.as_ref().and_then(|bone| report.look_up(bone.span, || parts.skeleton.find_bone(&side.name(bone))));
+    let poke = region.poke.as_ref().map(|_| sensitivity(usual_poke, &region.poke, report));
+    if !nodes.iter().any(|node| holds(node.rest)) {
+        let help = format!("move it, or make it wider than a cell: {cell_size:.3} m");
+        report.warn(region.span, "this region holds no node of its soft body", help);
+    }
+    for node in nodes.iter_mut().filter(|node| holds(node.rest)) {
+        node.pin = pin.or(node.pin);
+        (node.falloff, node.reach) = poke.unwrap_or((node.falloff, node.reach));
+    }
+    if region.springs.is_some() {
+        let middle = |spring: &Spring| spring.ends.iter().map(|&end| nodes[end as usize].rest).sum::<Vec3>() / 2.0;
+        for spring in springs.iter_mut().filter(|spring| holds(middle(spring))) {
+            spring.kind = kinds.len() as u32;
+        }
+        kinds.push(spring_kind(kinds[0], &region.springs, report));
+    }
 }
 
 /// The surface in its place, and the size of a cell.
