@@ -6,9 +6,10 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::feet::Feet;
-use super::footwork::{Demand, Sensed};
+use super::feet::{Feet, touching_height};
+use super::footwork::Demand;
 use super::plan::{Plan, Target};
+use super::sensed::Sensed;
 use super::support::level;
 use crate::dynamics::equations::{Equations, along};
 use crate::dynamics::{Body, Rig};
@@ -33,8 +34,6 @@ const USUAL_RESERVE: f64 = 0.01;
 const LARGEST_RESERVE: f64 = 0.3;
 /// Of the body's weight: the assist that costs as much as an activation.
 const USUAL_ASSIST: f64 = 0.005;
-/// Metres, on a human. A corner that is lower can take a load.
-const TOUCHING: f64 = 0.002;
 /// Of the body's weight: what each edge of a foot's friction pyramid may carry as it starts to hand over.
 const EDGE_SHARE: f64 = 0.4;
 /// Less than the ground's, which leaves a margin.
@@ -130,7 +129,7 @@ impl Controller {
                 let [goal, goal_velocity, acceleration] = target.corners[corner];
                 // A planted foot stays where it is, even if that is askew.
                 let error = goal - position - if phase.is_planted { level(goal - position) } else { Vec3::zeros() };
-                let stands = phase.is_planted && goal.y < rig.ground.unwrap_or(0.0) + TOUCHING * rig.scale;
+                let stands = phase.is_planted && goal.y < touching_height(rig);
                 let wanted = match stands {
                     true => {
                         Vec3::y() * GAINS[0] * (rig.ground.unwrap_or(0.0) - position.y).min(0.0) - GAINS[1] * velocity
@@ -298,7 +297,7 @@ impl Controller {
     }
 
     fn add_contacts(&mut self, rig: &Rig, feet: &Feet, equations: &Equations, (target, sensed): (&Target, &Sensed)) {
-        let touching = rig.ground.unwrap_or(0.0) + TOUCHING * rig.scale;
+        let touching = touching_height(rig);
         for (foot, phase) in feet.all.iter().zip(&target.phases) {
             let touches = |&corner: &usize| phase.is_planted && sensed.corners[corner][0].y < touching;
             // In body weights. Muscles let go slowly, so a foot hands over its load before it lifts.

@@ -6,6 +6,14 @@ use crate::dynamics::Rig;
 use crate::geometry::{Frame, Point, Vec3};
 use crate::kinematics::BoneId;
 
+/// Metres, on a human.
+const TOUCHING: f64 = 0.002;
+
+/// The height below which a corner is on the ground, and can take a load.
+pub(super) fn touching_height(rig: &Rig) -> f64 {
+    rig.ground.unwrap_or(0.0) + TOUCHING * rig.scale
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Feet {
     /// Each with its bone, and its place at rest. Those of one foot come together, in fours, with its toes' last.

@@ -4,19 +4,18 @@
 //! centre of pressure. While the soles can put that beyond the capture point, they bring it back. Otherwise a foot goes
 //! to where the capture point will be. Lengths and times are a human's, and scale with the figure.
 
-use super::feet::Feet;
+use super::feet::{Feet, touching_height};
+use super::pendulum::{LANDING_TIME, NARROWEST, Pendulum};
 use super::plan::{Phase, Plan, Target};
+use super::sensed::Sensed;
 use super::support::{level, mean, nearest_within};
 use crate::dynamics::Rig;
-use crate::dynamics::equations::Equations;
 use crate::geometry::Vec3;
 
 /// How far beyond the capture point the ground should press, as a multiple of its error.
 const GAIN: f64 = 2.2;
 /// Per second squared and per second, on the error in the height of the centre of mass.
 const HEIGHT_GAINS: [f64; 2] = [100.0, 20.0];
-/// Metres. A corner that is planned lower than this stands.
-const TOUCHING: f64 = 0.002;
 /// Metres by which the capture point must be off its plan, and outside the feet, before a standing figure steps.
 const STEP_ERROR: f64 = 0.04;
 const STEP_OUTSIDE: f64 = 0.005;
@@ -25,13 +24,6 @@ const CATCH_TIME: f64 = 0.27;
 const CLOSE_TIME: f64 = 0.5;
 /// Seconds before a landing, from which the foot keeps its course.
 const COMMITTED: f64 = 0.06;
-/// Seconds for a landed foot to take the load.
-const LANDING_TIME: f64 = 0.04;
-/// Metres by which a foot lands beyond the capture point, and to its own side of it.
-const BEYOND: f64 = 0.02;
-const BESIDE: f64 = 0.07;
-/// Of a sole: the part about its middle that is counted on to hold the body back.
-const TRUSTED_SOLE: f64 = 0.8;
 /// Metres a second, from which a plan is a walk.
 const WALKING_SPEED: f64 = 0.4;
 /// The share by which a walk quickens for each metre of error, and at most; and by which it slows to get back in time.
@@ -44,48 +36,14 @@ const WIDE: f64 = 0.22;
 const NEAR_ENOUGH: f64 = 0.07;
 /// Metres inside a sole's middle, over which the body stands on one foot.
 const INSIDE: f64 = 0.02;
-/// Metres a second, below which the body has been caught.
-const CALM_SPEED: f64 = 0.35;
+/// Metres by which a step that the plan does not have lifts the foot.
 const STEP_HEIGHT: f64 = 0.06;
-/// Of the height of the centre of mass: the longest step, and how far a step of the plan may be moved.
-const LONGEST_STEP: f64 = 0.7;
+/// Of the height of the centre of mass: how far a step of the plan may be moved.
 const LARGEST_CHANGE: f64 = 0.4;
-/// Metres sideways between the middles of the feet, at least.
-const NARROWEST: f64 = 0.11;
 /// Metres by which the feet may stand otherwise than planned.
 const TIDY: f64 = 0.05;
 /// Metres a second at which the weight goes over to one foot.
 const TRANSFER_SPEED: f64 = 0.4;
-
-/// Where the body is. Each pair is a position and a velocity.
-#[derive(Clone, Debug)]
-pub(super) struct Sensed {
-    pub center: [Vec3; 2],
-    pub corners: Vec<[Vec3; 2]>,
-}
-
-impl Sensed {
-    pub fn new(feet: &Feet) -> Sensed {
-        Sensed { center: Default::default(), corners: vec![Default::default(); feet.corners.len()] }
-    }
-
-    pub fn update(&mut self, rig: &Rig, feet: &Feet, equations: &Equations) {
-        let (frames, velocities) = (&equations.pose.frames, &equations.newton_euler.velocities);
-        let center = |bone: usize| (frames[bone] * rig.mechanics.masses[bone].center).coords;
-        self.center = [rig.mean_over_mass(center), rig.mean_over_mass(|bone| velocities[bone].velocity(&center(bone)))];
-        for ((own, (bone, _)), at) in self.corners.iter_mut().zip(&feet.corners).zip(feet.placed(frames)) {
-            *own = [at, velocities[*bone].velocity(&at)];
-        }
-    }
-
-    fn foot(&self, feet: &Feet, foot: usize) -> impl Iterator<Item = Vec3> + Clone {
-        self.corners[feet.all[foot].clone()].iter().map(|corner| corner[0])
-    }
-
-    fn middle(&self, feet: &Feet, foot: usize) -> Vec3 {
-        level(mean(self.foot(feet, foot)).unwrap_or_default())
-    }
-}
 
 /// What balance asks of the controller.
 pub(super) struct Demand {
@@ -117,16 +75,6 @@ struct Step {
     duration: f64,
     age: f64,
     is_closing: bool,
-}
-
-/// The figures of one instant.
-struct Pendulum<'a> {
-    feet: &'a Feet,
-    sensed: &'a Sensed,
-    scale: f64,
-    height: f64,
-    rate: f64,
-    capture: Vec3,
 }
 
 impl Footwork {
@@ -168,10 +116,7 @@ impl Footwork {
         let planned_pressure = level(planned - planned_acceleration / rate.powi(2)) + self.shift;
         if feet.is_biped() {
             self.start_step(&now, target, error);
-            // A walker who is pushed on takes quicker steps.
-            let way = level(planned_velocity).try_normalize(WALKING_SPEED * rig.scale.sqrt()).unwrap_or_default();
-            let haste = (HASTE * (error.dot(&way) / rig.scale - STEP_ERROR)).clamp(0.0, GREATEST_HASTE);
-            self.haste += (haste - self.haste) * (seconds / COMMITTED).min(1.0);
+            self.quicken(&now, planned_velocity, error, seconds);
         }
         for foot in (0..feet.all.len()).filter(|&foot| !target.phases[foot].is_planted) {
             let landing = self.landing(&now, target, foot, planned_pressure, error);
@@ -180,21 +125,12 @@ impl Footwork {
         self.move_corners(&now, target);
 
         // The soles give what they can, and the assist some of the rest.
-        let ground = rig.ground.unwrap_or(0.0) + TOUCHING * rig.scale;
-        let planted =
-            (0..feet.all.len()).filter(|&foot| target.phases[foot].is_planted).flat_map(|foot| feet.all[foot].clone());
-        let standing = planted.filter(|&own| target.corners[own][0].y < ground).map(|own| sensed.corners[own][0]);
         let wanted = error * GAIN;
-        let within = |point: Vec3| nearest_within(standing.clone(), point);
-        let by_soles = within(planned_pressure).and_then(|from| Some(within(from + wanted)? - from)).unwrap_or(astray);
+        let by_soles =
+            shift_within_soles(&now, target, touching_height(rig), planned_pressure, wanted).unwrap_or(astray);
         let pressed = by_soles + (wanted - by_soles).cap_magnitude(assist * plan.height);
 
-        let spread = self.offsets.iter().map(|own| (own[0] - self.shift - astray).norm()).fold(0.0, f64::max);
-        let reach = plan.height - (plan.height.powi(2) - spread.powi(2).min(0.5 * plan.height.powi(2))).sqrt();
-        let crouch = reach + 0.1 * (spread - 0.5 * TIDY * rig.scale).max(0.0).min(0.3 * rig.scale);
-        self.crouch += (crouch - self.crouch) * (seconds / 0.1).min(1.0);
-        self.departure =
-            (spread + self.crouch + if self.step.is_some() { STEP_HEIGHT * rig.scale } else { 0.0 }) / rig.scale;
+        self.update_crouch(&now, astray, seconds);
         let rise = HEIGHT_GAINS[0] * (planned.y - self.crouch - center.y)
             + HEIGHT_GAINS[1] * (planned_velocity.y - velocity.y);
         let rise = rise.clamp(-0.5 * rig.gravity.norm().max(1.0), rig.gravity.norm().max(1.0));
@@ -202,6 +138,23 @@ impl Footwork {
             acceleration: planned_acceleration + (astray - pressed) * rate.powi(2) + Vec3::y() * rise,
             departure: self.departure,
         }
+    }
+
+    /// A walker who is pushed on takes quicker steps.
+    fn quicken(&mut self, now: &Pendulum<'_>, planned_velocity: Vec3, error: Vec3, seconds: f64) {
+        let way = level(planned_velocity).try_normalize(WALKING_SPEED * now.scale.sqrt()).unwrap_or_default();
+        let haste = (HASTE * (error.dot(&way) / now.scale - STEP_ERROR)).clamp(0.0, GREATEST_HASTE);
+        self.haste += (haste - self.haste) * (seconds / COMMITTED).min(1.0);
+    }
+
+    /// Lowers the mass until the legs reach the farthest foot, and notes how far they then depart from the plan.
+    fn update_crouch(&mut self, now: &Pendulum<'_>, astray: Vec3, seconds: f64) {
+        let spread = self.offsets.iter().map(|own| (own[0] - self.shift - astray).norm()).fold(0.0, f64::max);
+        let reach = now.height - (now.height.powi(2) - spread.powi(2).min(0.5 * now.height.powi(2))).sqrt();
+        let crouch = reach + 0.1 * (spread - 0.5 * TIDY * now.scale).max(0.0).min(0.3 * now.scale);
+        self.crouch += (crouch - self.crouch) * (seconds / 0.1).min(1.0);
+        let lift = if self.step.is_some() { STEP_HEIGHT * now.scale } else { 0.0 };
+        self.departure = (spread + self.crouch + lift) / now.scale;
     }
 
     fn advance_step(&mut self, now: &Pendulum<'_>, target: &mut Target, seconds: f64) {
@@ -232,19 +185,15 @@ impl Footwork {
         } else if self.step.is_none() {
             // In a walk, all that follows starts from the foot that landed last.
             let last = planted.min_by(|&a, &b| target.phases[a].age.total_cmp(&target.phases[b].age));
-            let is_standing = is_standing(target) && (between - self.shift).norm() > TIDY * now.scale;
-            self.shift = match last.filter(|_| !self::is_standing(target)) {
+            let is_off_center = is_standing(target) && (between - self.shift).norm() > TIDY * now.scale;
+            self.shift = match last.filter(|_| !is_standing(target)) {
                 Some(foot) => self.offsets[foot][0],
-                None if is_standing && self.is_calm(now) => {
+                None if is_off_center && now.is_calm() => {
                     self.shift + (between - self.shift).cap_magnitude(TRANSFER_SPEED * now.scale.sqrt() * seconds)
                 }
                 None => between,
             };
         }
-    }
-
-    fn is_calm(&self, now: &Pendulum<'_>) -> bool {
-        level(now.sensed.center[1]).norm() < CALM_SPEED * now.scale.sqrt()
     }
 
     /// The one that must take the whole weight, if the other is to close the stance or is held up by a key.
@@ -259,18 +208,15 @@ impl Footwork {
         (0..2)
             .find(is_held_up)
             .map(|foot| 1 - foot)
-            .or((is_standing(target) && is_untidy && self.is_calm(now)).then_some(nearer))
+            .or((is_standing(target) && is_untidy && now.is_calm()).then_some(nearer))
     }
 
     fn start_step(&mut self, now: &Pendulum<'_>, target: &mut Target, error: Vec3) {
         if self.step.is_some() || !is_standing(target) {
             return;
         }
-        let outside = |corners: &mut dyn FnMut(Vec3) -> Option<Vec3>| {
-            corners(now.capture).map_or(0.0, |own| (own - now.capture).norm())
-        };
         let both = now.sensed.corners.iter().map(|corner| corner[0]);
-        let is_falling = outside(&mut |point| nearest_within(both.clone(), point)) > STEP_OUTSIDE * now.scale;
+        let is_falling = now.capture_outside(both) > STEP_OUTSIDE * now.scale;
         let begin = |foot: usize, duration: f64, is_closing: bool| Step {
             foot,
             duration: duration * now.scale.sqrt(),
@@ -285,9 +231,7 @@ impl Footwork {
             };
             self.step = Some(begin(usize::from(cost(1) < cost(0)), CATCH_TIME, false));
         } else if let Some(foot) = self.bearing_foot(now, target) {
-            let middle = now.sensed.middle(now.feet, foot);
-            let inner = now.sensed.foot(now.feet, foot).map(|corner| middle.lerp(&corner, TRUSTED_SOLE));
-            let miss = outside(&mut |point| nearest_within(inner.clone(), point));
+            let miss = now.capture_outside(now.trusted_sole(foot));
             let is_wide = (self.offsets[0][0] - self.offsets[1][0]).norm() > WIDE * now.scale;
             self.step = match (miss == 0.0, is_wide && miss < NEAR_ENOUGH * now.scale) {
                 (true, _) => Some(begin(1 - foot, CLOSE_TIME, true)),
@@ -316,11 +260,8 @@ impl Footwork {
             None if left > 1.0 => self.offsets[other][0],
             None => {
                 // What the other sole cannot hold back grows until the landing.
-                let middle = now.sensed.middle(now.feet, other);
-                let sole = now.sensed.foot(now.feet, other).map(|corner| middle.lerp(&corner, TRUSTED_SOLE));
-                let within = |point: Vec3| nearest_within(sole.clone(), point).unwrap_or(point);
-                let from = within(planned_pressure);
-                let held = within(from + error) - from;
+                let from = now.nearest_on_sole(other, planned_pressure);
+                let held = now.nearest_on_sole(other, from + error) - from;
                 let excess = error - held;
                 let change = excess * (now.rate * (left + LANDING_TIME)).exp()
                     + held * (excess.norm() / (0.02 * now.scale)).min(1.0);
@@ -362,29 +303,18 @@ fn is_standing(target: &Target) -> bool {
     target.phases.iter().all(|phase| phase.is_planted && phase.left > CLOSE_TIME)
 }
 
-impl Pendulum<'_> {
-    /// A little beyond where the capture point will be in so many `seconds`, while the other foot alone holds it back.
-    fn catching_place(&self, target: &Target, foot: usize, seconds: f64) -> Vec3 {
-        let middle = self.sensed.middle(self.feet, 1 - foot);
-        let sole = self.sensed.foot(self.feet, 1 - foot).map(|corner| middle.lerp(&corner, TRUSTED_SOLE));
-        let pressure = nearest_within(sole, self.capture).unwrap_or(self.capture);
-        let away = self.capture - pressure;
-        let beyond = away.cap_magnitude(BEYOND * self.scale) + self.outwards(target, foot) * BESIDE * self.scale;
-        pressure + away * (self.rate * (seconds + LANDING_TIME)).exp() + beyond
-    }
-
-    /// The nearest to `place` that a foot can go, without crossing the other.
-    fn within_reach(&self, target: &Target, foot: usize, place: Vec3) -> Vec3 {
-        let (other, outwards) = (self.sensed.middle(self.feet, 1 - foot), self.outwards(target, foot));
-        let apart = place - other;
-        let uncrossed = apart + outwards * (NARROWEST * self.scale - apart.dot(&outwards)).max(0.0);
-        other + uncrossed.cap_magnitude(LONGEST_STEP * self.height)
-    }
-
-    /// From the other foot's side of the body towards this one's.
-    fn outwards(&self, target: &Target, foot: usize) -> Vec3 {
-        let at_rest = |foot: usize| mean(self.feet.corners[self.feet.all[foot].clone()].iter().map(|own| own.1.coords));
-        let apart = at_rest(foot).unwrap_or_default() - at_rest(1 - foot).unwrap_or_default();
-        level(target.turn * apart).try_normalize(1e-12).unwrap_or_default()
-    }
+/// As much of a `wanted` shift of the centre of pressure as the standing corners allow. Those are the ones that are
+/// planned lower than `touching`. `None` if there are none.
+fn shift_within_soles(
+    now: &Pendulum<'_>,
+    target: &Target,
+    touching: f64,
+    pressure: Vec3,
+    wanted: Vec3,
+) -> Option<Vec3> {
+    let planted = now.feet.all.iter().zip(&target.phases).filter(|(_, phase)| phase.is_planted);
+    let corners = planted.flat_map(|(foot, _)| foot.clone());
+    let standing = corners.filter(|&own| target.corners[own][0].y < touching).map(|own| now.sensed.corners[own][0]);
+    let from = nearest_within(standing.clone(), pressure)?;
+    Some(nearest_within(standing, from + wanted)? - from)
 }

@@ -8,9 +8,11 @@ mod additions;
 mod controller;
 mod feet;
 mod footwork;
+mod pendulum;
 mod plan;
 mod planting;
 mod rebalancing;
+mod sensed;
 mod support;
 
 use std::sync::Arc;
@@ -26,8 +28,9 @@ use crate::spec::sequence::DynamicsMode;
 use crate::state::State;
 use additions::{Added, Additions};
 use controller::Controller;
-use footwork::{Footwork, Sensed};
+use footwork::Footwork;
 use plan::{Plan, Target};
+use sensed::Sensed;
 
 /// Seconds from one run of the controller to the next, unless a step is longer. A smaller figure is quicker.
 const PERIOD: f64 = 1.0 / 120.0;
