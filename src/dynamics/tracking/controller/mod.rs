@@ -4,13 +4,13 @@
 //! The tasks cost `(a − a*)ᵀ W (a − a*)`, where `a` holds the freedoms' accelerations. With the mass matrix `M`, that is the
 //! solver's problem with the matrix `M W⁻¹ M`.
 
+mod tasks;
+
 use nalgebra::{DMatrix, DVector};
 
 use super::feet::{Feet, touching_height};
-use super::footwork::Demand;
 use super::plan::{Plan, Target};
 use super::sensed::Sensed;
-use super::support::level;
 use crate::dynamics::equations::{Equations, along};
 use crate::dynamics::{Body, Rig};
 use crate::geometry::Vec3;
@@ -18,17 +18,6 @@ use crate::kinematics::CoordinateId;
 use crate::mechanics::{Solver, cholesky};
 use crate::model::Model;
 
-/// Per second squared on an error, and per second on its rate.
-const GAINS: [f64; 2] = [400.0, 40.0];
-/// The error in a task's acceleration that costs as much as a muscle's whole activation, in rad/s², or m/s² on a human.
-const ANGLE_TOLERANCE: f64 = 0.3;
-const CENTER_TOLERANCE: f64 = 0.05;
-const PLANTED_TOLERANCE: f64 = 0.05;
-const SWING_TOLERANCE: f64 = 0.15;
-/// What a leg's angles gain in tolerance for each metre by which the feet must leave the plan.
-const LOOSENING: f64 = 200.0;
-/// Seconds ahead in which a joint must not reach its limit, and the tolerance with which it is then held back.
-const FORESIGHT: f64 = 0.04;
 /// Of a coordinate's capacity: the reserve that costs as much as an activation, and the largest.
 const USUAL_RESERVE: f64 = 0.01;
 const LARGEST_RESERVE: f64 = 0.3;
@@ -44,6 +33,13 @@ const EDGES: [Vec3; 4] = [
     Vec3::new(0.0, 1.0, FRICTION),
     Vec3::new(0.0, 1.0, -FRICTION),
 ];
+
+#[derive(Clone, Copy)]
+enum Assist {
+    /// At the root's pivot.
+    Force,
+    Torque,
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct Controller {
@@ -94,79 +90,6 @@ impl Controller {
         if self.is_motorised[place] { 0.0 } else { reserve.abs() / self.capacities[place] }
     }
 
-    pub fn set_tasks(
-        &mut self,
-        rig: &Rig,
-        plan: &Plan,
-        equations: &Equations,
-        body: &Body,
-        aims: (&Target, &Sensed),
-        demand: &Demand,
-    ) {
-        let (target, sensed) = aims;
-        self.weights.fill(0.0);
-        self.add_angles(rig, &plan.feet, body, target, demand.departure);
-        let Some(root) = rig.roots.first().map(|root| rig.bone_of(root)) else { return };
-
-        self.find_turning_jacobian(rig, equations, root);
-        let (spin, drift) =
-            (equations.newton_euler.velocities[root].angular, equations.newton_euler.accelerations[root].angular);
-        let error = (target.turn * equations.pose.frames[root].rotation.inverse()).scaled_axis();
-        let wanted = target.spin[1] + GAINS[0] * error.cap_magnitude(0.3) + GAINS[1] * (target.spin[0] - spin);
-        self.add_task(wanted - drift, ANGLE_TOLERANCE * (1.0 + 10.0 * demand.departure));
-
-        self.jacobian.fill(Vec3::zeros());
-        let center = |bone: usize| (equations.pose.frames[bone] * rig.mechanics.masses[bone].center).coords;
-        for (bone, own) in rig.mechanics.masses.iter().enumerate().filter(|(_, own)| own.mass > 0.0) {
-            equations.add_jacobian(rig, bone, &center(bone), own.mass / rig.mass, &mut self.jacobian);
-        }
-        let drift = rig.mean_over_mass(|bone| equations.drift(bone, &center(bone)));
-        self.add_task(demand.acceleration - drift, CENTER_TOLERANCE * rig.scale);
-
-        for (foot, phase) in plan.feet.all.iter().zip(&target.phases) {
-            for corner in foot.clone() {
-                let ([position, velocity], bone) = (sensed.corners[corner], plan.feet.corners[corner].0);
-                let [goal, goal_velocity, acceleration] = target.corners[corner];
-                // A planted foot stays where it is, even if that is askew.
-                let error = goal - position - if phase.is_planted { level(goal - position) } else { Vec3::zeros() };
-                let stands = phase.is_planted && goal.y < touching_height(rig);
-                let wanted = match stands {
-                    true => {
-                        Vec3::y() * GAINS[0] * (rig.ground.unwrap_or(0.0) - position.y).min(0.0) - GAINS[1] * velocity
-                    }
-                    false => acceleration + GAINS[0] * error + GAINS[1] * (goal_velocity - velocity),
-                };
-                self.find_jacobian(rig, equations, bone, &position);
-                let tolerance = if stands { PLANTED_TOLERANCE } else { SWING_TOLERANCE };
-                self.add_task(wanted - equations.drift(bone, &position), tolerance * rig.scale);
-            }
-        }
-    }
-
-    fn add_angles(&mut self, rig: &Rig, feet: &Feet, body: &Body, target: &Target, departure: f64) {
-        for (place, own) in rig.freedoms.iter().enumerate() {
-            let ([_, planned_speed, acceleration], speed) =
-                (target.coordinates[own.coordinate], body.speeds[own.coordinate]);
-            let error = target.error(own, &body.coordinates).clamp(-0.5 / own.per_unit, 0.5 / own.per_unit);
-            let mut wanted = acceleration + GAINS[0] * error + GAINS[1] * (planned_speed - speed);
-            let mut tolerance =
-                ANGLE_TOLERANCE + if feet.is_of_leg[place] && feet.is_biped() { LOOSENING * departure } else { 0.0 };
-            if let Some([least, most]) = own.limits {
-                // The accelerations that bring it to each limit.
-                let ahead = body.coordinates[own.coordinate] + speed * FORESIGHT;
-                let [lowest, highest] = [least, most].map(|limit| 2.0 * (limit - ahead) / FORESIGHT.powi(2));
-                if !(least..=most).contains(&ahead) {
-                    tolerance = ANGLE_TOLERANCE;
-                }
-                wanted = wanted.clamp(lowest, highest);
-            }
-            // A root's own coordinates have no task. This only keeps the matrix definite.
-            let weight = if own.is_of_root { 1e-6 } else { (own.per_unit / tolerance).powi(2) };
-            self.weights[(place, place)] = weight;
-            self.weighted[place] = if own.is_of_root { 0.0 } else { weight * wanted };
-        }
-    }
-
     fn find_jacobian(&mut self, rig: &Rig, equations: &Equations, bone: usize, point: &Vec3) {
         self.jacobian.fill(Vec3::zeros());
         equations.add_jacobian(rig, bone, point, 1.0, &mut self.jacobian);
@@ -177,16 +100,6 @@ impl Controller {
         rig.carriers[bone]
             .iter()
             .for_each(|&(place, twist)| self.jacobian[place] += equations.arms.twists[twist].angular);
-    }
-
-    /// The Jacobian times the accelerations should be `wanted`.
-    fn add_task(&mut self, wanted: Vec3, tolerance: f64) {
-        let (count, weight) = (self.jacobian.len(), tolerance.powi(-2));
-        for (place, row) in self.jacobian.iter().enumerate().filter(|(_, row)| **row != Vec3::zeros()) {
-            self.weighted[place] += weight * row.dot(&wanted);
-            let below = self.weights.as_mut_slice()[place * count..][place..count].iter_mut();
-            below.zip(&self.jacobian[place..]).for_each(|(cell, other)| *cell += weight * row.dot(other));
-        }
     }
 
     /// Gives the body its reserves and its activations. The `assist` is a share of its weight, and the
@@ -200,6 +113,44 @@ impl Controller {
         aims: (&Target, &Sensed),
         [assist, rise_time]: [f64; 2],
     ) {
+        self.set_matrix_and_demands(rig, equations);
+        self.solver.clear();
+        self.add_muscles(rig, equations, body, rise_time);
+        self.add_reserves(rig);
+        let assist_sizes = [(Assist::Force, 1.0), (Assist::Torque, plan.height)]
+            .map(|(kind, lever)| (kind, USUAL_ASSIST * rig.weight() * lever));
+        let most_assist = assist / USUAL_ASSIST;
+        let root = rig.roots.first().map(|root| rig.bone_of(root)).filter(|_| assist > 0.0);
+        if let Some(root) = root {
+            for (kind, size) in assist_sizes {
+                self.find_assist_jacobian(rig, equations, root, kind);
+                for axis in 0..3 {
+                    self.solver.add_unknown([-most_assist, most_assist], along(&self.jacobian, Vec3::ith(axis, size)));
+                }
+            }
+        }
+        self.add_contacts(rig, &plan.feet, equations, aims);
+        self.solver.solve(self.demands.as_mut_slice());
+
+        let mut values = self.solver.values();
+        body.activations.iter_mut().zip(&mut values).for_each(|(activation, value)| *activation = value);
+        for ((place, own), value) in rig.freedoms.iter().enumerate().zip(&mut values) {
+            body.reserves[own.coordinate] = if own.is_of_root { 0.0 } else { value * self.reserve_size(place) };
+        }
+        let Some(root) = root else { return };
+        let helps = [(); 2].map(|()| Vec3::from_iterator(values.by_ref().take(3)).cap_magnitude(most_assist));
+        drop(values);
+        self.assist_used = helps[0].norm() * USUAL_ASSIST;
+        for (help, (kind, size)) in helps.into_iter().zip(assist_sizes) {
+            self.find_assist_jacobian(rig, equations, root, kind);
+            for (place, load) in along(&self.jacobian, help * size) {
+                body.reserves[rig.freedoms[place].coordinate] += load;
+            }
+        }
+    }
+
+    /// Gives the solver `M W⁻¹ M`, and works out the loads that would give the accelerations `a*` exactly.
+    fn set_matrix_and_demands(&mut self, rig: &Rig, equations: &Equations) {
         cholesky::factor(&mut self.weights);
         cholesky::solve(&self.weights, self.weighted.as_mut_slice());
         self.demands.copy_from_slice(&equations.needs);
@@ -212,50 +163,15 @@ impl Controller {
             let entry = self.scaled.column(row).dot(&self.scaled.column(column));
             (matrix[(row, column)], matrix[(column, row)]) = (entry, entry);
         }
-
-        self.solver.clear();
-        self.add_muscles(rig, equations, body, rise_time);
-        self.add_reserves(rig);
-        let assist_sizes = [1.0, plan.height].map(|lever| USUAL_ASSIST * rig.weight() * lever);
-        let root = rig.roots.first().map(|root| rig.bone_of(root)).filter(|_| assist > 0.0);
-        if let Some(root) = root {
-            for (kind, size) in assist_sizes.into_iter().enumerate() {
-                self.find_assist_jacobian(rig, equations, root, kind);
-                let most = assist / USUAL_ASSIST;
-                (0..3).for_each(|axis| {
-                    self.solver.add_unknown([-most, most], along(&self.jacobian, Vec3::ith(axis, size)))
-                });
-            }
-        }
-        self.add_contacts(rig, &plan.feet, equations, aims);
-        self.solver.solve(self.demands.as_mut_slice());
-
-        let mut values = self.solver.values();
-        body.activations.iter_mut().zip(&mut values).for_each(|(activation, value)| *activation = value);
-        for ((place, own), value) in rig.freedoms.iter().enumerate().zip(&mut values) {
-            body.reserves[own.coordinate] = if own.is_of_root { 0.0 } else { value * self.reserve_size(place) };
-        }
-        let Some(root) = root else { return };
-        let helps = [(); 2].map(|()| Vec3::from_iterator(values.by_ref().take(3)).cap_magnitude(assist / USUAL_ASSIST));
-        drop(values);
-        self.assist_used = helps[0].norm() * USUAL_ASSIST;
-        for (kind, (help, size)) in helps.into_iter().zip(assist_sizes).enumerate() {
-            self.find_assist_jacobian(rig, equations, root, kind);
-            along(&self.jacobian, help * size)
-                .for_each(|(place, load)| body.reserves[rig.freedoms[place].coordinate] += load);
-        }
     }
 
-    /// Of the force at the root's centre of mass (0), or of the torque (1).
-    fn find_assist_jacobian(&mut self, rig: &Rig, equations: &Equations, root: usize, kind: usize) {
+    fn find_assist_jacobian(&mut self, rig: &Rig, equations: &Equations, root: usize, kind: Assist) {
         match kind {
-            0 => self.find_jacobian(
-                rig,
-                equations,
-                root,
-                &(equations.pose.frames[root] * rig.skeleton.bones[root].pivot()).coords,
-            ),
-            _ => self.find_turning_jacobian(rig, equations, root),
+            Assist::Force => {
+                let pivot = equations.pose.frames[root] * rig.skeleton.bones[root].pivot();
+                self.find_jacobian(rig, equations, root, &pivot.coords);
+            }
+            Assist::Torque => self.find_turning_jacobian(rig, equations, root),
         }
     }
 
