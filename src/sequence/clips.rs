@@ -1,26 +1,14 @@
-//! A character's clip, or a sequence for another human, as a motion of this model.
+//! Chooses a character's clips, and tells whether a sequence was written for another human.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
-use super::{RecordedMotion, Sequence};
 use crate::character::human::{Human, Rig};
 use crate::character::{Character, Clip};
-use crate::diagnostic::{Diagnostic, Error, ErrorKind, Source, unknown_name};
+use crate::diagnostic::{Diagnostic, Error, ErrorKind, unknown_name};
 use crate::files::Files;
-use crate::geometry::Frame;
 use crate::kinematics::Bone;
 use crate::model::Model;
-use crate::retarget::{BoneMap, SourceMotion, most_frames, retarget};
-
-/// Frames a second at which a motion with no frames of its own is retargeted.
-const RATE: f64 = 60.0;
-/// Capture at a higher rate is thinned to this.
-const HIGHEST_RATE: f64 = 125.0;
-/// Radians, or parts of the rig's reach. A clip that ends this near its start is a loop.
-const SEAM: f64 = 2e-3;
-/// Radians that a joint turns in the first step from a T pose: more than this, and five times as far as in the next.
-const JUMP: f64 = 0.3;
+use crate::retarget::BoneMap;
 
 /// Which clip of a glTF or a BVH file to play, and on which bones.
 ///
@@ -91,120 +79,6 @@ impl ClipOptions {
     }
 }
 
-/// Evenly from `start` to `end`, and no more than a frame past a limit.
-fn even_times(start: f64, end: f64, step: f64, most: usize) -> Vec<f64> {
-    let steps = ((end - start) / step - 1e-6).ceil().clamp(0.0, most as f64);
-    (0..=steps as usize).map(|index| start + (end - start) * index as f64 / steps.max(1.0)).collect()
-}
-
-fn largest_turn(from: &[Frame], to: &[Frame]) -> f64 {
-    from.iter().zip(to).map(|(from, to)| from.rotation.angle_to(&to.rotation)).fold(0.0, f64::max)
-}
-
-impl RecordedMotion {
-    /// The first of a file's clips that the options choose.
-    pub(super) fn of_file(
-        path: &Path,
-        model: &Model,
-        options: &ClipOptions,
-        files: &mut Files,
-    ) -> Result<RecordedMotion, Error> {
-        let (character, map) = (Character::read(path, files)?, options.read_map(files)?);
-        let clips = options.choose(&character);
-        let mut motion = RecordedMotion::of_clip(
-            &character,
-            clips.first().ok_or_else(|| options.missing(&[&character]))?,
-            model,
-            map.as_ref(),
-        )?;
-        if clips.len() > 1 {
-            let message = format!(
-                "{} has {} clips, and only the first, `{}`, is used",
-                character.source.name,
-                clips.len(),
-                clips[0].name
-            );
-            motion.warnings.push(Diagnostic::warning(message, "choose one by its name, with --clip or the key `clip`"));
-        }
-        Ok(motion)
-    }
-
-    pub(crate) fn of_clip(
-        character: &Character,
-        clip: &Clip,
-        model: &Model,
-        map: Option<&BoneMap>,
-    ) -> Result<RecordedMotion, Error> {
-        let (rig, player) = (Rig::of_character(character), character.player(clip));
-        let [first, last] = [0.0, clip.duration].map(|time| player.frames(time));
-        let reach = rig.joints.iter().map(|joint| joint.reach).fold(0.0, f64::max);
-        let comes_back = rig
-            .joints
-            .iter()
-            .zip(first.iter().zip(&last))
-            .all(|(joint, (a, b))| (a * joint.start - b * joint.start).norm() <= SEAM * reach);
-        let is_looping =
-            clip.frame_time.is_none() && clip.duration > 0.0 && comes_back && largest_turn(&first, &last) < SEAM;
-
-        let step = clip.frame_time.map_or(RATE.recip(), |own| own * (HIGHEST_RATE * own).recip().ceil());
-        let starts_with_a_t_pose = clip.frame_time.is_some_and(|own| {
-            let [second, third] = [own, 2.0 * own].map(|time| player.frames(time));
-            clip.duration > 3.0 * own && largest_turn(&first, &second) > JUMP.max(5.0 * largest_turn(&second, &third))
-        });
-        let start = clip.frame_time.filter(|_| starts_with_a_t_pose).unwrap_or(0.0);
-        let name = match character.clips.len() {
-            1 => character.source.name.clone(),
-            _ => format!("the clip `{}` of {}", clip.name, character.source.name),
-        };
-        let source = SourceMotion {
-            name: &name,
-            key_times: clip.key_times(),
-            even_times: even_times(start, clip.duration, step, most_frames(&rig, &model.skeleton)),
-            frames_at: &|time| {
-                player.frames(if is_looping && !(0.0..=clip.duration).contains(&time) {
-                    time.rem_euclid(clip.duration)
-                } else {
-                    time
-                })
-            },
-            rig,
-            is_looping,
-        };
-        let mut motion =
-            RecordedMotion::of_rows(character.source.clone(), retarget(&source, &model.skeleton, map)?, model);
-        let scaled = source
-            .key_times
-            .iter()
-            .step_by(source.key_times.len().div_ceil(50))
-            .find_map(|&time| player.scaled_joint(time));
-        motion.warnings.extend(scaled.filter(|_| motion.clip.matching.is_empty()).map(|joint| {
-            let message = format!(
-                "{name} scales the joint `{}`: the joints keep their places, but the skin is not scaled",
-                joint.name
-            );
-            Diagnostic::warning(message, "bones are rigid here; remove the keys of scale if the skin looks wrong")
-        }));
-        let has_frames = clip.frame_time.is_some() || !motion.clip.matching.is_empty();
-        motion.clip = ClipFacts {
-            name: Some(clip.name.clone()),
-            is_looping,
-            has_frames: has_frames && !is_looping,
-            ..motion.clip
-        };
-        Ok(motion)
-    }
-}
-
-/// What a motion knows if it was retargeted or copied from a clip.
-#[derive(Clone, Default)]
-pub(crate) struct ClipFacts {
-    pub name: Option<String>,
-    pub is_looping: bool,
-    /// Whether its rows are frames of a recording, and not just samples of curves.
-    pub has_frames: bool,
-    pub matching: Arc<[[String; 2]]>,
-}
-
 /// Whether a sequence for the skeleton `own` must be retargeted to play on `model`.
 pub(super) fn is_for_another_human(own: &Model, model: &Model) -> bool {
     let parent_name =
@@ -219,53 +93,4 @@ pub(super) fn is_for_another_human(own: &Model, model: &Model) -> bool {
 
 pub(super) fn is_human(model: &Model) -> bool {
     Human::find(&Rig::of_skeleton(&model.skeleton)).is_some()
-}
-
-impl Sequence {
-    /// From the model that it was compiled for to another. Muscles of the same name keep their contractions.
-    pub(super) fn retargeted(
-        &self,
-        source: &Arc<Source>,
-        own: &Model,
-        model: &Model,
-        map: Option<&BoneMap>,
-    ) -> Result<RecordedMotion, Error> {
-        let (rig, duration, is_looping) =
-            (Rig::of_skeleton(&own.skeleton), self.duration(), self.is_looping() && self.duration() > 0.0);
-        let frames_at = |time: f64| {
-            // A loop has no past, so an earlier time is a later one moved back by whole cycles.
-            let cycles = if is_looping { (-time / duration).ceil().max(0.0) } else { 0.0 };
-            let mut state = own.state();
-            self.apply(time + cycles * duration, &mut state);
-            own.pose_bones(&mut state);
-            state.kinematics.frames.iter().map(|frame| self.cycle_frame(-cycles) * frame).collect()
-        };
-        let times = even_times(0.0, duration, RATE.recip(), most_frames(&rig, &model.skeleton));
-        let motion = SourceMotion {
-            name: &source.name,
-            rig,
-            key_times: times.clone(),
-            even_times: times,
-            frames_at: &frames_at,
-            is_looping,
-        };
-        let mut motion = RecordedMotion::of_rows(source.clone(), retarget(&motion, &model.skeleton, map)?, model);
-
-        let shared: Vec<_> =
-            own.muscles().filter_map(|(id, name)| Some((id, model.controls.muscle_named(name)?))).collect();
-        let (mut state, mut columns) = (own.state(), vec![Vec::new(); shared.len()]);
-        for &time in &motion.times {
-            self.apply(time, &mut state);
-            shared.iter().zip(&mut columns).for_each(|((id, _), column)| column.push(state.contraction(*id)));
-        }
-        motion.contractions = shared
-            .iter()
-            .map(|&(_, id)| id)
-            .zip(columns)
-            .filter(|(_, column)| column.iter().any(|&level| level > 0.0))
-            .collect();
-        motion.warnings.extend(self.warnings().iter().cloned());
-        motion.clip = ClipFacts { name: Some(self.name().to_owned()), is_looping, ..motion.clip };
-        Ok(motion)
-    }
 }

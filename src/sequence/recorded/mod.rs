@@ -3,6 +3,7 @@
 mod activations;
 mod columns;
 mod looping;
+mod retargeted;
 mod short_way;
 mod simulated;
 mod units;
@@ -13,7 +14,7 @@ use std::sync::Arc;
 
 use super::Sequence;
 use super::animation::{Animation, CoordinateTrack, MuscleTrack, Signal};
-use super::clips::{ClipFacts, ClipOptions};
+use super::clips::ClipOptions;
 use super::clock::Clock;
 use crate::character::is_character;
 use crate::diagnostic::{Diagnostic, Error, Report, Source, Span};
@@ -21,7 +22,6 @@ use crate::files::Files;
 use crate::geometry::Curve;
 use crate::kinematics::{Coordinate, CoordinateId, MuscleId, Skeleton};
 use crate::model::Model;
-use crate::retarget::Retargeted;
 use crate::spec::recording::Recording;
 use crate::spec::text::rounded;
 pub(crate) use activations::Activations;
@@ -51,6 +51,16 @@ pub struct RecordedMotion {
     activations: Option<Arc<Activations>>,
     pub(crate) warnings: Vec<Diagnostic>,
     pub(crate) clip: ClipFacts,
+}
+
+/// What a motion knows if it was retargeted or copied from a clip.
+#[derive(Clone, Default)]
+pub(crate) struct ClipFacts {
+    pub name: Option<String>,
+    pub is_looping: bool,
+    /// Whether its rows are frames of a recording, and not just samples of curves.
+    pub has_frames: bool,
+    pub matching: Arc<[[String; 2]]>,
 }
 
 impl RecordedMotion {
@@ -116,28 +126,6 @@ impl RecordedMotion {
             warnings,
             clip: ClipFacts::default(),
         })
-    }
-
-    /// With a track for each coordinate that can move, and for each locked one that does all the same.
-    pub(super) fn of_rows(
-        source: Arc<Source>,
-        Retargeted { times, rows, matching, warnings }: Retargeted,
-        model: &Model,
-    ) -> RecordedMotion {
-        let coordinates = &model.skeleton.coordinates;
-        let has_moved = |index: usize| rows.iter().any(|row| (row[index] - coordinates[index].rest).abs() > 1e-6);
-        let is_played = |&index: &usize| {
-            let own = &coordinates[index];
-            own.follows.is_none()
-                && (!own.is_locked()
-                    || own.ball.map_or(has_moved(index), |first| (first.0..first.0 + 3).any(has_moved)))
-        };
-        let tracks = (0..coordinates.len())
-            .filter(is_played)
-            .map(|index| (CoordinateId(index), rows.iter().map(|row| row[index]).collect()));
-        let (tracks, contractions) = (tracks.collect(), Vec::new());
-        let clip = ClipFacts { name: Some(String::new()), matching: matching.into(), ..ClipFacts::default() };
-        RecordedMotion { source, start_time: 0.0, times, tracks, contractions, activations: None, warnings, clip }
     }
 
     /// Seconds from its first row to its last.

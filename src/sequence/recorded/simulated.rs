@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use super::RecordedMotion;
+use super::{ClipFacts, RecordedMotion};
 use crate::kinematics::{BoneId, CoordinateId, MuscleId};
 use crate::model::Model;
 use crate::sequence::Sequence;
 use crate::sequence::animation::Animation;
-use crate::sequence::clips::ClipFacts;
 use crate::sequence::clock::Clock;
 use crate::sequence::events::Event;
 use crate::state::State;
