@@ -8,7 +8,7 @@ use super::{Parts, belly, limits, links, masses, muscle_look, paths};
 use crate::appearance::MuscleLook;
 use crate::diagnostic::Report;
 use crate::geometry::NO_LENGTH;
-use crate::kinematics::{BoneId, Path};
+use crate::kinematics::{Batches, BoneId, Path};
 use crate::spec::skeleton as spec;
 
 /// A muscle whose path is on the bones, and has not been measured yet.
@@ -70,6 +70,7 @@ pub(super) fn add_muscles(
     // outgrows the cache.
     parts.contraction.travels = parts.contraction.travels.clone();
     parts.muscles.paths = parts.muscles.paths.clone();
+    parts.muscles.batches = Batches::new(&parts.muscles);
     carriers
 }
 

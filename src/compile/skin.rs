@@ -77,9 +77,8 @@ fn read(
 }
 
 fn check_fit(parts: &[MeshPart], skeleton: &Skeleton, span: Span, report: &mut Report) {
-    let ends: Vec<_> = skeleton.bones.iter().flat_map(|bone| [bone.start.coords, bone.end.coords]).collect();
     let vertices: Vec<_> = parts.iter().flat_map(|part| &part.mesh.vertices).map(|vertex| vertex.position).collect();
-    let ([low, high], [mesh_low, mesh_high]) = (bounds(&ends), bounds(&vertices));
+    let ([low, high], [mesh_low, mesh_high]) = (skeleton.bounds(), bounds(&vertices));
     let (size, mesh_size) = ((high - low).norm(), (mesh_high - mesh_low).norm());
     let gap = (low - mesh_high).sup(&(mesh_low - high)).max();
     if !LIKELY_SIZES.contains(&(mesh_size / size)) {

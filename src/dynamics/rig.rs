@@ -8,7 +8,7 @@ use super::DynamicsOptions;
 use super::collision::{Pair, pairs};
 use super::roots::{RefittedRoot, refit};
 use crate::diagnostic::{Diagnostic, Error};
-use crate::geometry::{Point, Vec3, bounds};
+use crate::geometry::{Point, Vec3};
 use crate::kinematics::{BoneId, CoordinateId, FreeRoot, KinematicState, Muscles, Skeleton, Twist, Unit};
 use crate::loads::hang_weights;
 use crate::mechanics::{Ground, MassMatrix, Mechanics};
@@ -63,8 +63,7 @@ impl Rig {
         let (skeleton, refitted) = refit(model);
         let mut mechanics = model.mechanics.clone();
         let weights = hang_weights(&options.loading.weights, model, &mut mechanics);
-        let ends: Vec<Vec3> = skeleton.bones.iter().flat_map(|bone| [bone.start.coords, bone.end.coords]).collect();
-        let [low, high] = bounds(&ends);
+        let [low, high] = skeleton.bounds();
         let scale = ((high - low).max() / HUMAN_SIZE).max(1e-6);
         refitted.iter().for_each(|root| root.read([&model.skeleton, &skeleton], start));
 
@@ -128,10 +127,10 @@ impl Rig {
         for (index, (own, resistance)) in self.skeleton.coordinates.iter().zip(&self.mechanics.resistances).enumerate()
         {
             let term = resistance.armature + seconds * resistance.damping.unwrap_or(0.0);
-            let (leader, ratio) = match &own.follows {
-                Some(driver) if term > 0.0 => (driver.coordinate.0, driver.value_and_derivative(coordinates).1),
-                _ => (index, 1.0),
-            };
+            if term == 0.0 {
+                continue;
+            }
+            let (leader, ratio) = own.leader(index, coordinates);
             if let Some(place) = self.places[leader] {
                 matrix[(place, place)] += ratio * ratio * term;
             }

@@ -79,6 +79,7 @@ impl Curve {
         Curve { keys, slopes, outer_slopes: if ends == Ends::Straight { [first, last] } else { [0.0; 2] } }
     }
 
+    #[inline]
     pub fn value(&self, x: f64) -> f64 {
         self.value_and_slope(x).0
     }

@@ -36,10 +36,13 @@ pub(crate) fn low_pass(samples: &mut [f64], cutoff: f64) {
         let level = samples[0];
         let inputs: Vec<f64> = samples.iter().map(|sample| sample - level).collect();
         let mut outputs = inputs.clone();
+        let [mut oldest, mut older, mut newest] = inputs.first_chunk().copied().unwrap_or_default();
         for index in 3..inputs.len() {
             let recent_inputs = Vector4::from_fn(|back, _| inputs[index - back]);
-            let recent_outputs = Vector3::from_fn(|back, _| outputs[index - 1 - back]);
-            outputs[index] = of_inputs.dot(&recent_inputs) - of_outputs.dot(&recent_outputs);
+            // The newest output comes last, so that the rest of the sum need not wait for it.
+            let all_but_newest = of_inputs.dot(&recent_inputs) - of_outputs.z * oldest - of_outputs.y * older;
+            outputs[index] = all_but_newest - of_outputs.x * newest;
+            (oldest, older, newest) = (older, newest, outputs[index]);
         }
         samples.iter_mut().rev().zip(outputs).for_each(|(sample, output)| *sample = level + output);
     }

@@ -94,12 +94,13 @@ impl Placement {
     /// The inverse of [`Placement::point`], where the axes only turn.
     #[inline]
     pub fn undo_rigid(&self, point: &Vec3) -> Vec3 {
-        let from_origin = point - self.origin;
-        Vec3::new(
-            self.axes.column(0).dot(&from_origin),
-            self.axes.column(1).dot(&from_origin),
-            self.axes.column(2).dot(&from_origin),
-        )
+        self.undo_turn(&(point - self.origin))
+    }
+
+    /// The same for a vector.
+    #[inline]
+    pub fn undo_turn(&self, vector: &Vec3) -> Vec3 {
+        Vec3::new(self.axes.column(0).dot(vector), self.axes.column(1).dot(vector), self.axes.column(2).dot(vector))
     }
 
     #[inline]

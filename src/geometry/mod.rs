@@ -5,6 +5,7 @@ mod curve;
 mod distance_field;
 mod function;
 mod ground_pose;
+pub(crate) mod lanes;
 mod low_pass;
 mod mesh;
 mod quintic;
@@ -32,7 +33,7 @@ pub(crate) use rotation::{
 };
 pub(crate) use space_curve::{catmull_rom, chord_knots};
 pub(crate) use surface::{Surface, Uv};
-pub(crate) use wrap::{Convention, Passage, Solid, Touch};
+pub(crate) use wrap::{BatchKind, Convention, Passage, Solid, SolidBatch, Touch};
 
 pub(crate) type Vec3 = nalgebra::Vector3<f64>;
 pub(crate) type Point = nalgebra::Point3<f64>;

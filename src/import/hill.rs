@@ -126,6 +126,7 @@ fn length_range(path: &Path, Parts { skeleton, muscles, .. }: &Parts, state: &mu
                     coordinate.min + (coordinate.max - coordinate.min) * f64::from(step) / f64::from(RANGE_STEPS);
                 state.coordinates[id.0] = value;
                 skeleton.place_bones(state, None);
+                state.update_placements();
                 let bones = PlacedBones { muscles, placements: &state.placements, coordinates: &state.coordinates };
                 state.paths.place_points(path.points.clone(), bones);
                 let length = sign * state.paths.measure(path, bones);

@@ -94,11 +94,20 @@ impl Twist {
         self.linear += pivot.coords.cross(&angular);
     }
 
+    /// How fast `carried` changes, where a body that moves by this twist carries it along.
+    #[inline]
+    pub fn cross(&self, carried: &Twist) -> Twist {
+        let linear = self.angular.cross(&carried.linear) + self.linear.cross(&carried.angular);
+        Twist { angular: self.angular.cross(&carried.angular), linear }
+    }
+
+    #[inline]
     pub fn add_scaled(&mut self, other: &Twist, factor: f64) {
         self.angular += other.angular * factor;
         self.linear += other.linear * factor;
     }
 
+    #[inline]
     pub fn velocity(&self, point: &Vec3) -> Vec3 {
         self.linear + self.angular.cross(point)
     }
@@ -116,10 +125,21 @@ fn turn_about(frame: &mut Frame, pivot: &Point, turn: Rotation) -> Point {
 impl Bone {
     /// Its frame, given its parent's. It also fills its part of the skeleton's `twists`, if they are wanted.
     #[inline(always)]
-    pub fn place(&self, mut frame: Frame, coordinates: &[f64], mut twists: Option<&mut [Twist]>) -> Frame {
+    pub fn place(&self, frame: Frame, coordinates: &[f64], mut twists: Option<&mut [Twist]>) -> Frame {
         if let Some(twists) = &mut twists {
             twists[self.twists.clone()].fill(Twist::default());
         }
+        self.place_adding_twists(frame, coordinates, twists)
+    }
+
+    /// As [`Bone::place`], where its twists are zero already.
+    #[inline(always)]
+    pub(super) fn place_adding_twists(
+        &self,
+        mut frame: Frame,
+        coordinates: &[f64],
+        mut twists: Option<&mut [Twist]>,
+    ) -> Frame {
         for JointAxis { kind, pivot, twist } in &self.axes {
             let twists = twists.as_deref_mut().map(|twists| &mut twists[*twist..]);
             match kind {
@@ -155,6 +175,16 @@ impl Bone {
         frame
     }
 
+    /// Whether each of its axes has a coordinate of its own that drives it directly, as a hinge's does.
+    pub fn has_plain_axes(&self) -> bool {
+        let is_direct = |axis: &JointAxis| match &axis.kind {
+            AxisKind::Turn { driver, .. } | AxisKind::Slide { driver, .. } => driver.functions.is_empty(),
+            AxisKind::Ball(_) => false,
+        };
+        self.axes.len() == self.twists.len() && self.axes.iter().all(is_direct)
+    }
+
+    #[inline]
     pub fn parent_frame(&self, frames: &[Frame]) -> Frame {
         self.parent.map_or_else(Frame::identity, |parent| frames[parent.0])
     }

@@ -86,6 +86,14 @@ impl Coordinate {
         if self.is_clamped { self.clamp(value) } else { value }
     }
 
+    /// The index of the coordinate that sets it, which may be its `own`, and its derivative by that one.
+    #[inline]
+    pub fn leader(&self, own: usize, coordinates: &[f64]) -> (usize, f64) {
+        self.follows
+            .as_ref()
+            .map_or((own, 1.0), |driver| (driver.coordinate.0, driver.value_and_derivative(coordinates).1))
+    }
+
     pub fn is_locked(&self) -> bool {
         self.min == self.max
     }

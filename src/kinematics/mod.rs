@@ -3,6 +3,7 @@
 //! Nothing here knows what sets the coordinates. A [`Skeleton`] and its [`Muscles`] never change, and a
 //! [`KinematicState`] holds all that does.
 
+mod batches;
 mod belly;
 mod bone;
 mod contact;
@@ -16,6 +17,7 @@ mod skeleton;
 mod state;
 mod wrench;
 
+pub(crate) use batches::Batches;
 pub(crate) use belly::{Belly, BellyShape, point_along};
 pub use bone::JointKind;
 pub(crate) use bone::{AxisKind, Bone, Joint, JointAxis, Twist};

@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::{Belly, BoneId, CoordinateId, Driver, MuscleId};
+use super::{Batches, Belly, BoneId, CoordinateId, Driver, MuscleId};
 use crate::geometry::{Convention, Passage, Placement, Point, Solid};
 
 /// Radians or metres. A range copied from its joint's, and rounded, still covers the joint's limit.
@@ -21,6 +21,8 @@ pub(crate) struct Muscles {
     pub wraps: Vec<Wrap>,
     /// The room that all sections need for their stops.
     pub stop_count: usize,
+    /// The paths again, laid out for finding all their moment arms.
+    pub batches: Batches,
 }
 
 #[derive(Clone, Debug, Default)]

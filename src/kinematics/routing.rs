@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::contact::{Contact, PlacedBones};
 use super::wrench::{Tensions, Wrench, straight};
-use super::{BoneId, Muscles, Path, Section, Wrap};
+use super::{BoneId, Muscles, Path, Section, Twist, Wrap};
 use crate::geometry::{Point, Solid};
 
 /// Wraps that follow each other settle by turns. Most need three rounds; a slanting pair may need dozens.
@@ -66,10 +66,21 @@ impl PathGeometry {
         self.measure_with(path, bones, &mut ())
     }
 
-    /// As [`PathGeometry::measure`], and adds its pull on each of its links to `wrenches`.
-    #[inline(always)]
-    pub fn measure_with_wrenches(&mut self, path: &Path, bones: PlacedBones<'_>, wrenches: &mut [Wrench]) -> f64 {
-        self.measure_with(path, bones, wrenches)
+    /// As [`PathGeometry::measure`], and fills `arms` with one for each coordinate that the path crosses. `wrenches` is
+    /// room for at least one for each of its links.
+    pub fn measure_with_moment_arms(
+        &mut self,
+        path: &Path,
+        bones: PlacedBones<'_>,
+        twists: &[Twist],
+        wrenches: &mut [Wrench],
+        arms: &mut [f64],
+    ) -> f64 {
+        wrenches[..path.link_parents.len()].fill(Wrench::default());
+        arms.fill(0.0);
+        let length = self.measure_with(path, bones, wrenches);
+        path.add_moment_arms(wrenches, twists, arms);
+        length
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Bone, BoneId, Coordinate, CoordinateId, Driver, Joint, JointKind, KinematicState, Twist, Unit};
 use crate::diagnostic::{Diagnostic, unknown_name};
-use crate::geometry::Placement;
+use crate::geometry::{Frame, Vec3, bounds};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Skeleton {
@@ -102,19 +102,37 @@ impl Skeleton {
         }
     }
 
+    /// The corners of the box around all bones at rest.
+    pub fn bounds(&self) -> [Vec3; 2] {
+        bounds(&self.bones.iter().flat_map(|bone| [bone.start.coords, bone.end.coords]).collect::<Vec<_>>())
+    }
+
     /// Forward kinematics: from the state's coordinates to its frames, and to the `twists` if they are wanted.
-    #[inline]
-    pub fn place_bones(&self, state: &mut KinematicState, mut twists: Option<&mut [Twist]>) {
-        let KinematicState { coordinates, frames, placements, .. } = state;
-        for (index, bone) in self.bones.iter().enumerate() {
-            if let Some(parent) = bone.parent.filter(|_| bone.axes.is_empty()) {
-                frames[index] = frames[parent.0];
-                placements[index] = placements[parent.0];
-            } else {
-                let frame = bone.place(bone.parent_frame(frames), coordinates, twists.as_deref_mut());
-                frames[index] = frame;
-                placements[index] = Placement::rigid(&frame);
+    pub fn place_bones(&self, state: &mut KinematicState, twists: Option<&mut [Twist]>) {
+        // Each case gets a loop of its own, with no test in it.
+        match twists {
+            Some(twists) => {
+                twists.fill(Twist::default());
+                self.place_each(state, Some(twists));
             }
+            None => self.place_each(state, None),
+        }
+    }
+
+    #[inline(always)]
+    fn place_each(
+        &self,
+        KinematicState { coordinates, frames, .. }: &mut KinematicState,
+        mut twists: Option<&mut [Twist]>,
+    ) {
+        // Most bones follow their parent, whose frame is then still at hand.
+        let mut frame = Frame::identity();
+        for (index, bone) in self.bones.iter().enumerate() {
+            if bone.parent.is_none_or(|parent| parent.0 + 1 != index) {
+                frame = bone.parent_frame(frames);
+            }
+            frame = bone.place_adding_twists(frame, coordinates, twists.as_deref_mut());
+            frames[index] = frame;
         }
     }
 }

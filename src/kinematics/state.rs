@@ -1,5 +1,6 @@
 //! One pose of the bones and the paths, and the stages that work it out. They allocate nothing.
 
+use super::batches::Sums;
 use super::{
     ARC_STEP, BellyShape, BoneId, CoordinateId, MuscleId, Muscles, PathGeometry, PlacedBones, Skeleton, Twist, Wrench,
 };
@@ -11,7 +12,7 @@ pub(crate) struct KinematicState {
     pub coordinates: Vec<f64>,
     /// For each bone: from the rest pose to this one.
     pub frames: Vec<Frame>,
-    /// The frames again as matrices, which move many points faster.
+    /// The frames again as matrices, which move many points faster. Placing the bones alone leaves them as they were.
     pub placements: Vec<Placement>,
     pub paths: PathGeometry,
     /// Of each muscle's whole path.
@@ -24,7 +25,9 @@ pub(crate) struct MomentArms {
     /// For each muscle in turn, one for each coordinate that it crosses.
     pub values: Vec<f64>,
     pub twists: Vec<Twist>,
-    /// For each muscle in turn, one for each of its links.
+    /// One for each muscle.
+    pub(super) needs_routing: Vec<bool>,
+    /// One for each link of the path that is being routed.
     wrenches: Vec<Wrench>,
 }
 
@@ -57,9 +60,16 @@ impl KinematicState {
         self.lengths.copy_from_slice(&other.lengths);
     }
 
+    pub fn update_placements(&mut self) {
+        for (placement, frame) in self.placements.iter_mut().zip(&self.frames) {
+            *placement = Placement::rigid(frame);
+        }
+    }
+
     /// From the coordinates to the bones, the paths and their lengths.
     pub fn update(&mut self, skeleton: &Skeleton, muscles: &Muscles) {
         skeleton.place_bones(self, None);
+        self.update_placements();
         let bones = PlacedBones { muscles, placements: &self.placements, coordinates: &self.coordinates };
         self.paths.place_points(0..muscles.points.len(), bones);
         for (length, path) in self.lengths.iter_mut().zip(&muscles.paths) {
@@ -67,27 +77,24 @@ impl KinematicState {
         }
     }
 
-    /// As [`KinematicState::update`], and finds every moment arm too.
+    /// From the coordinates to the bones, the lengths and every moment arm. It leaves `paths` unfit to be drawn.
     pub fn update_with_moment_arms(&mut self, skeleton: &Skeleton, muscles: &Muscles, arms: &mut MomentArms) {
-        let MomentArms { values, twists, wrenches } = arms;
-        wrenches.fill(Wrench::default());
-        values.fill(0.0);
+        let MomentArms { values, twists, needs_routing, wrenches } = arms;
         skeleton.update_followers(&mut self.coordinates);
         skeleton.place_bones(self, Some(twists));
+        self.update_placements();
+        muscles.batches.measure(
+            &self.placements,
+            twists,
+            Sums { lengths: &mut self.lengths, arms: values, needs_routing },
+        );
 
-        // Each stage runs over all muscles before the next, so that none waits for a result just written.
         let bones = PlacedBones { muscles, placements: &self.placements, coordinates: &self.coordinates };
-        self.paths.place_points(0..muscles.points.len(), bones);
-        let mut first_link = 0;
-        for (length, path) in self.lengths.iter_mut().zip(&muscles.paths) {
-            *length = self.paths.measure_with_wrenches(path, bones, &mut wrenches[first_link..]);
-            first_link += path.link_parents.len();
-        }
-        let (mut first_link, mut first_arm) = (0, 0);
-        for path in &muscles.paths {
-            path.add_moment_arms(&mut wrenches[first_link..], twists, &mut values[first_arm..]);
-            first_link += path.link_parents.len();
-            first_arm += path.crossed.len();
+        for muscle in (0..needs_routing.len()).filter(|&muscle| needs_routing[muscle]) {
+            let path = &muscles.paths[muscle];
+            let own = &mut values[muscles.batches.arm_starts[muscle]..][..path.crossed.len()];
+            self.paths.place_points(path.points.clone(), bones);
+            self.lengths[muscle] = self.paths.measure_with_moment_arms(path, bones, twists, wrenches, own);
         }
     }
 }
@@ -97,7 +104,11 @@ impl MomentArms {
         MomentArms {
             values: vec![0.0; muscles.paths.iter().map(|path| path.crossed.len()).sum()],
             twists: vec![Twist::default(); skeleton.twist_coordinates.len()],
-            wrenches: vec![Wrench::default(); muscles.paths.iter().map(|path| path.link_parents.len()).sum()],
+            needs_routing: vec![false; muscles.paths.len()],
+            wrenches: vec![
+                Wrench::default();
+                muscles.paths.iter().map(|path| path.link_parents.len()).max().unwrap_or(0)
+            ],
         }
     }
 

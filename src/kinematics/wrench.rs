@@ -16,6 +16,7 @@ pub(crate) struct Wrench {
 
 impl Wrench {
     /// A force that acts at `point`, and a torque besides.
+    #[inline]
     pub fn new(point: &Vec3, force: Vec3, torque: Vec3) -> Wrench {
         Wrench { force, moment: point.cross(&force) + torque }
     }
@@ -37,6 +38,7 @@ impl AddAssign for Wrench {
 impl Sub for Wrench {
     type Output = Wrench;
 
+    #[inline]
     fn sub(self, other: Wrench) -> Wrench {
         Wrench { force: self.force - other.force, moment: self.moment - other.moment }
     }
@@ -86,7 +88,7 @@ pub(super) fn straight<T: Tensions + ?Sized>(
 impl Path {
     /// Adds −d(length)/d(coordinate) to `arms` for each crossed coordinate, given the pull on each link.
     #[inline(always)]
-    pub fn add_moment_arms(&self, wrenches: &mut [Wrench], twists: &[Twist], arms: &mut [f64]) {
+    pub(super) fn add_moment_arms(&self, wrenches: &mut [Wrench], twists: &[Twist], arms: &mut [f64]) {
         // Each link passes what pulls on it to the link that carries it.
         for (link, &parent) in self.link_parents.iter().enumerate().rev().filter(|&(_, &parent)| parent > 0) {
             let carried = wrenches[link];

@@ -5,7 +5,8 @@
 
 use nalgebra::DMatrix;
 
-/// Replaces the lower triangle of a positive definite matrix with `L`, where the matrix is `L Lᵀ`. The upper one is not read.
+/// Replaces the lower triangle of a positive definite matrix with `L`, where the matrix is `L Lᵀ`. The upper one is
+/// not read. The diagonal holds the inverses of `L`'s, which saves the solves from dividing.
 pub(crate) fn factor(matrix: &mut DMatrix<f64>) {
     let count = matrix.nrows();
     for index in 0..count {
@@ -25,6 +26,7 @@ pub(crate) fn factor(matrix: &mut DMatrix<f64>) {
         waiting[..filled].iter().for_each(|earlier| subtract(column, earlier[0], earlier));
         let scale = column[0].sqrt().recip();
         column.iter_mut().for_each(|cell| *cell *= scale);
+        column[0] = scale;
     }
 }
 
@@ -32,7 +34,7 @@ pub(crate) fn factor(matrix: &mut DMatrix<f64>) {
 pub(crate) fn solve_lower(factored: &DMatrix<f64>, values: &mut [f64]) {
     for (index, column) in factored.as_slice().chunks_exact(values.len().max(1)).enumerate() {
         if values[index] != 0.0 {
-            let value = values[index] / column[index];
+            let value = values[index] * column[index];
             values[index] = value;
             subtract(&mut values[index + 1..], value, &column[index + 1..]);
         }
@@ -43,8 +45,9 @@ pub(crate) fn solve_lower(factored: &DMatrix<f64>, values: &mut [f64]) {
 pub(crate) fn solve(factored: &DMatrix<f64>, values: &mut [f64]) {
     solve_lower(factored, values);
     for (index, column) in factored.as_slice().chunks_exact(values.len().max(1)).enumerate().rev() {
-        let known: f64 = values[index + 1..].iter().zip(&column[index + 1..]).map(|(value, cell)| value * cell).sum();
-        values[index] = (values[index] - known) / column[index];
+        // The newest value comes last, so that the others need not wait for it.
+        let known = values[index + 1..].iter().zip(&column[index + 1..]).rev().map(|(value, cell)| value * cell);
+        values[index] = (values[index] - known.sum::<f64>()) * column[index];
     }
 }
 

@@ -44,6 +44,7 @@ const DE_GROOTE_BELLS: [[f64; 4]; 3] = [
 ];
 
 impl ForceCurves {
+    #[inline]
     pub fn force_length(&self, length: f64) -> f64 {
         match self {
             ForceCurves::Thelen(thelen) => (-(length - 1.0).powi(2) / thelen.width).exp(),
@@ -66,12 +67,14 @@ impl ForceCurves {
     }
 
     /// With no activation. It rises as a parabola to half way up the lengths, and then straight.
+    #[inline]
     pub fn passive_force(&self, length: f64) -> f64 {
         let ForceCurves::MuJoCo { lengths: [_, longest], passive_force, .. } = self else { return 0.0 };
         let stretch = 2.0 * (length - 1.0).max(0.0) / (longest - 1.0);
         passive_force * if stretch <= 1.0 { 0.5 * stretch * stretch } else { stretch - 0.5 }
     }
 
+    #[inline]
     pub fn force_velocity(&self, speed: f64) -> f64 {
         match self {
             ForceCurves::Thelen(thelen) => thelen.force_velocity(speed),
@@ -93,6 +96,7 @@ impl Thelen {
     /// For young adults.
     pub const USUAL: Thelen = Thelen { width: 0.45, curvature: 0.25, eccentric_force: 1.4, straight_from: None };
 
+    #[inline]
     fn force_velocity(&self, speed: f64) -> f64 {
         if speed <= 0.0 {
             return (1.0 + speed).max(0.0) / (1.0 - speed / self.curvature);

@@ -69,7 +69,8 @@ impl MassMatrix {
 
     /// With the bones' inertia alone.
     pub fn fill(&mut self, mechanics: &Mechanics, frames: &[Frame], twists: &[Twist], matrix: &mut DMatrix<f64>) {
-        matrix.fill(0.0);
+        let (count, cells) = (matrix.nrows(), matrix.as_mut_slice());
+        cells.fill(0.0);
         self.links
             .iter()
             .for_each(|own| self.composites[own.bone] = mechanics.masses[own.bone].moved(&frames[own.bone]));
@@ -79,9 +80,9 @@ impl MassMatrix {
                 let momentum = momentum(&carried, &twists[twist]);
                 for (index, &(column, other)) in carriers.iter().enumerate() {
                     let entry = momentum.power(&twists[other]);
-                    matrix[(row, column)] += entry;
+                    cells[column * count + row] += entry;
                     if index >= *own_count {
-                        matrix[(column, row)] += entry;
+                        cells[row * count + column] += entry;
                     }
                 }
             }
@@ -104,6 +105,7 @@ fn composites(skeleton: &Skeleton, mechanics: &Mechanics, frames: &[Frame]) -> V
 }
 
 /// What a twist gives the body.
+#[inline]
 fn momentum(body: &MassProperties, twist: &Twist) -> Wrench {
     let center = &body.center.coords;
     Wrench::new(center, twist.velocity(center) * body.mass, body.inertia * twist.angular)

@@ -56,6 +56,12 @@ impl MassProperties {
         2.0 * moments.max() <= moments.sum() + ROUNDING * moments.sum().abs()
     }
 
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.mass == 0.0 && self.inertia.trace() == 0.0
+    }
+
+    #[inline]
     pub fn moved(&self, frame: &Frame) -> Self {
         let turn = frame.rotation.to_rotation_matrix().into_inner();
         MassProperties { mass: self.mass, center: frame * self.center, inertia: turn * self.inertia * turn.transpose() }
@@ -68,6 +74,7 @@ impl MassProperties {
     }
 
     /// The two as one rigid body.
+    #[inline]
     pub fn joined(&self, other: &Self) -> Self {
         let mass = self.mass + other.mass;
         let share = if mass > 0.0 { other.mass / mass } else { 0.0 };

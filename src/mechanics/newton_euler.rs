@@ -2,9 +2,9 @@
 //!
 //! Twists and wrenches are all taken about the world's origin, so they add up along a chain with no transform.
 
-use super::Mechanics;
-use crate::geometry::Vec3;
-use crate::kinematics::{BoneId, KinematicState, Muscles, Skeleton, Twist, Wrench};
+use super::{MassProperties, Mechanics};
+use crate::geometry::{Placement, Vec3};
+use crate::kinematics::{Bone, BoneId, CoordinateId, KinematicState, Skeleton, Twist, Wrench};
 
 /// Radians or metres, of the fastest coordinate. A central difference over it is good to about ten digits.
 const NUDGE: f64 = 1e-5;
@@ -27,11 +27,12 @@ pub(crate) struct NewtonEuler {
     pub velocities: Vec<Twist>,
     pub accelerations: Vec<Twist>,
     needed: Vec<Wrench>,
-    /// How fast each twist changes, as joints turn each other's axes and couplings curve.
-    twist_rates: Vec<Twist>,
-    /// The same for each coordinate's derivative by the one that it follows.
-    coupling_rates: Vec<f64>,
-    nudged: KinematicState,
+    /// For each bone, [`Bone::has_plain_axes`].
+    are_plain: Vec<bool>,
+    /// The coordinates a moment later and a moment earlier.
+    nudged: [Vec<f64>; 2],
+    /// One over the seconds between those, or 0 at a standstill.
+    per_second: f64,
     nudged_twists: Vec<Twist>,
 }
 
@@ -43,9 +44,9 @@ impl NewtonEuler {
             velocities: vec![Twist::default(); bones],
             accelerations: vec![Twist::default(); bones],
             needed: vec![Wrench::default(); bones],
-            twist_rates: vec![Twist::default(); twists],
-            coupling_rates: vec![0.0; skeleton.coordinates.len()],
-            nudged: KinematicState::new(skeleton, &Muscles::default()),
+            are_plain: skeleton.bones.iter().map(Bone::has_plain_axes).collect(),
+            nudged: [vec![0.0; skeleton.coordinates.len()], vec![0.0; skeleton.coordinates.len()]],
+            per_second: 0.0,
             nudged_twists: vec![Twist::default(); twists],
         }
     }
@@ -59,18 +60,13 @@ impl NewtonEuler {
         movement: Movement<'_>,
         moments: &mut [f64],
     ) {
-        self.find_rates(skeleton, movement);
-        self.move_outwards(skeleton, movement);
-        for (index, body) in mechanics.masses.iter().enumerate() {
-            let frame = &movement.pose.frames[index];
-            let (velocity, acceleration) = (&self.velocities[index], &self.accelerations[index]);
-            let center = (frame * body.center).coords;
-            let of_center = acceleration.velocity(&center) + velocity.angular.cross(&velocity.velocity(&center));
-            // Euler's equations, in the axes that the inertia is written in.
-            let [spin, spin_rate] =
-                [velocity, acceleration].map(|own| frame.rotation.inverse_transform_vector(&own.angular));
-            let torque = frame.rotation * (body.inertia * spin_rate + spin.cross(&(body.inertia * spin)));
-            let inertial = Wrench::new(&center, (of_center - gravity) * body.mass, torque);
+        self.nudge(movement);
+        self.move_outwards(skeleton, mechanics, movement);
+        for (index, (body, placement)) in mechanics.masses.iter().zip(&movement.pose.placements).enumerate() {
+            let inertial = match body.is_empty() {
+                true => Wrench::default(),
+                false => inertial_wrench(body, placement, &self.velocities[index], &self.accelerations[index], gravity),
+            };
             self.needed[index] = inertial - self.applied[index];
         }
 
@@ -87,56 +83,89 @@ impl NewtonEuler {
         self.add_resistances(skeleton, mechanics, movement, moments);
     }
 
-    /// By one central difference along the motion, which serves every kind of joint and coupling.
-    fn find_rates(&mut self, skeleton: &Skeleton, Movement { pose, speeds, .. }: Movement<'_>) {
-        self.twist_rates.fill(Twist::default());
-        self.coupling_rates.fill(0.0);
+    fn nudge(&mut self, Movement { pose, speeds, .. }: Movement<'_>) {
         let fastest = speeds.iter().fold(0.0, |fastest, speed| speed.abs().max(fastest));
-        if fastest < 1e-12 {
-            return;
-        }
-        for seconds in [NUDGE / fastest, -NUDGE / fastest] {
-            for (nudged, (value, speed)) in self.nudged.coordinates.iter_mut().zip(pose.coordinates.iter().zip(speeds))
-            {
+        let seconds = if fastest < 1e-12 { 0.0 } else { NUDGE / fastest };
+        self.per_second = if seconds > 0.0 { 0.5 / seconds } else { 0.0 };
+        for (nudged, seconds) in self.nudged.iter_mut().zip([seconds, -seconds]) {
+            for (nudged, (value, speed)) in nudged.iter_mut().zip(pose.coordinates.iter().zip(speeds)) {
                 *nudged = value + speed * seconds;
-            }
-            skeleton.place_bones(&mut self.nudged, Some(&mut self.nudged_twists));
-            let weight = 0.5 / seconds;
-            for (rate, twist) in self.twist_rates.iter_mut().zip(&self.nudged_twists) {
-                rate.add_scaled(twist, weight);
-            }
-            for (rate, coordinate) in self.coupling_rates.iter_mut().zip(&skeleton.coordinates) {
-                if let Some(driver) = &coordinate.follows {
-                    *rate += weight * driver.value_and_derivative(&self.nudged.coordinates).1;
-                }
             }
         }
     }
 
-    fn move_outwards(&mut self, skeleton: &Skeleton, Movement { twists, speeds, accelerations, .. }: Movement<'_>) {
+    fn move_outwards(&mut self, skeleton: &Skeleton, mechanics: &Mechanics, movement: Movement<'_>) {
+        let Movement { twists, speeds, accelerations, .. } = movement;
         for (index, bone) in skeleton.bones.iter().enumerate() {
             let inherited = bone.parent.map(|BoneId(parent)| (self.velocities[parent], self.accelerations[parent]));
-            let (mut velocity, mut acceleration) = inherited.unwrap_or_default();
+            let (of_parent, mut acceleration) = inherited.unwrap_or_default();
+            let mut velocity = of_parent;
             for twist in bone.twists.clone() {
-                let coordinate = skeleton.twist_coordinates[twist].0;
-                velocity.add_scaled(&twists[twist], speeds[coordinate]);
-                acceleration.add_scaled(&twists[twist], accelerations[coordinate]);
-                acceleration.add_scaled(&self.twist_rates[twist], speeds[coordinate]);
+                let (own, CoordinateId(coordinate)) = (&twists[twist], skeleton.twist_coordinates[twist]);
+                // A plain axis changes only as all that comes before it carries it along.
+                let carrier = if self.are_plain[index] { &velocity } else { &of_parent };
+                acceleration.add_scaled(&carrier.cross(own), speeds[coordinate]);
+                acceleration.add_scaled(own, accelerations[coordinate]);
+                velocity.add_scaled(own, speeds[coordinate]);
+            }
+            // Such a bone only holds a moving point of a path, and no force depends on its acceleration.
+            let holds_a_point = bone.subtree_end == index + 1 && mechanics.masses[index].is_empty();
+            if !self.are_plain[index] && !holds_a_point && self.per_second > 0.0 {
+                self.add_joints_own_change(skeleton, bone, movement, &mut acceleration);
             }
             (self.velocities[index], self.accelerations[index]) = (velocity, acceleration);
         }
     }
 
+    /// As a ball's axes turn each other, or a coupling curves. A central difference with the parent held still serves every
+    /// kind of joint.
+    fn add_joints_own_change(
+        &mut self,
+        skeleton: &Skeleton,
+        bone: &Bone,
+        movement: Movement<'_>,
+        acceleration: &mut Twist,
+    ) {
+        let mut change = Twist::default();
+        for (coordinates, sign) in self.nudged.iter().zip([1.0, -1.0]) {
+            bone.place(bone.parent_frame(&movement.pose.frames), coordinates, Some(&mut self.nudged_twists));
+            for twist in bone.twists.clone() {
+                change.add_scaled(
+                    &self.nudged_twists[twist],
+                    sign * movement.speeds[skeleton.twist_coordinates[twist].0],
+                );
+            }
+        }
+        acceleration.add_scaled(&change, self.per_second);
+    }
+
     fn add_resistances(&self, skeleton: &Skeleton, mechanics: &Mechanics, movement: Movement<'_>, moments: &mut [f64]) {
         for (index, (coordinate, resistance)) in skeleton.coordinates.iter().zip(&mechanics.resistances).enumerate() {
-            let (leader, ratio) = match &coordinate.follows {
-                Some(driver) => (driver.coordinate.0, driver.value_and_derivative(&movement.pose.coordinates).1),
-                None => (index, 1.0),
-            };
+            let (leader, ratio) = coordinate.leader(index, &movement.pose.coordinates);
+            let mut acceleration = ratio * movement.accelerations[leader];
+            if leader != index && resistance.armature > 0.0 {
+                let [later, earlier] = self.nudged.each_ref().map(|nudged| coordinate.leader(index, nudged).1);
+                acceleration += (later - earlier) * self.per_second * movement.speeds[leader];
+            }
             let speed = ratio * movement.speeds[leader];
-            let acceleration =
-                ratio * movement.accelerations[leader] + self.coupling_rates[index] * movement.speeds[leader];
             moments[leader] += ratio * (resistance.damping.unwrap_or(0.0) * speed + resistance.armature * acceleration);
         }
     }
+}
+
+/// What it takes to move a body so, against gravity.
+#[inline]
+fn inertial_wrench(
+    body: &MassProperties,
+    placement: &Placement,
+    velocity: &Twist,
+    acceleration: &Twist,
+    gravity: &Vec3,
+) -> Wrench {
+    let center = placement.point(&body.center.coords);
+    let of_center = acceleration.velocity(&center) + velocity.angular.cross(&velocity.velocity(&center));
+    // Euler's equations, in the axes that the inertia is written in.
+    let (spin, spin_rate) = (placement.undo_turn(&velocity.angular), placement.undo_turn(&acceleration.angular));
+    let torque = placement.axes * (body.inertia * spin_rate + spin.cross(&(body.inertia * spin)));
+    Wrench::new(&center, (of_center - gravity) * body.mass, torque)
 }

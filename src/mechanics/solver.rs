@@ -137,7 +137,7 @@ impl Solver {
         self.last_sides.clear();
         self.last_sides.extend(self.unknowns.drain(..).map(|unknown| unknown.side));
         self.entries.clear();
-        self.products.fill(0.0);
+        self.products.as_mut_slice().fill(0.0);
     }
 
     /// `supplies` is what it adds to each equation at a value of 1, in the order of the equations.
@@ -230,7 +230,7 @@ impl Solver {
             Softness::Diagonal(squares) => residual.cmpy(-1.0, squares, &self.multipliers, 1.0),
             Softness::Whole(matrix) => residual.gemv(-1.0, matrix, &self.multipliers, 1.0),
         }
-        self.step.copy_from(&residual);
+        self.step.as_mut_slice().copy_from_slice(residual.as_slice());
         self.residual = residual;
 
         self.update_products();
@@ -299,7 +299,9 @@ impl Solver {
     }
 }
 
+#[inline]
 fn dot(entries: &[(usize, f64)], vector: &DVector<f64>) -> f64 {
+    let vector = vector.as_slice();
     entries.iter().map(|&(index, value)| value * vector[index]).sum()
 }
 

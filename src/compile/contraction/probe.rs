@@ -96,12 +96,8 @@ impl<'a> Probe<'a> {
         if !with_arms {
             return paths.measure(self.path, bones);
         }
-        wrenches.clear();
         wrenches.resize(self.path.link_parents.len(), Wrench::default());
-        self.moment_arms.fill(0.0);
-        let length = paths.measure_with_wrenches(self.path, bones, wrenches);
-        self.path.add_moment_arms(wrenches, twists, &mut self.moment_arms);
-        length
+        paths.measure_with_moment_arms(self.path, bones, twists, wrenches, &mut self.moment_arms)
     }
 
     pub fn length(&mut self, offsets: &[f64]) -> f64 {

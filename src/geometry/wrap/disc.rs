@@ -7,9 +7,9 @@ use crate::geometry::find_root;
 
 /// Of the radius. The length's error goes with its square.
 const RING_TOLERANCE: f64 = 1e-9;
-const MAX_NEWTON_STEPS: usize = 6;
+pub(super) const MAX_NEWTON_STEPS: usize = 6;
 /// Radians. What is left after such a step is about its square.
-const LAST_NEWTON_TURN: f64 = 3e-4;
+pub(super) const LAST_NEWTON_TURN: f64 = 3e-4;
 
 /// A string's ends, both outside the disc.
 pub(super) struct Ends {

@@ -1,6 +1,7 @@
 //! The taut string between two points, over one solid. Everything is in the solid's own frame, with its
 //! centre at the origin and its axis along Z.
 
+mod batch;
 mod disc;
 mod ellipsoid;
 mod geodesic;
@@ -11,6 +12,7 @@ mod torus;
 use nalgebra::Vector2;
 
 use super::{Vec3, nearest_on_segment};
+pub(crate) use batch::{BatchKind, SolidBatch};
 use geodesic::Skin;
 
 type Vec2 = Vector2<f64>;
