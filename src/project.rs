@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use crate::character::{Character, is_character};
 use crate::diagnostic::{Diagnostic, Error, Source, Span};
 use crate::files::Files;
@@ -68,9 +70,9 @@ impl Project {
     pub fn demo() -> Result<Project, Error> {
         let [skeleton, sequences @ ..] = DEMO.map(|(name, text)| Source::new(name, text));
         let model = Model::from_source(skeleton, &mut Files::in_memory())?;
-        let sequences = all_or_errors(
-            sequences.into_iter().map(|source| Sequence::from_source(source, &model, &mut Files::in_memory())),
-        )?;
+        // Those with goals take most of the time before the first window.
+        let load = |source| Sequence::from_source(source, &model, &mut Files::in_memory());
+        let sequences = all_or_errors(sequences.into_par_iter().map(load).collect::<Vec<_>>().into_iter())?;
         Ok(Project { model, sequences, skeleton_path: None })
     }
 

@@ -4,14 +4,12 @@
 //! equal. So muscles within `smoothing` radians of the largest share its derivative, and a step moves them together.
 
 use super::ForwardRule;
+use super::columns::Columns;
 use super::progress::TravelPoint;
 use crate::contraction::Travel;
 use crate::geometry::Vec3;
 use crate::kinematics::MuscleId;
 use crate::state::State;
-
-/// One column of a sparse matrix: rows, each with its value. A row may be listed more than once.
-pub(super) type Column = Vec<(usize, f64)>;
 
 /// A column of coordinates for each of `muscles`, which are at `points` of their travels. The state's coordinates
 /// must be up to date.
@@ -21,13 +19,18 @@ pub(super) fn coordinate_jacobian(
     muscles: &[MuscleId],
     points: &[TravelPoint<'_>],
     smoothing: f64,
-) -> Vec<Column> {
+) -> Columns {
     let travels = || muscles.iter().map(|id| &rule.tables.travels[id.0]).zip(points);
     let count = rule.skeleton.coordinates.len();
     let mut jacobian =
         Jacobian { rule, state, smoothing, side_totals: vec![[0.0; 2]; count], ball_totals: vec![0.0; count] };
     travels().for_each(|(travel, point)| jacobian.add_to_totals(travel, point));
-    travels().map(|(travel, point)| jacobian.column(travel, point)).collect()
+    let (mut columns, mut column) = (Columns::with_capacity(muscles.len()), Vec::new());
+    for (travel, point) in travels() {
+        jacobian.fill_column(&mut column, travel, point);
+        columns.push(column.drain(..));
+    }
+    columns
 }
 
 struct Jacobian<'a> {
@@ -61,21 +64,20 @@ impl Jacobian<'_> {
         }
     }
 
-    fn column(&self, travel: &Travel, point: &TravelPoint<'_>) -> Column {
-        let mut column: Column =
-            (0..travel.actions.len()).map(|action| self.of_balance(travel, point, action)).collect();
+    fn fill_column(&self, column: &mut Vec<(usize, f64)>, travel: &Travel, point: &TravelPoint<'_>) {
+        column.extend((0..travel.actions.len()).map(|action| self.of_balance(travel, point, action)));
         for ball in balls(self.rule, travel) {
-            self.scale_back(&mut column, travel, point, ball);
+            self.scale_back(column, travel, point, ball);
         }
         column.retain_mut(|(row, derivative)| {
             let set = self.state.inputs.overrides[*row];
             *derivative *= 1.0 - set.weight;
             !set.is_full()
         });
-        column
     }
 
     /// Differentiates `offset = Σ weight × farthest / Σ weight`, in which the muscle changes both terms of its side.
+    #[inline]
     fn of_balance(&self, travel: &Travel, point: &TravelPoint<'_>, index: usize) -> (usize, f64) {
         let action = &travel.actions[index];
         let (row, side) = (action.coordinate.0, action.side());
@@ -96,7 +98,7 @@ impl Jacobian<'_> {
 
     /// Where a ball's rotation vector has been scaled back to the largest turn, the balance sets only its direction,
     /// and the leading muscle its size.
-    fn scale_back(&self, column: &mut Column, travel: &Travel, point: &TravelPoint<'_>, ball: usize) {
+    fn scale_back(&self, column: &mut Vec<(usize, f64)>, travel: &Travel, point: &TravelPoint<'_>, ball: usize) {
         let vector = Vec3::from_fn(|axis, _| self.state.balances[ball + axis].offset());
         let (size, largest) = (vector.norm(), self.state.balances[ball].largest_turn_squared.sqrt());
         let limit = largest.max(self.rule.skeleton.coordinates[ball].max_turn);

@@ -3,6 +3,7 @@
 //! It is a bounded least-squares search. Of the many answers, it prefers small contractions of few muscles. The
 //! rule has no forces, so that says nothing of a real body's effort.
 
+mod columns;
 mod jacobian;
 mod misses;
 mod progress;

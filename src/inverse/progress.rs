@@ -20,6 +20,8 @@ pub(super) struct TravelCurve<'a> {
     /// The contraction that ends its travel. Any more only adds weight against an opponent, and gets a range of
     /// progress of its own.
     end_contraction: f64,
+    /// At a progress of 0, where most muscles of a search are.
+    relaxed: Option<TravelPoint<'a>>,
 }
 
 /// A travel at one progress. Derivatives are by the progress.
@@ -35,24 +37,33 @@ pub(super) struct TravelPoint<'a> {
 
 impl<'a> TravelCurve<'a> {
     pub fn new(travel: &'a Travel) -> Self {
+        let (segments, last_fraction, end_contraction) = Self::extent(travel);
+        let curve = TravelCurve { travel, segments, last_fraction, end_contraction, relaxed: None };
+        TravelCurve { relaxed: Some(curve.at(0.0)), ..curve }
+    }
+
+    /// Its `segments`, `last_fraction` and `end_contraction`.
+    fn extent(travel: &'a Travel) -> (&'a [Segment], f64, f64) {
         let Travel { segments, rest_length, full_shortening, .. } = travel;
         let Some(last) = segments.last().filter(|_| *full_shortening > 0.0) else {
-            return TravelCurve { travel, segments: &[], last_fraction: 0.0, end_contraction: 0.0 };
+            return (&[], 0.0, 0.0);
         };
         let shortening = |segment: &Segment| rest_length - segment.end_length;
         let Some(ending) = segments.iter().position(|segment| *full_shortening <= shortening(segment)) else {
-            let end_contraction = shortening(last) / full_shortening;
-            return TravelCurve { travel, segments, last_fraction: 1.0, end_contraction };
+            return (segments, 1.0, shortening(last) / full_shortening);
         };
         let last_fraction = if *full_shortening == shortening(&segments[ending]) {
             1.0
         } else {
             segments[ending].curve.fraction(rest_length - full_shortening)
         };
-        TravelCurve { travel, segments: &segments[..=ending], last_fraction, end_contraction: 1.0 }
+        (&segments[..=ending], last_fraction, 1.0)
     }
 
     pub fn at(&self, progress: f64) -> TravelPoint<'a> {
+        if let Some(relaxed) = self.relaxed.filter(|_| progress == 0.0) {
+            return relaxed;
+        }
         let piece_count = self.segments.len() + usize::from(self.end_contraction < 1.0);
         let pieces = piece_count as f64;
         let piece = ((progress * pieces) as usize).min(piece_count - 1);
@@ -123,6 +134,7 @@ impl<'a> TravelCurve<'a> {
 
 impl TravelPoint<'_> {
     /// The offset that the muscle alone gives the coordinate of one of its actions, and its derivative.
+    #[inline]
     pub fn offset(&self, action: usize) -> (f64, f64) {
         let [from, to] = self.segment.map_or([0.0; 2], |segment| segment.offsets[action]);
         (from + (to - from) * self.fraction, (to - from) * self.fraction_derivative)

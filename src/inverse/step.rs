@@ -1,8 +1,9 @@
 //! One damped least-squares step inside bounds.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DMatrix;
 
-use super::jacobian::Column;
+use super::columns::{Column, Columns};
+use crate::mechanics::cholesky;
 
 /// Each round fixes the unknowns that the last one took past a bound.
 const MAX_ROUNDS: usize = 5;
@@ -11,7 +12,7 @@ const MAX_ROUNDS: usize = 5;
 ///
 /// There are fewer errors than unknowns, so it solves `(J·W·Jᵀ + damping)·λ = errors`, and steps by `−W·Jᵀ·λ`.
 pub(super) fn bounded_step(
-    jacobian: &[Column],
+    jacobian: &Columns,
     errors: &[f64],
     from: &[f64],
     [floors, ceilings]: [&[f64]; 2],
@@ -30,14 +31,20 @@ pub(super) fn bounded_step(
         add_outer_product(&mut system, &jacobian[index], weights[index]);
     }
 
-    let mut residual = DVector::from_column_slice(errors);
+    let (mut residual, mut multipliers, mut factored) = (errors.to_vec(), errors.to_vec(), system.clone());
     let mut to = from.to_vec();
     for _ in 0..MAX_ROUNDS {
-        let Some(factors) = system.clone().cholesky() else { break };
-        let multipliers = factors.solve(&residual);
+        factored.as_mut_slice().copy_from_slice(system.as_slice());
+        multipliers.copy_from_slice(&residual);
+        cholesky::factor(&mut factored);
+        cholesky::solve(&factored, &mut multipliers);
+        // Rounding has left the system with no factors.
+        if !multipliers.iter().all(|multiplier| multiplier.is_finite()) {
+            break;
+        }
         let free_before = free.len();
         free.retain(|&index| {
-            let wanted = from[index] - weights[index] * dot(&jacobian[index], multipliers.as_slice());
+            let wanted = from[index] - weights[index] * dot(&jacobian[index], &multipliers);
             to[index] = wanted.max(floors[index]).min(ceilings[index]);
             let stays_free = to[index] == wanted;
             if !stays_free {
@@ -60,9 +67,9 @@ fn dot(column: &Column, vector: &[f64]) -> f64 {
 }
 
 fn add_outer_product(matrix: &mut DMatrix<f64>, column: &Column, weight: f64) {
+    let (count, cells) = (matrix.nrows(), matrix.as_mut_slice());
     for &(across, first) in column {
-        for &(down, second) in column {
-            matrix[(down, across)] += weight * first * second;
-        }
+        let (cells, factor) = (&mut cells[across * count..][..count], weight * first);
+        column.iter().for_each(|&(down, second)| cells[down] += factor * second);
     }
 }

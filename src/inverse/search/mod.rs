@@ -4,12 +4,13 @@ mod holding;
 mod strategy;
 mod weights;
 
-use super::jacobian::{Column, coordinate_jacobian};
+use super::columns::Columns;
+use super::jacobian::coordinate_jacobian;
 use super::progress::{TravelCurve, TravelPoint};
 use super::step::bounded_step;
 use super::{ForwardRule, ReachableRanges, Target};
-use crate::geometry::{Frame, NO_LENGTH, Vec3, bounds};
-use crate::kinematics::{CoordinateId, MuscleId, Skeleton, Twist, Unit};
+use crate::geometry::{Frame, NO_LENGTH};
+use crate::kinematics::{CoordinateId, MuscleId, Twist, Unit};
 use crate::state::State;
 pub(crate) use strategy::SearchLimits;
 
@@ -67,6 +68,7 @@ impl<'a> Search<'a> {
         };
         let floors: Vec<f64> = muscles.iter().zip(&curves).map(floor).collect();
         let has_points = targets.iter().any(Target::is_point);
+        let [low, high] = skeleton.bounds();
         let mut search = Search {
             progress: Vec::new(),
             points: Vec::new(),
@@ -77,7 +79,7 @@ impl<'a> Search<'a> {
             home_frames: vec![Frame::identity(); skeleton.bones.len()],
             ranges: ReachableRanges::new(rule),
             // So a quarter of the figure's size counts as a radian.
-            radians_per_metre: 4.0 / size(skeleton).max(NO_LENGTH),
+            radians_per_metre: 4.0 / (high - low).norm().max(NO_LENGTH),
             twists: vec![Twist::default(); skeleton.twist_coordinates.len()],
             errors: Vec::new(),
             random: fastrand::Rng::with_seed(1),
@@ -185,50 +187,35 @@ impl<'a> Search<'a> {
     }
 
     /// The derivatives of the errors, with a column for each coordinate.
-    fn jacobian_by_coordinates(&self) -> Vec<Column> {
+    fn jacobian_by_coordinates(&self) -> Columns {
         let (skeleton, pose) = (self.rule.skeleton, &self.state.kinematics);
-        let mut columns = vec![Column::new(); skeleton.coordinates.len()];
+        let mut entries = Vec::with_capacity(2 * self.errors.len());
         let mut row = 0;
         for target in &self.targets {
             match *target {
                 Target::Coordinate(id, _) => {
-                    let (leader, derivative) = match &skeleton.coordinates[id.0].follows {
-                        Some(driver) => (driver.coordinate, driver.value_and_derivative(&pose.coordinates).1),
-                        None => (id, 1.0),
-                    };
-                    columns[leader.0].push((row, derivative * self.error_scale(id)));
+                    let (leader, derivative) = skeleton.coordinates[id.0].leader(id.0, &pose.coordinates);
+                    entries.push((leader, row, derivative * self.error_scale(id)));
                     row += 1;
                 }
                 Target::Point { bone, rest, .. } => {
                     let point = pose.frames[bone.0] * rest;
                     for twist in skeleton.carrying_twists(bone) {
                         let velocity = self.twists[twist].velocity(&point.coords) * self.radians_per_metre;
-                        columns[skeleton.twist_coordinates[twist].0].extend((row..).zip(velocity.iter().copied()));
+                        let CoordinateId(column) = skeleton.twist_coordinates[twist];
+                        entries.extend((0..3).map(|axis| (column, row + axis, velocity[axis])));
                     }
                     row += 3;
                 }
             }
         }
-        columns
+        Columns::from_entries(skeleton.coordinates.len(), entries)
     }
 
-    /// The derivatives of the errors, with a column for each muscle's progress: the chain rule, as a sparse product.
-    fn jacobian(&self, smoothing: f64) -> Vec<Column> {
-        let by_coordinates = self.jacobian_by_coordinates();
-        let mut columns = coordinate_jacobian(self.rule, &self.state, &self.muscles, &self.points, smoothing);
-        let mut sums = vec![0.0; self.errors.len()];
-        for column in &mut columns {
-            for &(coordinate, inner) in column.iter() {
-                for &(row, outer) in &by_coordinates[coordinate] {
-                    sums[row] += outer * inner;
-                }
-            }
-            // Taking a sum leaves 0, which lists each row once and clears the sums for the next column.
-            let rows = column.iter().flat_map(|&(coordinate, _)| &by_coordinates[coordinate]);
-            let summed = rows.map(|&(row, _)| (row, std::mem::take(&mut sums[row])));
-            *column = summed.filter(|&(_, derivative)| derivative != 0.0).collect();
-        }
-        columns
+    /// The derivatives of the errors, with a column for each muscle's progress, by the chain rule.
+    fn jacobian(&self, smoothing: f64) -> Columns {
+        let of_coordinates = coordinate_jacobian(self.rule, &self.state, &self.muscles, &self.points, smoothing);
+        self.jacobian_by_coordinates().times(&of_coordinates, self.errors.len())
     }
 
     /// Levenberg-Marquardt from `start`. Returns the cost where it ends.
@@ -275,11 +262,4 @@ fn helpful_muscles(rule: ForwardRule<'_>, state: &State, targets: &[Target]) -> 
     let travels = &rule.tables.travels;
     let helps = |&index: &usize| travels[index].actions.iter().any(|action| matters[action.coordinate.0]);
     (0..travels.len()).filter(helps).map(MuscleId).collect()
-}
-
-/// The diagonal of the box around all bones at rest.
-fn size(skeleton: &Skeleton) -> f64 {
-    let ends: Vec<Vec3> = skeleton.bones.iter().flat_map(|bone| [bone.start.coords, bone.end.coords]).collect();
-    let [low, high] = bounds(&ends);
-    (high - low).norm()
 }
