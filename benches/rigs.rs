@@ -3,7 +3,10 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use sinew::{Goal, Model, Sequence, Simulation, Skin, SkinVertices};
+use sinew::{Goal, Model, Project, Sequence, Simulation, Skin, SkinVertices};
+
+/// The shipped one, and the smaller one whose files never change. Each comes with its folder.
+const HUMANOIDS: [(&str, &str); 2] = [("humanoid", ""), ("humanoid of format 1", "tests/format_1/")];
 
 fn path(file: &str) -> String {
     format!("{}/{file}.toml", env!("CARGO_MANIFEST_DIR"))
@@ -38,16 +41,34 @@ fn play(criterion: &mut Criterion) {
     });
 }
 
+/// One frame of the bones of 10,000 walkers, each at its own time, on all cores.
+fn crowd(criterion: &mut Criterion) {
+    for (name, folder) in HUMANOIDS {
+        let model = Model::load(path(&format!("{folder}skeletons/humanoid"))).unwrap();
+        let walk = Sequence::load(path(&format!("{folder}sequences/walk")), &model).unwrap();
+        let (mut time, mut states) = (0.0, vec![model.state(); 10_000]);
+        criterion.bench_function(&format!("crowd/{name}"), |bencher| {
+            bencher.iter(|| {
+                time += 1.0 / 60.0;
+                model.pose_all_bones(&mut states, |walker, state| walk.apply(time + 0.137 * walker as f64, state));
+            });
+        });
+    }
+}
+
 fn load(criterion: &mut Criterion) {
     let skeleton = path("skeletons/humanoid");
     criterion.bench_function("load/humanoid", |bencher| bencher.iter(|| Model::load(&skeleton).unwrap()));
-    criterion.bench_function("load/humanoid and its six sequences", |bencher| {
-        bencher.iter(|| {
-            let model = Model::load(&skeleton).unwrap();
-            ["walk", "wave", "reach", "squat", "kick", "flex"]
-                .map(|name| Sequence::load(path(&format!("sequences/{name}")), &model).unwrap())
+    for (name, folder) in HUMANOIDS {
+        criterion.bench_function(&format!("load/{name} and its six sequences"), |bencher| {
+            bencher.iter(|| {
+                let model = Model::load(path(&format!("{folder}skeletons/humanoid"))).unwrap();
+                ["walk", "wave", "reach", "squat", "kick", "flex"]
+                    .map(|name| Sequence::load(path(&format!("{folder}sequences/{name}")), &model).unwrap())
+            });
         });
-    });
+    }
+    criterion.bench_function("load/the demo, on all cores", |bencher| bencher.iter(|| Project::demo().unwrap()));
 }
 
 /// One frame of a hand that is pulled round a circle, part of it out of reach, while the other is pinned.
@@ -143,5 +164,5 @@ fn export(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(benches, pose, play, load, drag, skin, published, simulate, export);
+criterion_group!(benches, pose, play, crowd, load, drag, skin, published, simulate, export);
 criterion_main!(benches);

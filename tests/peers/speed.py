@@ -64,10 +64,10 @@ def against_myosuite(path, folder, timer):
             [microseconds(lambda: function(*arguments, len(poses)), len(poses)) for _ in range(15)]
         )
 
-    report(path.stem, "geometry_us", [skeleton, motion], "MuJoCo's kinematics and tendons", timed(timer.geometry), 3)
+    report(path.stem, "geometry_us", [skeleton, motion], "MuJoCo's kinematics and tendons", timed(timer.geometry), 8)
     if path.stem == "myolegs":
         report(path.stem, "pose_us", [skeleton], "`mj_step`, which also does dynamics", timed(timer.step), 5)
-        report(path.stem, "step_us", [skeleton, motion], "`mj_step`", timed(timer.step), 3)
+        report(path.stem, "step_us", [skeleton, motion], "`mj_step`", timed(timer.step), 6)
 
 
 def against_gait(path, folder):
@@ -88,8 +88,15 @@ def against_gait(path, folder):
             for route, coordinate in pairs:
                 route.computeMomentArm(peer.state, coordinate)
 
+    def overhead(batch):
+        """Twice as many calls through Python, each of which only reads a number. So it errs in OpenSim's favour."""
+        calls = len(pairs) + len(peer.free) + 2 * len(peer.muscles) + 12 * len(peer.couplers)
+        for _ in range(2 * calls * len(batch)):
+            peer.free[0].getValue(peer.state)
+
     def timed():
-        return microseconds(lambda: work(next(batches)), len(poses) / ROUNDS)
+        batch = next(batches)
+        return microseconds(lambda: work(batch), len(batch)) - microseconds(lambda: overhead(batch), len(batch))
 
     report(path.stem, "geometry_us", [skeleton, motion], "OpenSim's lengths and moment arms", timed, 1000)
     report(path.stem, "load_ms", [path], "OpenSim, in ms", lambda: microseconds(lambda: Peer(path), 1000), 1)
@@ -102,7 +109,7 @@ def against_static_optimisation(folder):
     def timed():
         return 1e6 * opensim_loads.their_activations(trial, folder)[1]
 
-    report("gait2354", "loads_us", [trial.model, trial.motion], "OpenSim's static optimisation", timed, 1000)
+    report("gait2354", "loads_us", [trial.model, trial.motion], "OpenSim's static optimisation", timed, 2000)
 
 
 with tempfile.TemporaryDirectory() as name:
