@@ -54,6 +54,7 @@ fn a_bad_include_is_refused_with_its_line() {
         ("speed = 1", "speed = 0", "speed"),
         ("speed = 1", "fade = 2", "too long"),
         ("speed = 1", "speed = 1e-6", "past the limit"),
+        ("speed = 1", "speed = 1e-6\n[[include]]\nfile = 'curl.csv'\nat = 1", "past the limit"),
     ] {
         let sandbox = Sandbox::new();
         sandbox

@@ -29,14 +29,15 @@ pub(in crate::sequence) fn load_takes(
         }
     }
     let fading: f64 = takes.iter().map(|take| take.fade).sum();
-    if let Some(last) =
-        takes.last().filter(|last| takes.len() > MAX_TAKES || last.end() > MAX_DURATION || fading > MAX_FADING)
-    {
+    // A later include may start, and end, before an earlier one has ended.
+    let too_late = takes.iter().find(|take| take.end() > MAX_DURATION);
+    let too_many = takes.last().filter(|_| takes.len() > MAX_TAKES || fading > MAX_FADING);
+    if let Some(culprit) = too_late.or(too_many) {
         let message = format!(
             "these includes are past the limit of {MAX_TAKES} plays, {MAX_DURATION} s, or {MAX_FADING} s of fades"
         );
         report.add(
-            last.span,
+            culprit.span,
             Diagnostic::past_limit(message, "play a stretch again with [[repeat]] or `loop`, which cost nothing"),
         );
     }
