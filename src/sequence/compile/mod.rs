@@ -5,7 +5,7 @@ mod tracks;
 
 use super::animation::Animation;
 use super::clock::{Clock, Repeat};
-use super::include::{self, Take};
+use super::include::{self, Play};
 use super::seams::SEAM_TOLERANCE;
 use super::{Loader, Sequence, ground, seams};
 use crate::compile::budget::Budget;
@@ -23,8 +23,8 @@ pub(super) fn compile(
     model: &Model,
     loader: &mut Loader<'_>,
 ) -> Result<Sequence, Error> {
-    let takes = include::load_takes(&spec.includes, model, loader, &mut report)?;
-    let clock = clock(&spec, takes.iter().map(Take::end).fold(0.0, f64::max), &mut report);
+    let plays = include::load_plays(&spec.includes, model, loader, &mut report)?;
+    let clock = clock(&spec, plays.iter().map(Play::end).fold(0.0, f64::max), &mut report);
     let animation = Animation::new(clock, &model.skeleton);
     let mut builder = Builder { animation, spec: &spec, model, report: &mut report, budget: Budget::MEMBERS };
     spec.tracks.iter().for_each(|track| builder.add_track(track));
@@ -34,9 +34,9 @@ pub(super) fn compile(
     if report.error_count() == 0 {
         seams::check(&animation, &spec, model, &mut report);
     }
-    let needs_smoothing = spec.ground.is_some() || !takes.is_empty();
-    if !takes.is_empty() && report.error_count() == 0 {
-        include::add_takes(takes, spec.ground.is_none(), &mut animation, model);
+    let needs_smoothing = spec.ground.is_some() || !plays.is_empty();
+    if !plays.is_empty() && report.error_count() == 0 {
+        include::join_plays(plays, spec.ground.is_none(), &mut animation, model);
     }
     if let Some(ground) = &spec.ground {
         ground::add_root_tracks(ground, &mut animation, model, &mut report);

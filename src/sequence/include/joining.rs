@@ -1,6 +1,6 @@
 //! Places each included motion where the last one left the figure, and works out the fades between them.
 
-use super::{Included, Take};
+use super::{Included, Play};
 use crate::contraction::Inputs;
 use crate::geometry::{Curve, GroundPose, Vec3, angle_near, smoothstep};
 use crate::kinematics::{BoneId, FreeRoot};
@@ -45,48 +45,48 @@ impl<'a> Stances<'a> {
     }
 }
 
-/// Gives the animation its takes, and tracks for the root's heading and, if it `travels`, its way. Tracks that it has
+/// Gives the animation its plays, and tracks for the root's heading and, if it `travels`, its way. Tracks that it has
 /// already keep their say.
-pub(in crate::sequence) fn add_takes(mut takes: Vec<Take>, travels: bool, animation: &mut Animation, model: &Model) {
+pub(in crate::sequence) fn join_plays(mut plays: Vec<Play>, travels: bool, animation: &mut Animation, model: &Model) {
     let root = animation.roots.first().map(|tracks| tracks.root.clone());
     let mut stances = root.as_ref().map(|root| Stances::new(model, root));
     let [mut old, mut new] = [(); 2].map(|()| model.state().inputs);
     let mut way: Vec<(f64, GroundPose)> = Vec::new();
     let mut placing = GroundPose::default();
 
-    for index in 0..takes.len() {
-        let (take, before) = (&takes[index], index.checked_sub(1).map(|before| &takes[before]));
+    for index in 0..plays.len() {
+        let (play, before) = (&plays[index], index.checked_sub(1).map(|before| &plays[before]));
         let mut stance_of =
             |inputs: &Inputs, motion| stances.as_mut().map_or(motion, |stances| stances.of(inputs, motion));
         let old_placing = placing;
         if let Some(before) = before {
             // The two meet in the middle of the fade.
-            let time = take.at + 0.5 * take.fade;
+            let time = play.at + 0.5 * play.fade;
             before.sample(time, &mut old);
-            take.sample(time, &mut new);
+            play.sample(time, &mut new);
             placing = GroundPose::between(
-                stance_of(&new, take.root_pose(time)),
+                stance_of(&new, play.root_pose(time)),
                 stance_of(&old, old_placing * before.root_pose(time)),
             );
         }
 
         let mut fading = Vec::new();
-        for (part, time) in samples(take.at, take.at + take.fade).filter(|_| take.fade > 0.0) {
-            let (before, weight) = (before.unwrap_or(take), smoothstep(part));
+        for (part, time) in samples(play.at, play.at + play.fade).filter(|_| play.fade > 0.0) {
+            let (before, weight) = (before.unwrap_or(play), smoothstep(part));
             before.sample(time, &mut old);
-            take.sample(time, &mut new);
-            let [from, to] = [old_placing * before.root_pose(time), placing * take.root_pose(time)];
+            play.sample(time, &mut new);
+            let [from, to] = [old_placing * before.root_pose(time), placing * play.root_pose(time)];
             let wanted = stance_of(&old, from).lerp(nearest_turn(stance_of(&new, to), stance_of(&old, from)), weight);
             cross_fade(&mut old, &mut new, weight, None, root.iter());
             let mixed = from.lerp(to, weight);
             way.push((time, GroundPose::between(stance_of(&old, mixed), wanted) * mixed));
             fading.push(old.clone());
         }
-        let until = takes.get(index + 1).map_or(take.end(), |next| next.at);
-        way.extend(samples(take.at + take.fade, until).map(|(_, time)| (time, placing * take.root_pose(time))));
-        takes[index].fading = fading;
+        let until = plays.get(index + 1).map_or(play.end(), |next| next.at);
+        way.extend(samples(play.at + play.fade, until).map(|(_, time)| (time, placing * play.root_pose(time))));
+        plays[index].fading = fading;
     }
-    animation.included = Included(takes);
+    animation.included = Included(plays);
     if let Some(root) = &root {
         add_root_tracks(root, &way, travels, animation, model);
     }

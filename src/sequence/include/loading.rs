@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Take;
+use super::Play;
 use crate::compile::limits;
 use crate::diagnostic::{Diagnostic, Error, Report};
 use crate::model::Model;
@@ -12,36 +12,36 @@ use crate::spec::text::number;
 
 /// Files, counted each time that they are included; plays of them in one sequence; and seconds.
 const MAX_FILES: usize = 200;
-const MAX_TAKES: usize = 1000;
+const MAX_PLAYS: usize = 1000;
 const MAX_DURATION: f64 = 3600.0;
 const MAX_FADING: f64 = 120.0;
 
-pub(in crate::sequence) fn load_takes(
+pub(in crate::sequence) fn load_plays(
     includes: &[Include],
     model: &Model,
     loader: &mut Loader<'_>,
     report: &mut Report,
-) -> Result<Vec<Take>, Error> {
-    let mut takes: Vec<Take> = Vec::new();
+) -> Result<Vec<Play>, Error> {
+    let mut plays: Vec<Play> = Vec::new();
     for include in includes {
         if let Some(sequence) = load(include, model, loader, report)? {
-            add_plays(include, &sequence, &mut takes, report);
+            add_plays(include, &sequence, &mut plays, report);
         }
     }
-    let fading: f64 = takes.iter().map(|take| take.fade).sum();
+    let fading: f64 = plays.iter().map(|play| play.fade).sum();
     // A later include may start, and end, before an earlier one has ended.
-    let too_late = takes.iter().find(|take| take.end() > MAX_DURATION);
-    let too_many = takes.last().filter(|_| takes.len() > MAX_TAKES || fading > MAX_FADING);
+    let too_late = plays.iter().find(|play| play.end() > MAX_DURATION);
+    let too_many = plays.last().filter(|_| plays.len() > MAX_PLAYS || fading > MAX_FADING);
     if let Some(culprit) = too_late.or(too_many) {
         let message = format!(
-            "these includes are past the limit of {MAX_TAKES} plays, {MAX_DURATION} s, or {MAX_FADING} s of fades"
+            "these includes are past the limit of {MAX_PLAYS} plays, {MAX_DURATION} s, or {MAX_FADING} s of fades"
         );
         report.add(
             culprit.span,
             Diagnostic::past_limit(message, "play a stretch again with [[repeat]] or `loop`, which cost nothing"),
         );
     }
-    Ok(takes)
+    Ok(plays)
 }
 
 /// `None` after an error in the `report`. An error within the other file is returned as it is.
@@ -102,12 +102,12 @@ fn check_file(path: &Path, outer: &Path, loader: &mut Loader<'_>) -> Result<(), 
     Ok(())
 }
 
-fn add_plays(include: &Include, sequence: &Sequence, takes: &mut Vec<Take>, report: &mut Report) {
+fn add_plays(include: &Include, sequence: &Sequence, plays: &mut Vec<Play>, report: &mut Report) {
     let (span, duration) = (include.file.span, sequence.duration());
     let from = limits::not_negative("from", include.from.as_ref(), report).unwrap_or(0.0);
     let to = limits::not_negative("to", include.to.as_ref(), report).unwrap_or(duration);
     let speed = limits::positive("speed", include.speed.as_ref(), report).unwrap_or(1.0);
-    let times = limits::count("times", include.times.as_ref(), MAX_TAKES, report).unwrap_or(1);
+    let times = limits::count("times", include.times.as_ref(), MAX_PLAYS, report).unwrap_or(1);
     let fade = limits::not_negative("fade", include.fade.as_ref(), report).unwrap_or(0.0);
     if from > to || (from == to && duration > 0.0) || (to > duration + 1e-3 && !sequence.is_looping()) {
         let place = include.to.as_ref().or(include.from.as_ref()).map_or(span, |written| written.span);
@@ -116,15 +116,15 @@ fn add_plays(include: &Include, sequence: &Sequence, takes: &mut Vec<Take>, repo
     }
     // A whole loop runs on into its next cycle, and needs no fade there.
     let runs_on = sequence.is_looping() && (to - from - duration).abs() < 1e-9;
-    let (plays, length) = if runs_on { (1, times as f64 * duration / speed) } else { (times, (to - from) / speed) };
-    if let Some(written) = include.fade.as_ref().filter(|_| fade * plays.min(2) as f64 > length && length > 0.0) {
+    let (count, length) = if runs_on { (1, times as f64 * duration / speed) } else { (times, (to - from) / speed) };
+    if let Some(written) = include.fade.as_ref().filter(|_| fade * count.min(2) as f64 > length && length > 0.0) {
         let message = format!("this fade is too long for a motion that plays for {length:.3} s");
         return report.error(written.span, message, "shorten it; between repeats, it can take half of each at most");
     }
-    for play in 0..plays.min((MAX_TAKES + 1).saturating_sub(takes.len())) {
-        let earliest = takes.last().map_or(0.0, |last| last.at + last.fade);
-        let written = include.at.as_ref().filter(|_| play == 0);
-        let at = written.map_or(takes.last().map_or(0.0, |last| (last.end() - fade).max(earliest)), |at| at.value);
+    for repeat in 0..count.min((MAX_PLAYS + 1).saturating_sub(plays.len())) {
+        let earliest = plays.last().map_or(0.0, |last| last.at + last.fade);
+        let written = include.at.as_ref().filter(|_| repeat == 0);
+        let at = written.map_or(plays.last().map_or(0.0, |last| (last.end() - fade).max(earliest)), |at| at.value);
         if let Some(written) = written.filter(|_| at < earliest - 1e-9) {
             return report.error(
                 written.span,
@@ -132,7 +132,7 @@ fn add_plays(include: &Include, sequence: &Sequence, takes: &mut Vec<Take>, repo
                 format!("start it at {earliest} or later"),
             );
         }
-        let fade = if takes.is_empty() { 0.0 } else { fade };
-        takes.push(Take { sequence: sequence.clone(), span, at, length, fade, from, speed, fading: Vec::new() });
+        let fade = if plays.is_empty() { 0.0 } else { fade };
+        plays.push(Play { sequence: sequence.clone(), span, at, length, fade, from, speed, fading: Vec::new() });
     }
 }

@@ -12,12 +12,12 @@ use super::blend::mix;
 use crate::contraction::{Inputs, Override};
 use crate::diagnostic::Span;
 use crate::geometry::GroundPose;
-pub(super) use joining::add_takes;
-pub(super) use loading::load_takes;
+pub(super) use joining::join_plays;
+pub(super) use loading::load_plays;
 
 /// One play of an included motion.
 #[derive(Clone)]
-pub(super) struct Take {
+pub(super) struct Play {
     sequence: Sequence,
     span: Span,
     /// When it starts, and for how long it plays and fades in.
@@ -33,9 +33,9 @@ pub(super) struct Take {
 
 /// In the order of their starts.
 #[derive(Clone, Default)]
-pub(super) struct Included(Vec<Take>);
+pub(super) struct Included(Vec<Play>);
 
-impl Take {
+impl Play {
     pub fn end(&self) -> f64 {
         self.at + self.length
     }
@@ -45,7 +45,7 @@ impl Take {
         self.from + self.speed * (time - self.at).clamp(0.0, self.length)
     }
 
-    /// Less its [`Take::root_pose`].
+    /// Less its [`Play::root_pose`].
     fn sample(&self, time: f64, inputs: &mut Inputs) {
         let animation = &self.sequence.animation;
         animation.sample_without_heading(self.own_time(time), false, inputs);
@@ -66,12 +66,12 @@ impl Take {
 impl Included {
     /// Replaces `inputs`.
     pub fn sample(&self, time: f64, inputs: &mut Inputs) {
-        let Some(take) = self.0.get(self.0.partition_point(|take| take.at <= time).saturating_sub(1)) else {
+        let Some(play) = self.0.get(self.0.partition_point(|play| play.at <= time).saturating_sub(1)) else {
             return inputs.relax();
         };
-        let place = (time - take.at).max(0.0) / take.fade * (take.fading.len() as f64 - 1.0);
-        let Some([from, to]) = take.fading.get(place as usize..).and_then(<[_]>::first_chunk) else {
-            return take.sample(time, inputs);
+        let place = (time - play.at).max(0.0) / play.fade * (play.fading.len() as f64 - 1.0);
+        let Some([from, to]) = play.fading.get(place as usize..).and_then(<[_]>::first_chunk) else {
+            return play.sample(time, inputs);
         };
         for ((own, from), to) in inputs.contractions.iter_mut().zip(&from.contractions).zip(&to.contractions) {
             *own = from + (to - from) * place.fract();
