@@ -94,8 +94,7 @@ impl<'t, 'a> LoadTable<'t, 'a> {
             let mut row = Vec::new();
             for (done, time) in times.enumerate() {
                 (self.on_progress)(done, count);
-                let loads =
-                    self.analysis.at(time).map_err(|error| io::Error::other(error.diagnostics()[0].message()))?;
+                let loads = self.analysis.at(time).map_err(io::Error::other)?;
                 visit(time, loads);
                 fill_row(&mut row, time, loads);
                 writer.serialize(&row)?;

@@ -13,7 +13,11 @@ thread_local! {
 
 pub(super) fn offer(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
     let (name, mut bytes) = (path.file_name().unwrap_or_default().display().to_string(), Vec::new());
-    write(&mut bytes).map_err(|cause| failure(format!("cannot write {name}: {cause}"), "try a shorter motion"))?;
+    write(&mut bytes).map_err(|cause| {
+        cause
+            .downcast::<Error>()
+            .unwrap_or_else(|cause| failure(format!("cannot write {name}: {cause}"), "try a shorter motion"))
+    })?;
     WAITING.with_borrow_mut(|waiting| waiting.push((name, bytes)));
     Ok(())
 }
