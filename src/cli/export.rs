@@ -32,6 +32,9 @@ pub(super) fn run(arguments: &arguments::Export) -> Result<(), Error> {
     if carries_activations {
         export = export.activations(&options);
     }
+    if holds_clips(output) {
+        terminal::report(export.gltf_warning().as_slice());
+    }
     export.on_progress(&progress).save(output)?;
     drop(progress);
     terminal::note_written(output);

@@ -135,12 +135,25 @@ impl<'a> Export<'a> {
     }
 
     /// What a glTF file holds. By default that is the skin if the model has one, and otherwise the muscles.
+    ///
+    /// A character's skin is written as its own file again, with no ropes, props or soft bodies. [`Show::Xray`] keeps them.
     pub fn show(self, show: Show) -> Self {
         Export { show: Some(show), ..self }
     }
 
     fn shown(&self) -> Show {
         if self.bones_only { Show::Bones } else { self.show.unwrap_or(Show::usual(self.model)) }
+    }
+
+    /// About what a glTF file would lack.
+    pub(crate) fn gltf_warning(&self) -> Option<Diagnostic> {
+        let loses_objects = self.shown().exports_own_file(self.model) && !self.model.secondary.is_empty();
+        loses_objects.then(|| {
+            Diagnostic::warning(
+                "a character's skin is exported as its own file, without the ropes, props and soft bodies",
+                "to keep them, export it with --show xray or --show muscles",
+            )
+        })
     }
 
     /// Gives each belly of a glTF file a second morph weight, `activation`, worked out with these options. Measured

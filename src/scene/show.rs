@@ -28,6 +28,12 @@ impl Show {
         matches!(self, Show::Skin | Show::Xray)
     }
 
+    /// Whether a glTF export of this is a character's own file again, rather than a file on Sinew's joints.
+    pub(crate) fn exports_own_file(self, model: &Model) -> bool {
+        let mesh = model.appearance.skin.as_ref().and_then(|skin| skin.mesh.as_ref());
+        self == Show::Skin && mesh.is_some_and(|mesh| mesh.original.is_some())
+    }
+
     /// Less what this hides, which then need not be built.
     pub fn limit(self, options: SceneOptions) -> SceneOptions {
         match self {

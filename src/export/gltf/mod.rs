@@ -38,7 +38,7 @@ pub(super) fn build(
     let bones_only = show == Show::Bones;
     check_size(model, clips, bones_only)?;
     if bones_only && model.skeleton.bones.is_empty() {
-        return Err(Error::new("this file has no bones", "leave out --bones-only"));
+        return Err(Error::new("this file has no bones", "leave out --bones-only or --show bones"));
     }
     let skin = show.has_skin().then(|| Skin::new(model)).transpose()?;
     if show == Show::Skin

@@ -54,6 +54,21 @@ fn generic_muscles_bend_a_joint_both_ways_and_a_scale_carries_to_the_clips() {
 }
 
 #[test]
+fn a_character_that_is_exported_without_its_rope_says_so() {
+    let sandbox = Sandbox::new();
+    sandbox.write("tube.gltf", tube(false).to_string()).run("import tube.gltf -o tube.toml").succeeded();
+    let warns = |flags: &str| {
+        sandbox.run(&format!("export tube.toml {flags}")).succeeded().stderr.contains("without the ropes")
+    };
+    assert!(!warns("-o out.gltf"));
+
+    let rope = "\n[[rope]]\nname = 'cord'\nfrom = { bone = 'joint_2' }\nlength = 0.2\n";
+    sandbox.write("tube.toml", sandbox.read("tube.toml") + rope);
+    assert!(warns("-o out.gltf") && !warns("-o out.bvh"));
+    assert!(!warns("--show xray -o out.gltf") && sandbox.read("out.gltf").contains("cord 1"));
+}
+
+#[test]
 fn a_bvh_joint_takes_its_position_from_its_channels_and_turns_in_their_order() {
     let text = "HIERARCHY\nROOT a\n{\nOFFSET 5 5 5\nCHANNELS 5 Yrotation Xposition Xrotation Yposition Zposition\nEnd Site\n{\nOFFSET 0 1 0\n}\n}\nMOTION\nFrames: 1\nFrame Time: 0.1\n90 1 90 2 3\n";
     for text in [
