@@ -86,7 +86,7 @@ impl Muscle {
         flatten: f64;
         /// Where a flattened belly's broad side points.
         facing: [f64; 3];
-        /// A letter or a digit to hold in the viewer.
+        /// A letter or a digit to hold in the studio.
         key: char;
         /// The twin's key.
         mirror_key: char;
@@ -178,7 +178,7 @@ impl Group {
     }
 
     setters! {
-        /// A letter or a digit to hold in the viewer.
+        /// A letter or a digit to hold in the studio.
         key: char;
         /// The twin's key.
         mirror_key: char;

@@ -15,7 +15,7 @@ use crate::{CharacterMuscles, ClipOptions, Show};
 
 /// Animate skeletons by contracting muscles.
 ///
-/// With no command, opens the viewer on the built-in demo.
+/// With no command, opens the studio on the built-in demo.
 #[derive(Debug, Parser)]
 #[command(
     name = "sinew",
@@ -35,7 +35,7 @@ pub(super) struct Arguments {
 
 #[derive(Debug, Subcommand)]
 pub(super) enum Command {
-    /// Open the viewer, which shows every saved edit at once
+    /// Open the studio, which shows every saved edit at once
     #[command(after_help = "Examples:
   sinew view skeletons/arm.toml
   sinew view sequences/walk.toml sequences/wave.toml
@@ -90,7 +90,7 @@ Hold a muscle's key to contract it. F1 lists the other keys.")]
 
     /// Find the joints' moments, the ground's forces, and how hard each muscle works
     #[command(after_help = "Examples:
-  sinew loads skeletons/arm.toml --coordinate elbow=90 --hold hand=5
+  sinew loads skeletons/humanoid.toml --coordinate elbow_l=90 --hold hand_l=5
   sinew loads sequences/squat.toml --time 1.5
   sinew loads subject.osim walk.mot --forces plates.xml --filter 6 -o loads.csv
   sinew loads sequences/walk.toml --only calf_l -o calf.svg
@@ -102,12 +102,12 @@ The effort is an estimate, with rigid tendons and no co-contraction. It is not f
     #[command(after_help = "Examples:
   sinew sweep skeletons/arm.toml --over elbow -o elbow.csv
   sinew sweep skeletons/humanoid.toml --over knee_l --only hamstrings_l -o knee.svg
-  sinew sweep skeletons/humanoid.toml --over ankle_l --coordinate knee_l=90 -o ankle.png")]
+  sinew sweep skeletons/humanoid.toml --over ankle_l.x --coordinate knee_l=90 -o ankle.png")]
     Sweep(super::sweep::Arguments),
 
     /// Weaken, cut or reattach muscles, and compare the pose, the moment arms and the effort
     #[command(after_help = "Examples:
-  sinew what-if skeletons/arm.toml --contract biceps=1 --reattach biceps=forearm@0,0.46,0.012
+  sinew what-if skeletons/humanoid.toml --contract biceps_l=1 --reattach biceps_l=forearm_l@0.5
   sinew what-if skeletons/humanoid.toml --coordinate elbow_l=90 --hold hand_l=5 --cut brachialis_l
   sinew what-if sequences/walk.toml --weaken soleus_l=0.3 -o soleus.svg
 
@@ -121,7 +121,7 @@ The effort is an estimate, with rigid tendons and no co-contraction. It is not f
   sinew render sequences/squat.toml --time 1.5 --color effort -o squat.png
   sinew render skeletons/humanoid.toml --only hamstrings_l --labels --frame --view back --background white -o slide.png
   sinew render sequences/walk.toml --duration 5 -o walk.mp4
-  sinew render sequences/walk.toml -o frames/walk_####.png")]
+  sinew render sequences/walk.toml -o walk_####.png")]
     Render(Box<Render>),
 
     /// Bake the motion into a file for other tools
@@ -359,7 +359,7 @@ pub(super) struct Render {
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub(super) enum View {
-    /// Three quarters from the front, as the viewer opens
+    /// Three quarters from the front, as the studio opens
     Free,
     Front,
     Back,

@@ -21,7 +21,7 @@ pub(super) struct Physics {
     /// The length of one step, at most 0.02 [default: 1/240]
     #[arg(long, value_name = "SECONDS", value_parser = fraction, allow_negative_numbers = true)]
     step: Option<f64>,
-    /// In tracking, let an outside force of up to this share of body weight help; 0 is honest physics [default: 0.3]
+    /// In tracking, let an outside force of up to this share of body weight help; 0 turns it off [default: 0.3]
     #[arg(long, value_name = "SHARE", value_parser = number, allow_negative_numbers = true)]
     assist: Option<f64>,
 }

@@ -71,7 +71,7 @@ fn bind_key(binding: &Binding<'_>, owners: &mut HashMap<char, (String, Span)>, r
     }
     let written = binding.keys[usize::from(binding.label.is_twin)].as_ref()?;
     let Some(key) = written.parse::<char>().ok().filter(char::is_ascii_alphanumeric) else {
-        let help = "use one of A to Z or 0 to 9; the viewer keeps the other keys for itself";
+        let help = "use one of A to Z or 0 to 9; the studio keeps the other keys for itself";
         report.error(written.span, format!("the key `{}` is not a letter or a digit", written.value), help);
         return None;
     };

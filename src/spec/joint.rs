@@ -33,7 +33,7 @@ pub(crate) struct Joint {
     pub armature: Option<Number>,
     /// Degrees by which muscles may together turn a ball; as far as the farthest one of them would, if that is more.
     pub max_turn: Option<Number>,
-    /// Lets the pointer spin a hinge in the viewer.
+    /// Lets the pointer spin a hinge in the studio.
     pub draggable: Option<Located<bool>>,
     /// The coordinates that a custom joint adds to the skeleton.
     pub coordinates: Option<Located<Vec<Located<Coordinate>>>>,

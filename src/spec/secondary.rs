@@ -111,7 +111,7 @@ pub(crate) struct Prop {
     /// A metal clip on top.
     #[serde(default, skip_serializing_if = "is_default")]
     pub clip: bool,
-    /// A click in the viewer cuts it loose.
+    /// A click in the studio cuts it loose.
     #[serde(default, skip_serializing_if = "is_default")]
     pub detachable: bool,
     pub mirror: Option<Located<bool>>,

@@ -226,7 +226,7 @@ pub(crate) struct Muscle {
     /// How strongly it shows under the skin, in place of the skin's own `bulge`.
     pub bulge: Option<Number>,
     pub color: Option<Color>,
-    /// A letter or a digit to hold in the viewer.
+    /// A letter or a digit to hold in the studio.
     pub key: Option<Name>,
     /// The twin's key.
     pub mirror_key: Option<Name>,
@@ -268,7 +268,7 @@ pub(crate) struct Group {
     pub muscles: Located<Vec<Name>>,
     /// Multiply the contraction.
     pub weights: Option<Located<Weights>>,
-    /// A letter or a digit to hold in the viewer.
+    /// A letter or a digit to hold in the studio.
     pub key: Option<Name>,
     pub mirror_key: Option<Name>,
     pub contract_time: Option<Number>,

@@ -190,6 +190,23 @@ fn every_command_has_examples_in_its_help() {
     }
 }
 
+#[test]
+fn the_examples_of_loads_sweep_and_what_if_run_on_the_shipped_skeletons() {
+    let sandbox = Sandbox::new();
+    for path in ["skeletons/arm.toml", "skeletons/humanoid.toml"] {
+        sandbox.write(path, std::fs::read(shipped(path)).unwrap());
+    }
+    for command in ["loads", "sweep", "what-if"] {
+        let help = sandbox.run(&format!("{command} --help")).succeeded().stdout;
+        let examples = help.lines().filter_map(|line| line.strip_prefix("  sinew "));
+        for example in examples.filter(|example| example.contains("skeletons/")) {
+            // A PNG file needs a build with graphics.
+            let outcome = sandbox.run(&example.replace(".png", ".svg")).succeeded();
+            assert!(!(outcome.stdout + &outcome.stderr).contains("cannot bear"), "{example}");
+        }
+    }
+}
+
 /// Elsewhere there is always a display, and the window would wait to be closed.
 #[cfg(target_os = "linux")]
 #[test]

@@ -106,7 +106,7 @@ fn analyse(script: &Script<'_>, options: &LoadOptions, time: f64, is_simulated: 
 
 fn refuse_what_if_with_dynamics(what_if: Option<&WhatIf>, has_dynamics: bool) -> Result<(), Error> {
     if what_if.is_some() && has_dynamics {
-        let help = "leave out one of them; under dynamics, the viewer's inspector can weaken a muscle";
+        let help = "leave out one of them; under dynamics, the studio's inspector can weaken a muscle";
         return Err(Error::new("a what-if compares figures with no dynamics", help));
     }
     Ok(())
