@@ -13,6 +13,8 @@ use crate::spec::LARGEST_NUMBER;
 const CUT_SHORT: &str = "the file may be cut short: copy or export it again";
 /// Seconds.
 const FRAME_TIMES: std::ops::RangeInclusive<f64> = 1e-5..=60.0;
+/// Frames times channels. In memory, each can take 40 bytes.
+const MAX_NUMBERS: usize = 20_000_000;
 
 /// A column of the frames.
 #[derive(Clone, Copy)]
@@ -172,13 +174,18 @@ impl<'a> Reader<'a> {
         self.expect(&["Frames", ":"])?;
         let stated: usize = self.next().parse().map_err(|_| self.unexpected("the number of frames"))?;
         let count_word = self.word;
+        let width: usize = self.columns.iter().map(Vec::len).sum();
+        if stated.saturating_mul(width) > MAX_NUMBERS {
+            let message = format!("{stated} frames of {width} channels are past the limit of {MAX_NUMBERS} numbers");
+            return Err(self.error(message, "cut the motion into shorter ones").of_kind(ErrorKind::Limit));
+        }
         self.expect(&["Frame", "Time", ":"])?;
         let frame_time = self.number()?;
         if stated > 1 && !FRAME_TIMES.contains(&frame_time) {
             return Err(self.error("this is no time from frame to frame", "give it in seconds, such as 0.0333333"));
         }
 
-        let (numbers, count) = self.read_rows()?;
+        let (numbers, count) = self.read_rows(stated, width)?;
         if count != stated {
             self.word = count_word;
             let message = format!("this says that there are {stated} frames, and the file has {count}");
@@ -190,16 +197,19 @@ impl<'a> Reader<'a> {
         Ok(times.last().map(|&duration| Clip { name, duration, frame_time: Some(frame_time), channels }))
     }
 
-    /// All their numbers, and how many rows there are.
-    fn read_rows(&mut self) -> Result<(Vec<f64>, usize), Diagnostic> {
-        let width: usize = self.columns.iter().map(Vec::len).sum();
+    /// The numbers of the `stated` rows, and how many rows there really are. Any more are only checked and counted.
+    fn read_rows(&mut self, stated: usize, width: usize) -> Result<(Vec<f64>, usize), Diagnostic> {
         let (mut numbers, mut count) = (Vec::new(), 0);
         for line in self.rest.split(['\n', '\r']).filter(|line| !line.trim().is_empty()) {
+            let mut found = 0;
             for word in line.split_whitespace() {
                 self.word = word;
-                numbers.push(parse_number(word).ok_or_else(|| self.unexpected("a number of at most 1e9"))?);
+                let number = parse_number(word).ok_or_else(|| self.unexpected("a number of at most 1e9"))?;
+                if count < stated && found < width {
+                    numbers.push(number);
+                }
+                found += 1;
             }
-            let found = numbers.len() - count * width;
             if found != width {
                 let message = format!("this frame has {found} numbers, and the joints have {width} channels");
                 return Err(

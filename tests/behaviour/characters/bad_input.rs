@@ -132,6 +132,8 @@ fn a_bad_bvh_file_gets_its_cause_and_its_line() {
     let line_of = |part: &str| good.lines().position(|line| line.contains(part)).unwrap() + 1;
     for (text, line, saying) in [
         (edited(&good, "Frames: 31", "Frames: 40"), line_of("Frames"), "the file has 31"),
+        (edited(&good, "Frames: 31", "Frames: 2"), line_of("Frames"), "the file has 31"),
+        (edited(&good, "Frames: 31", "Frames: 400000"), line_of("Frames"), "limit of 20000000 numbers"),
         (good[..good.len() - 20].to_owned(), good.lines().count(), "cut short"),
         (edited(&good, "Xrotation", "Xrotaton"), line_of("Xrotation"), "such as `Xposition`"),
         (edited(&good, "0 93 0", "0 nan 0"), line_of("0 93 0"), "a number"),
