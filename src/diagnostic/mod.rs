@@ -8,7 +8,7 @@ mod suggest;
 use std::fmt;
 use std::sync::Arc;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 pub(crate) use label::Label;
 pub(crate) use report::Report;
@@ -118,16 +118,30 @@ impl Diagnostic {
         let level = if self.is_error { Level::ERROR } else { Level::WARNING };
         let mut group = Group::with_title(level.primary_title(&self.message));
         if let Some((source, span)) = &self.place {
-            let text = &source.text;
-            let start = text.floor_char_boundary(span.start);
-            let end = text.ceil_char_boundary(span.end).max(start);
-            let mark = AnnotationKind::Primary.span(start..end);
-            group = group.element(Snippet::source(text).path(&source.name).annotation(mark));
+            group = group.element(excerpt(source, *span));
         }
         // A name may hold control characters, which a message would pass on to the terminal.
         let help = annotate_snippets::normalize_untrusted_str(&self.help);
         renderer.render(&[group.element(Level::HELP.message(help))])
     }
+}
+
+/// The lines of `span`, with it marked. Where they are blank, or the file is not text, this only names the place.
+fn excerpt(source: &Source, span: Span) -> Element<'_> {
+    let text = source.text.as_str();
+    if text.is_empty() {
+        return Origin::path(&source.name).into();
+    }
+    let start = text.floor_char_boundary(span.start);
+    let end = text.ceil_char_boundary(span.end).max(start);
+    // The end of a file belongs to its last line.
+    let before = if start == text.len() { text.strip_suffix('\n').unwrap_or(text) } else { &text[..start] };
+    let first = before.rfind('\n').map_or(0, |newline| newline + 1);
+    let last = text[end..].find('\n').map_or(text.len(), |newline| end + newline);
+    if text[first..last].trim().is_empty() {
+        return Origin::path(&source.name).line(source.line(Span::from(first..last))).char_column(1).into();
+    }
+    Snippet::source(text).path(&source.name).annotation(AnnotationKind::Primary.span(start..end)).into()
 }
 
 /// Renders a list, cut short where it is too long to read.

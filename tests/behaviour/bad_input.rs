@@ -115,6 +115,17 @@ fn a_mistake_in_a_sequence_is_named_once_at_its_line() {
 }
 
 #[test]
+fn a_place_with_nothing_to_show_is_named_with_no_excerpt() {
+    for (name, text, place) in
+        [("none.toml", "", "--> none.toml\n"), ("cut.bvh", "HIERARCHY\nROOT a\n{\n\n\n", "--> cut.bvh:5:1\n")]
+    {
+        let outcome = Sandbox::new().write(name, text).run(&format!("check {name}"));
+        assert!(!outcome.stderr.contains('^'), "{}", outcome.stderr);
+        outcome.failed(1, place);
+    }
+}
+
+#[test]
 fn an_empty_file_says_how_to_start() {
     for text in ["", "# nothing yet\n", "\u{feff}"] {
         assert_only(Model::from_toml(text).unwrap_err(), 1, "this file is empty");
