@@ -5,8 +5,8 @@ use super::matching::same_names;
 use super::{Retargeted, SourceMotion, at_rest, check_size};
 use crate::character::human::{Human, Rig};
 use crate::diagnostic::{Diagnostic, Error};
-use crate::geometry::{Frame, NO_LENGTH, Rotation, Vec3, bounds, turn_between};
-use crate::kinematics::{BoneId, Skeleton, Unit};
+use crate::geometry::{Frame, NO_LENGTH, Point, Rotation, Vec3, bounds, turn_between};
+use crate::kinematics::{Bone, BoneId, Skeleton, Unit};
 
 /// Of the rig's size. Two rigs whose joints lie this near at rest are one rig, and a copy must be this good.
 const SAME_PLACE: f64 = 1e-3;
@@ -61,7 +61,8 @@ pub(super) fn own_clip(
         return None;
     }
 
-    let shift = if holds_whole_positions(source, &joints, scale, &to[0]) { Vec3::zeros() } else { shift };
+    let root = *joints.iter().flatten().next()?;
+    let shift = if holds_whole_positions(source, root, scale, &to[0]) { Vec3::zeros() } else { shift };
     let mut copier = Copier { source, skeleton, joints: &joints, scale, shift, size, worst: (0.0, 0) };
     let (mut times, mut rows) = (vec![0.0], vec![copier.row(0.0, &at_rest(skeleton))]);
     for &time in &source.key_times[1..] {
@@ -86,8 +87,7 @@ pub(super) fn own_clip(
 
 /// A BVH file's root often rests at the origin, with its whole position in each frame. The motion then starts nearer to
 /// the root's `place` in the skeleton than to the origin, and a shift to that place would count it twice.
-fn holds_whole_positions(source: &SourceMotion<'_>, joints: &[Option<usize>], scale: f64, place: &Vec3) -> bool {
-    let Some(&root) = joints.iter().flatten().next() else { return false };
+fn holds_whole_positions(source: &SourceMotion<'_>, root: usize, scale: f64, place: &Vec3) -> bool {
     let rest = source.rig.joints[root].start;
     let start = ((source.frames_at)(0.0)[root] * rest).coords * scale;
     rest.coords == Vec3::zeros() && (start - place).norm() < start.norm()
@@ -168,6 +168,14 @@ pub(super) fn by_directions(
         alignments.push(both.map_or(inherited, |(own, wanted)| turn_between(&(inherited * own), &wanted) * inherited));
     }
 
+    // What the travel of each bone that places the figure is added to.
+    let home = |(index, bone): (usize, &Bone)| {
+        let root = joints[index].filter(|_| skeleton.places_figure(BoneId(index)));
+        let is_whole = root.is_some_and(|root| holds_whole_positions(source, root, scale, &bone.start.coords));
+        if is_whole { Point::origin() } else { bone.start }
+    };
+    let homes: Vec<Point> = skeleton.bones.iter().enumerate().map(home).collect();
+
     let mut values = at_rest(skeleton);
     let mut row = |time: f64| {
         let (source_frames, mut frames) = ((source.frames_at)(time), Vec::new());
@@ -177,7 +185,7 @@ pub(super) fn by_directions(
                 Some(joint) => {
                     let (frame, rest) = (source_frames[joint], source.rig.joints[joint].start);
                     let start = if skeleton.places_figure(BoneId(index)) {
-                        bone.start + (frame * rest - rest) * scale
+                        homes[index] + (frame * rest - rest) * scale
                     } else {
                         parent * bone.start
                     };

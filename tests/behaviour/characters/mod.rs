@@ -98,6 +98,20 @@ fn an_exported_bvh_file_plays_back_in_its_place_on_a_fixed_root_and_on_a_free_on
 }
 
 #[test]
+fn a_bvh_root_stands_at_its_own_height_on_a_rig_of_other_proportions() {
+    let rig = |wrist: f64| {
+        let free = edited(ARM, "end = [0, 0, 0]", "end = [0, 0, 0]\njoint = { type = 'free' }");
+        edited(&free, "-0.26", &wrist.to_string()) + "[[bone]]\nname = 'hand'\nparent = 'forearm'\nend = [0, -0.4, 0]"
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("long.toml", rig(-0.26)).write("short.toml", rig(-0.16)).write("bend.csv", "time,elbow\n0,0\n1,90");
+    sandbox.run("export long.toml bend.csv -o bend.bvh").succeeded();
+    let pose = sandbox.run("pose short.toml bend.bvh --time 1 --json").json();
+    // From the shoulder to the wrist, one arm is 0.46 m long and the other 0.56 m.
+    assert_at(vector(&pose["bones"]["upper_arm"]["start"]), [0.0, 0.3 * 0.46 / 0.56, 0.0], 1e-6);
+}
+
+#[test]
 fn a_captured_human_stands_in_metres_with_the_humanoids_muscles() {
     for is_z_up in [false, true] {
         let sandbox = Sandbox::new();
