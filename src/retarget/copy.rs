@@ -97,24 +97,36 @@ impl Copier<'_> {
     fn row(&mut self, time: f64, before: &[f64]) -> Vec<f64> {
         let (source, mut values) = ((self.source.frames_at)(time), before.to_vec());
         let mut frames = Vec::with_capacity(self.joints.len());
-        for (index, (bone, joint)) in self.skeleton.bones.iter().zip(self.joints).enumerate() {
+        for (bone, joint) in self.skeleton.bones.iter().zip(self.joints) {
             let parent = bone.parent_frame(&frames);
-            let Some(joint) = *joint else {
-                frames.push(bone.place(parent, &values, None));
-                continue;
-            };
-            let start = (source[joint] * self.source.rig.joints[joint].start).coords * self.scale + self.shift;
-            frames.push(set_joint(
-                self.skeleton,
-                bone,
-                parent,
-                &frame_at(bone, start, source[joint].rotation),
-                &mut values,
-            ));
-            let miss = ((frames[index] * bone.start).coords - start).norm();
-            self.worst = if miss > self.worst.0 { (miss, index) } else { self.worst };
+            frames.push(match *joint {
+                Some(joint) => {
+                    let wanted = frame_at(bone, self.start_of(joint, &source), source[joint].rotation);
+                    set_joint(self.skeleton, bone, parent, &wanted, &mut values)
+                }
+                None => bone.place(parent, &values, None),
+            });
         }
+        self.measure_misses(&source, &values);
         values
+    }
+
+    /// Where the `source`'s frames put a joint, in the skeleton's world.
+    fn start_of(&self, joint: usize, source: &[Frame]) -> Vec3 {
+        (source[joint] * self.source.rig.joints[joint].start).coords * self.scale + self.shift
+    }
+
+    /// It needs the whole row, since a later bone's coordinate may move an earlier bone, as a shoulder's does its scapula.
+    fn measure_misses(&mut self, source: &[Frame], values: &[f64]) {
+        let mut frames = Vec::with_capacity(self.joints.len());
+        for (index, (bone, joint)) in self.skeleton.bones.iter().zip(self.joints).enumerate() {
+            let frame = bone.place(bone.parent_frame(&frames), values, None);
+            frames.push(frame);
+            let miss = joint.map_or(0.0, |joint| ((frame * bone.start).coords - self.start_of(joint, source)).norm());
+            if miss > self.worst.0 {
+                self.worst = (miss, index);
+            }
+        }
     }
 
     /// Adds `row`, after any rows that are needed since the last one.
