@@ -5,6 +5,7 @@
 
 mod bvh;
 mod clip;
+mod exported;
 mod gltf;
 pub(crate) mod human;
 mod standing;

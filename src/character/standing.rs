@@ -48,8 +48,21 @@ pub(super) fn stand_up(character: &mut Character) {
     if nearest_axis(&rise) == Vec3::z() {
         character.world = Placement::rigid(&Frame::rotation(Vec3::x() * -FRAC_PI_2));
     }
-    let leg = human.leg_length(&rig);
-    character.scale_by(UNITS.into_iter().find(|unit| LIKELY_LEGS.contains(&(unit * leg))).unwrap_or(USUAL_LEG / leg));
+    if !is_on_all_fours(&Rig::of_character(character), &human) {
+        let leg = human.leg_length(&rig);
+        let unit = UNITS.into_iter().find(|unit| LIKELY_LEGS.contains(&(unit * leg)));
+        character.scale_by(unit.unwrap_or(USUAL_LEG / leg));
+    }
+}
+
+/// Hind legs can pass for those of a human with no arms, but their length then tells nothing of the file's unit. The rest
+/// of such a figure lies well in front of its hips. The `rig` stands on Y.
+fn is_on_all_fours(rig: &Rig, human: &Human) -> bool {
+    let is_of_a_leg = |joint: usize| human.legs.iter().any(|leg| rig.carries(leg.upper, joint));
+    let others: Vec<usize> = (0..rig.joints.len()).filter(|&joint| !is_of_a_leg(joint)).collect();
+    let sum: Vec3 = others.iter().map(|&joint| rig.joints[joint].start - human.hips(rig)).sum();
+    let overhang = sum.xz().norm() / others.len() as f64;
+    human.arms.is_none() && overhang > 0.5 * human.leg_length(rig)
 }
 
 fn move_bind(bind: &mut Placement, by: &Frame) {

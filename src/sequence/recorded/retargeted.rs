@@ -84,7 +84,9 @@ impl RecordedMotion {
         model: &Model,
         map: Option<&BoneMap>,
     ) -> Result<RecordedMotion, Error> {
-        let (rig, player) = (Rig::of_character(character), character.player(clip));
+        let own_export = map.is_none().then(|| character.as_export_of(&model.skeleton, clip)).flatten();
+        let bound = own_export.as_ref().unwrap_or(character);
+        let (rig, player) = (Rig::of_character(bound), bound.player(clip));
         let frames_at = |time: f64| player.frames(time);
         let is_looping = is_a_loop(clip, &rig, frames_at);
         let start = start_time(clip, frames_at);

@@ -5,9 +5,9 @@ mod retargeting;
 pub mod rigs;
 
 use serde_json::Value;
-use sinew::{Files, Project};
+use sinew::{Export, ExportFormat, Files, Model, Project, Sequence};
 
-use crate::harness::{ARM, Sandbox, Vec3, assert_near, edited, three_js, vector};
+use crate::harness::{ARM, Sandbox, Vec3, assert_near, edited, shipped, shipped_sequence, three_js, vector};
 use rigs::{NAMINGS, capture, tube};
 
 #[track_caller]
@@ -95,6 +95,55 @@ fn an_exported_bvh_file_plays_back_in_its_place_on_a_fixed_root_and_on_a_free_on
         assert!(!outcome.stderr.contains("from its place"), "{}", outcome.stderr);
         assert_at(vector(&outcome.json()["bones"]["forearm"]["end"]), [0.0, 0.0, 0.26], 1e-6);
     }
+}
+
+/// Every bone's end at the start and at the end of a sequence, which are both frames of an export.
+fn first_and_last_pose(model: &Model, sequence: &Sequence) -> Vec<[f64; 3]> {
+    let (mut state, mut ends) = (model.state(), Vec::new());
+    for time in [0.0, sequence.duration()] {
+        sequence.apply(time, &mut state);
+        let pose = model.pose(&mut state);
+        ends.extend(model.bones().map(|(id, _)| pose.bone(id).end));
+    }
+    ends
+}
+
+fn as_bvh_file(model: &Model, sequence: &Sequence, scale: f64) -> Files {
+    let (mut files, mut bytes) = (Files::in_memory(), Vec::new());
+    Export::new(model, std::slice::from_ref(sequence)).scale(scale).write(ExportFormat::Bvh, &mut bytes).unwrap();
+    files.insert("own.bvh", bytes);
+    files
+}
+
+#[test]
+fn an_exported_bvh_file_plays_back_on_a_dog_on_sliding_bones_and_on_several_roots() {
+    let ball = "[[bone]]\nname = 'a ball'\nstart = [1, 1, 0]\nend = [1, 1.1, 0]\njoint = { type = 'free' }";
+    let (two_roots, mut files) = (Model::from_toml(&format!("{ARM}{ball}")).unwrap(), Files::in_memory());
+    files.insert("throw.csv", "time,elbow,a ball.tx\n0,0,0\n1,90,0.5");
+    let throw = Sequence::load_from("throw.csv", &two_roots, &mut files).unwrap();
+    let [trot, walk] = ["sequences/trot.toml", "sequences/walk.toml"].map(|path| shipped_sequence(&shipped(path)));
+    for ((model, sequence), scale) in [(trot, 1.0), (walk, 100.0), ((two_roots, throw), 1.0)] {
+        let again = Sequence::load_from("own.bvh", &model, &mut as_bvh_file(&model, &sequence, scale)).unwrap();
+        assert!(again.warnings().is_empty(), "{:?}", again.warnings());
+        for (actual, expected) in
+            first_and_last_pose(&model, &again).into_iter().zip(first_and_last_pose(&model, &sequence))
+        {
+            assert_at(actual.into(), expected, 1e-4);
+        }
+    }
+}
+
+#[test]
+fn a_dog_in_a_bvh_file_keeps_its_size() {
+    let (dog, trot) = shipped_sequence(&shipped("sequences/trot.toml"));
+    let opened = Model::load_from("own.bvh", &mut as_bvh_file(&dog, &trot, 1.0)).unwrap();
+    let [written, read] = [&dog, &opened].map(|model| {
+        let mut state = model.state();
+        let pose = model.pose(&mut state);
+        let [hips, head] = ["pelvis", "head"].map(|name| Vec3::from(pose.bone(model.bone(name).unwrap()).start));
+        (head - hips).norm()
+    });
+    assert_near(read, written, 1e-3);
 }
 
 #[test]
