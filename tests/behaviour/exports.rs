@@ -70,7 +70,7 @@ fn names_survive_in_gltf_and_are_made_safe_and_unique_elsewhere() {
 #[test]
 fn a_file_with_no_bones_is_told_which_flags_ask_for_them() {
     let sandbox = Sandbox::new();
-    sandbox.write("rope.toml", "[[rope]]\nname = 'cord'\nfrom = { at = [0, 1, 0] }\nlength = 0.2\n");
+    sandbox.write("rope.toml", "[[rope]]\nname = 'cord'\nfrom = [0, 1, 0]\nlength = 0.2\n");
     for flag in ["--bones-only", "--show bones"] {
         sandbox.run(&format!("export rope.toml {flag} -o out.glb")).failed(1, flag);
     }

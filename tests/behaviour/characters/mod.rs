@@ -140,8 +140,8 @@ fn a_dog_in_a_bvh_file_keeps_its_size() {
     let [written, read] = [&dog, &opened].map(|model| {
         let mut state = model.state();
         let pose = model.pose(&mut state);
-        let [hips, head] = ["pelvis", "head"].map(|name| Vec3::from(pose.bone(model.bone(name).unwrap()).start));
-        (head - hips).norm()
+        let [hip, knee] = ["thigh_l", "shin_l"].map(|name| Vec3::from(pose.bone(model.bone(name).unwrap()).start));
+        (knee - hip).norm()
     });
     assert_near(read, written, 1e-3);
 }
