@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Studio;
 use super::parts::{Job, Purpose};
-use crate::diagnostic::Error;
+use crate::diagnostic::{Diagnostic, Error};
 use crate::scene::Skin;
 use crate::viewer::film::Progress;
 
@@ -41,10 +41,21 @@ impl Studio {
         path: &Path,
         write: impl FnOnce(Progress<'_>) -> Result<(), Error> + Send + 'static,
     ) {
-        let name = path.display().to_string();
-        self.start_job((Purpose::Saving, title_for(path)), write, move |studio, ()| {
-            studio.tell(Ok(format!("Saved {name}")))
-        });
+        self.start_saving_with_warning(path, None, write);
+    }
+
+    /// The notice that the file is saved then ends with the `warning`'s message.
+    pub(super) fn start_saving_with_warning(
+        &mut self,
+        path: &Path,
+        warning: Option<Diagnostic>,
+        write: impl FnOnce(Progress<'_>) -> Result<(), Error> + Send + 'static,
+    ) {
+        let notice = match warning {
+            Some(warning) => format!("Saved {}, but {}", path.display(), warning.message()),
+            None => format!("Saved {}", path.display()),
+        };
+        self.start_job((Purpose::Saving, title_for(path)), write, move |studio, ()| studio.tell(Ok(notice)));
     }
 
     /// `stem_1.extension` in the current folder, or the first such name that no file has and no job is about to take.

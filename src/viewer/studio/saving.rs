@@ -64,9 +64,11 @@ impl Studio {
         let stem = Path::new(&model.source().name).file_stem().unwrap_or_default().to_string_lossy();
         let path = self.unused_path(&stem, "glb");
         let effort = self.effort.is_shown.then(|| self.effort.options().clone());
-        self.start_saving(&path.clone(), move |progress| {
+        let show = self.showing.for_export(&model);
+        let warning = Export::new(&model, &sequences).show(show).gltf_warning();
+        self.start_saving_with_warning(&path.clone(), warning, move |progress| {
             let (tell, mut bytes) = (|done, count| drop(progress(done, count)), Vec::new());
-            let export = Export::new(&model, &sequences).on_progress(&tell);
+            let export = Export::new(&model, &sequences).show(show).on_progress(&tell);
             effort
                 .as_ref()
                 .map_or(export, |options| export.activations(options))

@@ -18,9 +18,18 @@ impl Showing {
         (self.chosen, self.asked_for) = (show, None);
     }
 
+    fn wanted(&self, model: &Model) -> Show {
+        self.chosen.unwrap_or(Show::usual(model))
+    }
+
+    /// A skin that has been switched on is exported too. One of the model's own is exported even while it is hidden.
+    pub fn for_export(&self, model: &Model) -> Show {
+        self.chosen.filter(|show| show.has_skin()).unwrap_or(Show::usual(model))
+    }
+
     /// Whether a skin should be made now. It says so once for each revision.
     pub fn needs_skin(&mut self, model: &Model, revision: u64) -> bool {
-        let is_missing = self.chosen.unwrap_or(Show::usual(model)).has_skin() && self.current(revision).is_none();
+        let is_missing = self.wanted(model).has_skin() && self.current(revision).is_none();
         is_missing && self.asked_for.replace(revision) != Some(revision)
     }
 
@@ -30,7 +39,7 @@ impl Showing {
 
     /// The muscles stand in for a skin that is not there.
     pub fn now(&self, model: &Model, revision: u64) -> (Show, Option<&Skin>) {
-        match self.chosen.unwrap_or(Show::usual(model)) {
+        match self.wanted(model) {
             show if show.has_skin() => self.current(revision).map_or((Show::Muscles, None), |skin| (show, Some(skin))),
             show => (show, None),
         }

@@ -62,3 +62,17 @@ fn a_cancelled_job_stops_at_its_next_step() {
     desk.studio.jobs.clear();
     assert!(steps.iter().count() <= 1);
 }
+
+#[test]
+fn an_export_has_the_skin_that_the_toolbar_shows() {
+    let Desk { mut studio, .. } = Desk::new(ARM);
+    for (chosen, exported) in [
+        (None, Show::Muscles),
+        (Some(Show::Skin), Show::Skin),
+        (Some(Show::Xray), Show::Xray),
+        (Some(Show::Bones), Show::Muscles),
+    ] {
+        studio.showing.choose(chosen);
+        assert_eq!(studio.showing.for_export(studio.model()), exported);
+    }
+}
