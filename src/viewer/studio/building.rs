@@ -121,13 +121,13 @@ impl Studio {
 
     pub(super) fn delete_part(&mut self) {
         let Some(part) = self.selected.filter(|_| self.editing.is_on) else { return };
-        if !self.edit_rig(|rig| rig.delete(part)) && self.has_skeleton_file() {
-            let reason = self.notice.take().map_or(String::new(), |notice| notice.text);
-            let reason = reason.rsplit_once(": ").map_or(&*reason, |(message, _)| message);
-            self.tell(Err(Error::new(
-                format!("it cannot be deleted, since then {reason}"),
-                "first take out what uses it",
-            )));
+        let text = self.rig().and_then(|rig| rig.delete(part));
+        let outcome = text.and_then(|text| {
+            let rewrite = Rewrite::new(self.model().source(), text);
+            self.try_to_edit_files(vec![rewrite]).map_err(as_refusal_to_delete)
+        });
+        if let Err(error) = outcome {
+            self.tell(Err(error));
         }
     }
 
@@ -168,5 +168,15 @@ impl Studio {
             }
         }
         rewrites
+    }
+}
+
+/// An error on a line is one that the files would have without the part. Any other, such as a failure to save, stays.
+fn as_refusal_to_delete(error: Error) -> Error {
+    match error.diagnostics().iter().find(|own| own.is_error() && own.location().is_some()) {
+        Some(cause) => {
+            Error::new(format!("it cannot be deleted, since then {}", cause.message()), "first take out what uses it")
+        }
+        None => error,
     }
 }

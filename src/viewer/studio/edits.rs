@@ -27,31 +27,35 @@ impl Studio {
 
     /// Returns whether anything has changed. An edit that would leave an error in a file is refused.
     pub(super) fn edit_files(&mut self, rewrites: Result<Vec<Rewrite>, Error>) -> bool {
-        let changed = |all: Vec<Rewrite>| all.into_iter().filter(|own| own.before != own.after).collect::<Vec<_>>();
-        match rewrites.map(changed) {
-            Ok(rewrites) => !rewrites.is_empty() && self.make(Edit::Files(rewrites)),
-            Err(error) => {
-                self.tell(Err(error));
-                false
-            }
-        }
+        rewrites.and_then(|rewrites| self.try_to_edit_files(rewrites)).unwrap_or_else(|error| {
+            self.tell(Err(error));
+            false
+        })
     }
 
-    pub(super) fn make(&mut self, edit: Edit) -> bool {
-        let is_done = self.carry_out(&edit, "Saved");
-        if is_done {
-            self.editing.undo_stack.done.push(edit);
-            self.editing.undo_stack.undone.clear();
+    /// As [`Studio::edit_files`], for a caller that tells of a refusal in its own words.
+    pub(super) fn try_to_edit_files(&mut self, mut rewrites: Vec<Rewrite>) -> Result<bool, Error> {
+        rewrites.retain(|own| own.before != own.after);
+        if rewrites.is_empty() {
+            return Ok(false);
         }
-        is_done
+        self.make(Edit::Files(rewrites)).map(|()| true)
+    }
+
+    pub(super) fn make(&mut self, edit: Edit) -> Result<(), Error> {
+        self.carry_out(&edit, "Saved")?;
+        self.editing.undo_stack.done.push(edit);
+        self.editing.undo_stack.undone.clear();
+        Ok(())
     }
 
     pub fn undo(&mut self) {
         let Some(edit) = self.editing.undo_stack.done.last().cloned() else {
             return self.tell(Ok("There is nothing to undo".to_owned()));
         };
-        if self.carry_out(&edit.reversed(), "Undid an edit of") {
-            self.editing.undo_stack.undone.extend(self.editing.undo_stack.done.pop());
+        match self.carry_out(&edit.reversed(), "Undid an edit of") {
+            Ok(()) => self.editing.undo_stack.undone.extend(self.editing.undo_stack.done.pop()),
+            Err(error) => self.tell(Err(error)),
         }
     }
 
@@ -59,17 +63,17 @@ impl Studio {
         let Some(edit) = self.editing.undo_stack.undone.last().cloned() else {
             return self.tell(Ok("There is nothing to redo".to_owned()));
         };
-        if self.carry_out(&edit, "Redid an edit of") {
-            self.editing.undo_stack.done.extend(self.editing.undo_stack.undone.pop());
+        match self.carry_out(&edit, "Redid an edit of") {
+            Ok(()) => self.editing.undo_stack.done.extend(self.editing.undo_stack.undone.pop()),
+            Err(error) => self.tell(Err(error)),
         }
     }
 
-    fn carry_out(&mut self, edit: &Edit, verb: &str) -> bool {
-        let outcome = match edit {
+    fn carry_out(&mut self, edit: &Edit, verb: &str) -> Result<(), Error> {
+        match edit {
             Edit::Files(rewrites) => self.rewrite(rewrites, verb),
             Edit::WhatIf([_, changes]) => self.set_changes(changes.clone()),
-        };
-        outcome.map_err(|error| self.tell(Err(error))).is_ok()
+        }
     }
 
     fn rewrite(&mut self, rewrites: &[Rewrite], verb: &str) -> Result<(), Error> {

@@ -39,7 +39,9 @@ impl Studio {
 
     /// With none, the what-if ends. It can be undone.
     pub fn change_to(&mut self, changes: Vec<Change>) {
-        self.make(Edit::WhatIf([self.changes().to_vec(), changes]));
+        if let Err(error) = self.make(Edit::WhatIf([self.changes().to_vec(), changes])) {
+            self.tell(Err(error));
+        }
     }
 
     pub fn set_changes(&mut self, changes: Vec<Change>) -> Result<(), Error> {

@@ -116,3 +116,19 @@ fn a_new_name_reaches_the_twin_and_the_open_sequence_and_a_part_in_use_stays() {
     desk.studio.delete();
     assert_eq!(desk.skeleton(), ARM[..ARM.rfind("[[muscle]]").unwrap()]);
 }
+
+#[test]
+fn a_refused_deletion_gives_its_own_reason() {
+    let mut desk = Desk::new(ARM);
+    desk.studio.toggle_editing();
+    desk.select_bone("lower_l");
+    desk.studio.delete();
+    let notice = desk.studio.notice.take().unwrap().text;
+    assert!(notice.ends_with("named `lower_l`: first take out what uses it"), "{notice}");
+
+    std::fs::write(desk.path("arm.toml"), format!("{ARM}# mine\n")).unwrap();
+    desk.studio.selected = Some(Part::Muscle(desk.studio.model().muscle("triceps_l").unwrap()));
+    desk.studio.delete();
+    let notice = desk.studio.notice.take().unwrap().text;
+    assert!(notice.contains("changed elsewhere") && !notice.contains("what uses it"), "{notice}");
+}
