@@ -36,11 +36,15 @@ impl List {
         if std::mem::replace(&mut self.had_a_what_if, has_a_what_if) != has_a_what_if {
             self.tab = if has_a_what_if { Tab::WhatIf } else { Tab::Muscles };
         }
+        let has_physics = !studio.model().secondary.is_empty() && !has_a_what_if;
+        if self.tab == Tab::Physics && !has_physics {
+            self.tab = Tab::Muscles;
+        }
         ui.add_space(5.0);
         ui.horizontal_wrapped(|ui| {
             ui.selectable_value(&mut self.tab, Tab::Muscles, "Muscles");
             ui.selectable_value(&mut self.tab, Tab::Coordinates, "Coordinates");
-            if !studio.model().secondary.is_empty() && !has_a_what_if {
+            if has_physics {
                 ui.selectable_value(&mut self.tab, Tab::Physics, "Physics");
             }
             if has_a_what_if {
