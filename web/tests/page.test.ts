@@ -76,6 +76,9 @@ void test("it opens on the walking humanoid, and poses the gallery and opened fi
       await page.setInputFiles("#open", files.map((path) => (path.startsWith("tests") ? `../${path}` : path)));
       await assertPosedAs(page, files, 1.1);
     }
+    // With one motion open, there is no next one.
+    await page.locator("#next").waitFor({ state: "hidden" });
+    assert.equal(await page.locator("#next").textContent(), "Next motion");
     assert.match(command("check", await downloaded(page, "#export", folder)), /forearm/);
   }));
 
