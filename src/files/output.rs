@@ -94,8 +94,14 @@ pub(crate) fn already_exists(path: &Path) -> Error {
 /// `stem_1.extension` in `folder`, or the first such name that is free.
 #[cfg(feature = "viewer")]
 pub(crate) fn unused_path(folder: &Path, stem: &str, extension: &str) -> PathBuf {
-    let mut paths = (1..).map(|number: u64| folder.join(format!("{stem}_{number}.{extension}")));
-    paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
+    unused_paths(folder, stem, extension).next().unwrap_or_default()
+}
+
+/// All such names that no file has, in order.
+#[cfg(feature = "viewer")]
+pub(crate) fn unused_paths(folder: &Path, stem: &str, extension: &str) -> impl Iterator<Item = PathBuf> {
+    let paths = (1..).map(move |number: u64| folder.join(format!("{stem}_{number}.{extension}")));
+    paths.filter(|path| path.symlink_metadata().is_err())
 }
 
 pub(super) fn failure(message: String, help: &str) -> Error {

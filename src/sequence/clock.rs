@@ -60,6 +60,12 @@ impl Clock {
         self.undo_repeats(self.cycles(time).1, |_, _| {})
     }
 
+    /// When a written time first plays.
+    pub fn played_time(&self, written: f64) -> f64 {
+        let passed = self.repeats.iter().filter(|repeat| repeat.to <= written);
+        written + passed.map(|repeat| repeat.extra * (repeat.to - repeat.from)).sum::<f64>()
+    }
+
     /// The written time for something that runs `delay` seconds late.
     pub fn delayed(&self, time: f64, delay: f64) -> f64 {
         if time < delay { time - delay + self.written } else { time - delay }

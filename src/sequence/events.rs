@@ -47,8 +47,7 @@ pub(super) fn events_of(step: &Step, side: Side, model: &Model, report: &mut Rep
 
 /// Each time in one cycle at which this written time is played.
 pub(super) fn played_times(clock: &Clock, written: f64) -> impl Iterator<Item = f64> {
-    let earlier = clock.repeats.iter().filter(|repeat| repeat.to <= written);
-    let first = written + earlier.map(|repeat| repeat.extra * (repeat.to - repeat.from)).sum::<f64>();
+    let first = clock.played_time(written);
     let inside = clock.repeats.iter().find(|repeat| (repeat.from..repeat.to).contains(&written));
     let (extra, period) = inside.map_or((0.0, 0.0), |repeat| (repeat.extra.min(MAX_REPEATS), repeat.to - repeat.from));
     (0..=extra as u32).map(move |count| first + f64::from(count) * period)

@@ -161,8 +161,7 @@ impl Sequence {
     /// When a time in its file first plays.
     #[cfg(feature = "viewer")]
     pub(crate) fn played_time(&self, written: f64) -> f64 {
-        let passed = self.animation.clock.repeats.iter().filter(|repeat| repeat.to <= written);
-        written + passed.map(|repeat| repeat.extra * (repeat.to - repeat.from)).sum::<f64>()
+        self.animation.clock.played_time(written)
     }
 
     fn fade(&self, time: f64, weight: f64, mask: Option<&Mask>, State { inputs, incoming, .. }: &mut State) {

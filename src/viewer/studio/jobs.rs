@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::Studio;
 use super::parts::{Job, Purpose};
 use crate::diagnostic::{Diagnostic, Error};
+use crate::files::output::unused_paths;
 use crate::scene::Skin;
 use crate::viewer::film::Progress;
 
@@ -60,11 +61,8 @@ impl Studio {
 
     /// `stem_1.extension` in the current folder, or the first such name that no file has and no job is about to take.
     pub fn unused_path(&self, stem: &str, extension: &str) -> PathBuf {
-        let mut paths = (1..).map(|number: u64| PathBuf::from(format!("{stem}_{number}.{extension}")));
-        let is_free = |path: &PathBuf| {
-            path.symlink_metadata().is_err() && self.jobs.iter().all(|job| job.title != title_for(path))
-        };
-        paths.find(is_free).unwrap_or_default()
+        let is_free = |path: &PathBuf| self.jobs.iter().all(|job| job.title != title_for(path));
+        unused_paths(Path::new(""), stem, extension).find(is_free).unwrap_or_default()
     }
 
     pub fn is_working_on(&self, purpose: Purpose) -> bool {
