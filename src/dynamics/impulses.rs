@@ -4,10 +4,10 @@
 //! close within the step, and no more. Friction is bounded by the normal force of the last step, or of the last pass.
 
 use super::body::{Body, Grip};
-use super::collision::{Pair, axis, nearest_points};
+use super::collision::{Pair, axis};
 use super::equations::{Equations, along};
 use super::rig::Rig;
-use crate::geometry::{NO_LENGTH, Vec3};
+use crate::geometry::{NO_LENGTH, Vec3, nearest_points};
 use crate::mechanics::Solver;
 
 /// Per second squared, times the figure's mass. At rest on one point it sinks by a tenth of a millimetre.

@@ -8,6 +8,11 @@ use super::{Mesh, Vec3, Vertex};
 /// A squared distance in cells that stands for none.
 const FAR: f32 = 1e12;
 
+/// The lesser of two distances, with the crease between them rounded over the distance `blend`.
+pub(crate) fn smooth_min(a: f64, b: f64, blend: f64) -> f64 {
+    a.min(b) - (blend - (a - b).abs()).max(0.0).powi(2) / (4.0 * blend)
+}
+
 /// A value at each corner of its cells, with x changing fastest.
 pub(crate) struct Grid {
     low: Vec3,

@@ -12,13 +12,14 @@ mod quintic;
 mod raster;
 mod root;
 mod rotation;
+mod segment;
 mod space_curve;
 mod surface;
 mod wrap;
 
 pub(crate) use clamp::{clamp_finite, clamp_non_negative};
 pub(crate) use curve::{Curve, Ends, smoothstep};
-pub(crate) use distance_field::Grid;
+pub(crate) use distance_field::{Grid, smooth_min};
 pub(crate) use function::Function;
 pub(crate) use ground_pose::GroundPose;
 pub(crate) use low_pass::{low_pass, padded};
@@ -31,6 +32,7 @@ pub(crate) use rotation::{
     angle_near, nearest_axis, rotation_between, rotation_from_vector, rotation_vector_axes, turn_between, twist_about,
     vector_near,
 };
+pub(crate) use segment::{nearest_on_segment, nearest_points};
 pub(crate) use space_curve::{catmull_rom, chord_knots};
 pub(crate) use surface::{Surface, Uv};
 pub(crate) use wrap::{BatchKind, Convention, Passage, Solid, SolidBatch, Touch};
@@ -43,12 +45,6 @@ pub(crate) type Frame = nalgebra::Isometry3<f64>;
 
 /// Anything shorter has no direction. In metres: far below any rig, and far above rounding.
 pub(crate) const NO_LENGTH: f64 = 1e-9;
-
-/// The point of a segment that is nearest to `point`.
-pub(crate) fn nearest_on_segment(point: &Vec3, [start, end]: &[Vec3; 2]) -> Vec3 {
-    let span = end - start;
-    start + span * ((point - start).dot(&span) / span.norm_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
-}
 
 pub(crate) fn line_length(line: &[Point]) -> f64 {
     line.windows(2).map(|ends| (ends[1] - ends[0]).norm()).sum()
@@ -63,4 +59,14 @@ pub(crate) fn bounds(points: &[Vec3]) -> [Vec3; 2] {
 /// ±1 on each axis, for one of a box's eight corners, with x changing fastest and then y.
 pub(crate) fn corner_signs(corner: usize) -> Vec3 {
     Vec3::from_fn(|axis, _| if corner >> axis & 1 == 1 { 1.0 } else { -1.0 })
+}
+
+/// The four edges of the pyramid that stands for a friction cone on level ground. Each rises by 1.
+pub(crate) const fn friction_pyramid(friction: f64) -> [Vec3; 4] {
+    [
+        Vec3::new(friction, 1.0, 0.0),
+        Vec3::new(-friction, 1.0, 0.0),
+        Vec3::new(0.0, 1.0, friction),
+        Vec3::new(0.0, 1.0, -friction),
+    ]
 }

@@ -5,7 +5,7 @@
 use super::Loads;
 use super::floor::Floor;
 use crate::diagnostic::Error;
-use crate::geometry::{Point, Vec3};
+use crate::geometry::{Point, Vec3, friction_pyramid};
 use crate::kinematics::{BoneId, CoordinateId, KinematicState, MomentArms, Twist, Unit};
 use crate::mechanics::{Mechanics, Sole, Solver, own_inertias};
 use crate::model::Model;
@@ -24,12 +24,7 @@ const EARTH_GRAVITY: f64 = 9.81;
 /// The force along one edge of a corner's friction pyramid that costs as much as a whole activation, in body weights.
 const EDGE_FORCE: f64 = 1.0;
 const FRICTION: f64 = 0.8;
-const EDGES: [Vec3; 4] = [
-    Vec3::new(FRICTION, 1.0, 0.0),
-    Vec3::new(-FRICTION, 1.0, 0.0),
-    Vec3::new(0.0, 1.0, FRICTION),
-    Vec3::new(0.0, 1.0, -FRICTION),
-];
+const EDGES: [Vec3; 4] = friction_pyramid(FRICTION);
 
 /// What can bear the load at one instant.
 pub(super) struct Supplies<'a> {

@@ -3,7 +3,7 @@
 use fast_surface_nets::ndshape::{RuntimeShape, Shape};
 use fast_surface_nets::{SurfaceNetsBuffer, surface_nets};
 
-use crate::geometry::{Mesh, Vec3, Vertex, bounds};
+use crate::geometry::{Mesh, Vec3, Vertex, bounds, smooth_min};
 
 #[derive(Clone, Copy)]
 pub(super) enum Form {
@@ -74,11 +74,6 @@ impl Form {
             }
         }
     }
-}
-
-/// The lesser of two distances, with the crease between them rounded over the distance `blend`.
-pub(in crate::scene) fn smooth_min(a: f64, b: f64, blend: f64) -> f64 {
-    a.min(b) - (blend - (a - b).abs()).max(0.0).powi(2) / (4.0 * blend)
 }
 
 fn distance(strokes: &[Stroke], symmetry: Symmetry, point: &Vec3) -> f64 {

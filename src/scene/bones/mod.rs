@@ -12,7 +12,6 @@ mod trunk;
 use crate::appearance::BoneLook;
 use crate::geometry::{Detail, Mesh, NO_LENGTH, Placement, Point};
 use crate::spec::skeleton::BoneShape;
-pub(super) use clay::smooth_min;
 
 /// In the world's axes at rest, relative to the bone's start.
 pub(super) fn mesh(look: &BoneLook, start: &Point, detail: Detail) -> Mesh {

@@ -5,9 +5,8 @@
 use super::padding;
 use super::tidying::{largest_piece, smoothed};
 use crate::diagnostic::Error;
-use crate::geometry::{Detail, Grid, Mesh, Placement, Vec3, bounds, nearest_on_segment};
+use crate::geometry::{Detail, Grid, Mesh, Placement, Vec3, bounds, nearest_on_segment, smooth_min};
 use crate::model::Pose;
-use crate::scene::bones::smooth_min;
 use crate::scene::{bone_mesh, is_sheet};
 use crate::spec::skeleton::BoneShape;
 

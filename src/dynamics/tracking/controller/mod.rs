@@ -13,7 +13,7 @@ use super::plan::{Plan, Target};
 use super::sensed::Sensed;
 use crate::dynamics::equations::{Equations, along};
 use crate::dynamics::{Body, Rig};
-use crate::geometry::Vec3;
+use crate::geometry::{Vec3, friction_pyramid};
 use crate::kinematics::CoordinateId;
 use crate::mechanics::{Solver, cholesky};
 use crate::model::Model;
@@ -27,12 +27,7 @@ const USUAL_ASSIST: f64 = 0.005;
 const EDGE_SHARE: f64 = 0.4;
 /// Less than the ground's, which leaves a margin.
 const FRICTION: f64 = 0.6;
-const EDGES: [Vec3; 4] = [
-    Vec3::new(FRICTION, 1.0, 0.0),
-    Vec3::new(-FRICTION, 1.0, 0.0),
-    Vec3::new(0.0, 1.0, FRICTION),
-    Vec3::new(0.0, 1.0, -FRICTION),
-];
+const EDGES: [Vec3; 4] = friction_pyramid(FRICTION);
 
 #[derive(Clone, Copy)]
 enum Assist {
