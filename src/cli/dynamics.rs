@@ -6,7 +6,7 @@ use super::posing::Posing;
 use super::terminal;
 use super::values::number;
 use crate::dynamics::Start;
-use crate::simulation::Script;
+use crate::sequence::Script;
 use crate::{Diagnostic, Dynamics, DynamicsMode, DynamicsOptions, Error, LoadOptions, Model, Sequence};
 
 /// Seconds to simulate where there is no sequence to say: enough to fall and to come to rest.

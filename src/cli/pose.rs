@@ -7,7 +7,8 @@ use super::dynamics::{Physics, simulate};
 use super::loads::ground_to_json;
 use super::posing::Posing;
 use super::terminal::{self, table};
-use crate::simulation::{Script, Timeline, check_time};
+use crate::sequence::Script;
+use crate::simulation::{Timeline, check_time};
 use crate::{Dynamics, Error, LoadOptions, Model, Particles, Pose, Simulation};
 
 pub(super) fn run(input: &Input, posing: &Posing, physics: &Physics, as_json: bool) -> Result<(), Error> {

@@ -13,7 +13,7 @@ use super::terminal::{self, table};
 use super::values::{name, named_number, output_path};
 use crate::export::plot::LoadCurves;
 use crate::loads::Analysis;
-use crate::simulation::Script;
+use crate::sequence::Script;
 use crate::what_if::{Change, Comparison, WhatIf};
 use crate::{Error, Files, Model};
 

@@ -3,8 +3,7 @@
 use super::Dynamics;
 use crate::diagnostic::Error;
 use crate::model::Model;
-use crate::sequence::{Sequence, Simulated};
-use crate::simulation::Script;
+use crate::sequence::{Script, Sequence, Simulated};
 
 /// Frames that are kept in a second, at least, unless the steps are longer.
 const KEPT_RATE: f64 = 120.0;

@@ -9,8 +9,7 @@ use crate::geometry::Vec3;
 use crate::kinematics::Twist;
 use crate::loads::capacities;
 use crate::model::Model;
-use crate::sequence::play;
-use crate::simulation::Script;
+use crate::sequence::{Script, play};
 use crate::spec::sequence::DynamicsMode;
 
 /// Seconds, for the speeds of a sequence that is joined part of the way through.

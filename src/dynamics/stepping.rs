@@ -5,8 +5,7 @@ use crate::diagnostic::{Diagnostic, Error};
 use crate::geometry::Vec3;
 use crate::kinematics::CoordinateId;
 use crate::model::Model;
-use crate::sequence::BodyEvent;
-use crate::simulation::Script;
+use crate::sequence::{BodyEvent, Script};
 use crate::spec::sequence::DynamicsMode;
 
 /// Radians. A step in which something would turn farther is taken in parts.

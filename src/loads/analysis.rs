@@ -12,8 +12,7 @@ use crate::geometry::{Point, Vec3};
 use crate::kinematics::{BoneId, CoordinateId, FreeRoot, KinematicState, MomentArms, Wrench};
 use crate::mechanics::{MassProperties, Mechanics, Movement, NewtonEuler};
 use crate::model::Model;
-use crate::sequence::{Activations, Sequence, Simulated};
-use crate::simulation::Script;
+use crate::sequence::{Activations, Script, Sequence, Simulated};
 use crate::spec::text::number;
 use crate::state::State;
 

@@ -13,8 +13,7 @@ use crate::geometry::{Point, QuinticSpline, Rotation, Vec3, low_pass, padded, ro
 use crate::kinematics::{CoordinateId, FreeRoot};
 use crate::mechanics::Sole;
 use crate::model::Model;
-use crate::sequence::Sequence;
-use crate::simulation::Script;
+use crate::sequence::{Script, Sequence};
 
 /// Hertz.
 const USUAL_CUTOFF: f64 = 6.0;

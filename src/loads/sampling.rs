@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use super::floor::quantile;
 use crate::diagnostic::Diagnostic;
-use crate::sequence::Sequence;
-use crate::simulation::Script;
+use crate::sequence::{Script, Sequence};
 use crate::spec::text::{number, rounded};
 
 /// For a written sequence, in hertz. It is the rate at which `ground` places the root, so both meet the same times.

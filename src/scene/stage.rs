@@ -4,8 +4,8 @@ use super::{Finish, Part, Scene};
 use crate::geometry::{Frame, NO_LENGTH, Vec3, bounds, corner_signs};
 use crate::model::{Model, Pose};
 use crate::secondary::Particles;
-use crate::sequence::Sequence;
-use crate::simulation::{Script, Timeline};
+use crate::sequence::{Script, Sequence};
+use crate::simulation::Timeline;
 
 const SAMPLES: u32 = 32;
 

@@ -15,6 +15,7 @@ mod mask;
 mod ramps;
 mod recorded;
 mod root;
+mod script;
 mod seams;
 
 use std::fmt;
@@ -34,6 +35,7 @@ pub use mask::Mask;
 pub use recorded::RecordedMotion;
 pub(crate) use recorded::{Activations, Simulated};
 pub(crate) use root::{shift_root, turn_root};
+pub(crate) use script::Script;
 
 /// A motion, compiled for one model. Clones share their curves, and so are cheap.
 ///

@@ -8,11 +8,11 @@ use std::collections::BTreeMap;
 use crate::diagnostic::Error;
 use crate::model::Model;
 use crate::secondary::Particles;
-use crate::sequence::{Sequence, play};
+use crate::sequence::{Script, Sequence, play};
 pub use live::LiveSimulation;
+pub(crate) use timeline::{Timeline, check_time};
 #[cfg(feature = "viewer")]
-pub(crate) use timeline::step_after;
-pub(crate) use timeline::{Script, Timeline, check_time};
+pub(crate) use timeline::{apply_events, begin_step, step_after};
 
 /// A model's ropes, props and soft bodies, as a sequence moves them.
 ///

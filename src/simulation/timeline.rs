@@ -3,7 +3,7 @@
 use crate::diagnostic::Error;
 use crate::model::Model;
 use crate::secondary::{Particles, STEP, STEPS_PER_SECOND, World};
-use crate::sequence::Sequence;
+use crate::sequence::Script;
 use crate::state::State;
 
 const LONGEST_TIME: f64 = 3600.0;
@@ -12,16 +12,6 @@ const FIRST_SPACING: u64 = 30;
 const MAX_SNAPSHOTS: usize = 64;
 /// Seconds. An event that is written on a step's start belongs to that step, whatever the rounding.
 const EARLY: f64 = 1e-7;
-
-/// What moves the skeleton that the objects follow.
-#[derive(Clone, Copy)]
-pub(crate) struct Script<'a> {
-    pub model: &'a Model,
-    /// For its events.
-    pub sequence: Option<&'a Sequence>,
-    /// Fills a state for a time.
-    pub posing: &'a dyn Fn(f64, &mut State),
-}
 
 #[derive(Default)]
 pub(crate) struct Timeline {
@@ -49,24 +39,22 @@ pub(crate) fn step_after(time: f64) -> (u64, f64) {
     (steps.ceil() as u64, 1.0 - (steps.ceil() - steps))
 }
 
-impl Script<'_> {
-    fn settle(&self) -> World {
-        let mut state = self.model.state();
-        (self.posing)(0.0, &mut state);
-        World::settled(&self.model.secondary, self.model.pose(&mut state).posed())
-    }
+fn settle(script: &Script<'_>) -> World {
+    let mut state = script.model.state();
+    (script.posing)(0.0, &mut state);
+    World::settled(&script.model.secondary, script.model.pose(&mut state).posed())
+}
 
-    /// Applies the events of the step that follows `done` others, and fills `state` for its end.
-    pub fn begin_step(&self, world: &mut World, done: u64, state: &mut State) {
-        self.apply_events(world, done);
-        (self.posing)((done + 1) as f64 * STEP, state);
-    }
+/// Applies the events of the step that follows `done` others, and fills `state` for its end.
+pub(crate) fn begin_step(script: &Script<'_>, world: &mut World, done: u64, state: &mut State) {
+    apply_events(script, world, done);
+    (script.posing)((done + 1) as f64 * STEP, state);
+}
 
-    pub fn apply_events(&self, world: &mut World, done: u64) {
-        let [from, to] = [done, done + 1].map(|steps| steps as f64 * STEP);
-        for event in self.sequence.into_iter().flat_map(|sequence| sequence.events(from - EARLY, to - EARLY)) {
-            world.apply(&self.model.secondary, event);
-        }
+pub(crate) fn apply_events(script: &Script<'_>, world: &mut World, done: u64) {
+    let [from, to] = [done, done + 1].map(|steps| steps as f64 * STEP);
+    for event in script.sequence.into_iter().flat_map(|sequence| sequence.events(from - EARLY, to - EARLY)) {
+        world.apply(&script.model.secondary, event);
     }
 }
 
@@ -74,7 +62,7 @@ impl Timeline {
     /// Every call must pass the same script.
     pub fn world(&mut self, script: &Script<'_>, steps: u64) -> &World {
         if self.snapshots.is_empty() {
-            self.snapshots.push(script.settle());
+            self.snapshots.push(settle(script));
         }
         let nearest = ((steps / self.spacing()) as usize).min(self.snapshots.len() - 1);
         let saved_at = nearest as u64 * self.spacing();
@@ -82,7 +70,7 @@ impl Timeline {
         let (start, mut world) = latest.unwrap_or_else(|| (saved_at, self.snapshots[nearest].clone()));
         let mut state = script.model.state();
         for done in start..steps {
-            script.begin_step(&mut world, done, &mut state);
+            begin_step(script, &mut world, done, &mut state);
             world.step(&script.model.secondary, script.model.pose(&mut state).posed(), None);
             if done + 1 == self.snapshots.len() as u64 * self.spacing() {
                 self.keep(world.clone());

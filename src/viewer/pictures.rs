@@ -13,8 +13,7 @@ use crate::files::output::Existing;
 use crate::loads::Analysis;
 use crate::model::Model;
 use crate::scene::SceneOptions;
-use crate::sequence::{Sequence, play};
-use crate::simulation::Script;
+use crate::sequence::{Script, Sequence, play};
 
 const POSTER: [f32; 4] = [0.0, 0.0, 1600.0, 1200.0];
 

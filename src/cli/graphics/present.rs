@@ -12,7 +12,7 @@ use crate::export::plot::Plot;
 use crate::files::output::{Existing, check_output};
 use crate::loads::{Analysis, LoadAnalysis, LoadOptions};
 use crate::scene::{Part, Show};
-use crate::simulation::Script;
+use crate::sequence::Script;
 use crate::spec::Color;
 use crate::viewer::{self, Background, CameraSetting, Film, Footage, Opening, Origin, Presentation, Viewpoint};
 use crate::what_if::WhatIf;

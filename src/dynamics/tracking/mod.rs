@@ -23,7 +23,7 @@ use super::{Body, DynamicsOptions, Rig};
 use crate::diagnostic::Error;
 use crate::kinematics::CoordinateId;
 use crate::model::Model;
-use crate::simulation::Script;
+use crate::sequence::Script;
 use crate::spec::sequence::DynamicsMode;
 use crate::state::State;
 use additions::{Added, Additions};

@@ -11,8 +11,7 @@ use crate::dynamics::{Body, Rig};
 use crate::geometry::{Frame, GroundPose, Point, Rotation, Vec3, angle_near, nearest_points, twist_about};
 use crate::kinematics::{KinematicState, Muscles};
 use crate::loads::Motion;
-use crate::sequence::Sequence;
-use crate::simulation::Script;
+use crate::sequence::{Script, Sequence};
 
 const RATE: f64 = 120.0;
 /// Hertz. Sharper changes would take spikes of force.

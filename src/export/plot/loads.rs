@@ -5,7 +5,7 @@ use crate::diagnostic::Error;
 use crate::kinematics::{BoneId, CoordinateId, MuscleId, Unit};
 use crate::loads::{Analysis, LoadOptions, Loads};
 use crate::model::Model;
-use crate::simulation::Script;
+use crate::sequence::Script;
 use crate::what_if::WhatIf;
 
 /// More curves than these are a tangle.

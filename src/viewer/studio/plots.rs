@@ -7,8 +7,7 @@ use crate::export::plot::{LoadCurves, Plot, Sweep};
 use crate::kinematics::{CoordinateId, MuscleId};
 use crate::loads::Weight;
 use crate::scene::Part;
-use crate::sequence::play;
-use crate::simulation::Script;
+use crate::sequence::{Script, play};
 use crate::what_if::Change;
 
 #[derive(Clone, Copy, PartialEq)]

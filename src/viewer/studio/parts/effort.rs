@@ -5,8 +5,7 @@ use crate::diagnostic::Error;
 use crate::kinematics::CoordinateId;
 use crate::loads::{Analysis, LoadOptions, Loads, Weight};
 use crate::model::{Model, Pose};
-use crate::sequence::play;
-use crate::simulation::Script;
+use crate::sequence::{Script, play};
 use crate::state::State;
 
 #[derive(Default)]

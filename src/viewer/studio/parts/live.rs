@@ -10,8 +10,8 @@ use crate::files::output::{Existing, unused_path, write_file};
 use crate::geometry::{Point, Vec3};
 use crate::model::{Model, Pose};
 use crate::secondary::{Event, Grab, ObjectId, Particles, STEP, World};
-use crate::sequence::Sequence;
-use crate::simulation::{Script, Timeline, step_after};
+use crate::sequence::{Script, Sequence};
+use crate::simulation::{Timeline, apply_events, begin_step, step_after};
 use crate::state::State;
 
 /// Seconds of secondary motion in one frame, at most. A scene too heavy to keep up slows down instead.
@@ -100,7 +100,7 @@ impl Live {
         while self.steps < step_after(drivers.playhead.time()).0 {
             self.advance_input(STEP / drivers.playhead.speed(), &mut drivers);
             let Drivers { model, playhead, state, .. } = &mut drivers;
-            with_script(model, playhead, |script| script.begin_step(&mut self.world, self.steps, state));
+            with_script(model, playhead, |script| begin_step(script, &mut self.world, self.steps, state));
             self.step(&mut drivers);
             self.steps += 1;
         }
@@ -169,7 +169,7 @@ impl Live {
     pub fn follow(&mut self, sequence: Option<&Sequence>, pose: Pose<'_>, time: f64) {
         let script = Script { model: pose.model, sequence, posing: &|_, _| {} };
         while self.steps < step_after(time).0 && !pose.model.secondary.is_empty() {
-            script.apply_events(&mut self.world, self.steps);
+            apply_events(&script, &mut self.world, self.steps);
             self.step_world(pose);
             self.steps += 1;
         }

@@ -8,8 +8,7 @@ use crate::dynamics::{Body, Dynamics, DynamicsOptions, Start};
 use crate::geometry::Vec3;
 use crate::model::Model;
 use crate::secondary::World;
-use crate::sequence::{Sequence, play};
-use crate::simulation::Script;
+use crate::sequence::{Script, Sequence, play};
 use crate::state::State;
 
 /// Seconds between snapshots, besides those of each thing that the user does.
