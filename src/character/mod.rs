@@ -76,8 +76,17 @@ pub(crate) struct MeshPart {
     pub material: Material,
     /// Whether it hangs from a joint as a helmet does, and is no skin.
     pub is_rigid: bool,
-    /// Its node and its primitive in the file, and the map from their vertices to the bind pose.
-    pub origin: (usize, usize, Placement),
+    pub in_file: PlaceInFile,
+}
+
+/// Where a glTF file has a [`MeshPart`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PlaceInFile {
+    pub node: usize,
+    /// Of that node's mesh.
+    pub primitive: usize,
+    /// From the file's vertices to the bind pose.
+    pub to_bind: Placement,
 }
 
 /// The joints or the bones that carry a vertex, with weights that add up to 1. The heaviest comes first.
@@ -99,7 +108,8 @@ impl MeshPart {
     /// With no weights and no material.
     pub fn plain(mesh: Mesh) -> MeshPart {
         let (weights, colors, material) = Default::default();
-        MeshPart { mesh, weights, colors, material, is_rigid: false, origin: (0, 0, Placement::identity()) }
+        let in_file = PlaceInFile { node: 0, primitive: 0, to_bind: Placement::identity() };
+        MeshPart { mesh, weights, colors, material, is_rigid: false, in_file }
     }
 }
 
@@ -143,7 +153,7 @@ impl Character {
         self.joints.iter_mut().for_each(|joint| joint.bind = scaling.after(&joint.bind));
         for part in &mut self.parts {
             part.mesh.vertices.iter_mut().for_each(|vertex| vertex.position *= factor);
-            part.origin.2 = scaling.after(&part.origin.2);
+            part.in_file.to_bind = scaling.after(&part.in_file.to_bind);
         }
     }
 

@@ -5,7 +5,7 @@ use gltf::mesh::{Mode, Semantic};
 
 use super::file::OpenFile;
 use super::{Skin, Tree};
-use crate::character::{Joint, Material, MeshPart, Weights};
+use crate::character::{Joint, Material, MeshPart, PlaceInFile, Weights};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::{Mesh, Placement, Uv, Vec3, Vertex};
 use crate::spec::LARGEST_NUMBER;
@@ -54,7 +54,8 @@ pub(super) fn read(
                 return Err(Diagnostic::past_limit(message, "export a lighter mesh"));
             }
             has_more_weights |= primitive.get(&Semantic::Weights(1)).is_some();
-            match read_part(open, &primitive, carrier, (node.index(), primitive.index(), placement))? {
+            let in_file = PlaceInFile { node: node.index(), primitive: primitive.index(), to_bind: placement };
+            match read_part(open, &primitive, carrier, in_file)? {
                 Some(part) => parts.push(part),
                 None => left_out.push(name),
             }
@@ -108,11 +109,11 @@ fn read_part(
     open: &OpenFile,
     primitive: &gltf::Primitive<'_>,
     carrier: Carrier<'_>,
-    origin: (usize, usize, Placement),
+    in_file: PlaceInFile,
 ) -> Result<Option<MeshPart>, Diagnostic> {
     let (material, uv_set) = read_material(open, primitive.material().index());
     check_attributes(open, primitive, uv_set)?;
-    let mesh = read_mesh(open, primitive, uv_set, &origin.2)?;
+    let mesh = read_mesh(open, primitive, uv_set, &in_file.to_bind)?;
     let reader = primitive.reader(|buffer| open.buffer(buffer));
     let whole = |joint: usize| vec![[(joint as u32, 1.0), (0, 0.0), (0, 0.0), (0, 0.0)]; mesh.vertices.len()];
     let weights = match (carrier, reader.read_joints(0).zip(reader.read_weights(0))) {
@@ -136,7 +137,7 @@ fn read_part(
         colors,
         material,
         is_rigid: matches!(carrier, Carrier::Joint(_)),
-        origin,
+        in_file,
     }))
 }
 

@@ -18,7 +18,7 @@ type Parts<'a> = Vec<(usize, &'a MeshPart)>;
 pub(super) fn add_targets(rigging: &mut Rigging, skin: &Skin, original: &Original) -> Vec<Vec<f32>> {
     let mut by_node: BTreeMap<usize, Parts<'_>> = BTreeMap::new();
     for (first, part) in skin.parts().filter(|(_, part)| !part.is_rigid) {
-        by_node.entry(part.origin.0).or_default().push((first, part));
+        by_node.entry(part.in_file.node).or_default().push((first, part));
     }
     let size = |parts: &Parts<'_>| parts.iter().map(|(_, part)| part.mesh.vertices.len()).sum::<usize>();
     if let Some((&largest, _)) = by_node.iter().max_by_key(|(_, parts)| size(parts)) {
@@ -36,7 +36,7 @@ pub(super) fn add_targets(rigging: &mut Rigging, skin: &Skin, original: &Origina
         let mut mesh = original.file.json["meshes"][index].clone();
         let own = weights_as_written(written, &mesh);
         for (place, primitive) in mesh["primitives"].as_array_mut().into_iter().flatten().enumerate() {
-            let part = parts.iter().copied().find(|(_, part)| part.origin.1 == place);
+            let part = parts.iter().copied().find(|(_, part)| part.in_file.primitive == place);
             extend_primitive(&mut rigging.document, primitive, part, skin, original);
         }
         name_targets(&mut mesh, own.len(), skin);
@@ -76,7 +76,7 @@ fn extend_primitive(
     let (first, placement) = match part {
         Some((first, part)) => {
             rewrite_weights(document, primitive, part, original);
-            (first, part.origin.2)
+            (first, part.in_file.to_bind)
         }
         None => (skin.bind_positions().len(), Placement::identity()),
     };
@@ -104,7 +104,7 @@ fn rewrite_weights(
     part: &MeshPart,
     Original { file, joints, .. }: &Original,
 ) {
-    let skin = &file.json["skins"][file.json["nodes"][part.origin.0]["skin"].as_u64().unwrap_or(0) as usize];
+    let skin = &file.json["skins"][file.json["nodes"][part.in_file.node]["skin"].as_u64().unwrap_or(0) as usize];
     let bone_of: HashMap<u64, u32> =
         file.joint_nodes.iter().zip(joints).map(|(&node, (bone, _))| (node as u64, bone.0 as u32)).collect();
     let nodes: Vec<u64> = skin["joints"].as_array().into_iter().flatten().filter_map(Value::as_u64).collect();
