@@ -51,47 +51,60 @@ pub(super) fn add_joints(bones: &[SidedBone<'_>], skeleton: &mut Skeleton, repor
                 armature: limits::not_negative("armature", declared.armature, report).unwrap_or(0.0),
             };
             resistances.resize(skeleton.coordinates.len(), resistance);
-            for id in own_first..skeleton.coordinates.len() {
-                let label = Label { name: skeleton.coordinates[id].name.clone(), ..label.clone() };
-                if let Some(earlier) = skeleton.coordinate_ids.insert(label.name.clone(), CoordinateId(id)) {
-                    report_duplicate("coordinate", &labels[earlier.0], &label, report);
-                }
-                labels.push(label);
-            }
+            register_names(own_first, &label, &mut labels, skeleton, report);
             if let (Some(follows), Some(_)) = (declared.follows, declared.unit) {
                 followers.push((CoordinateId(own_first), follows, side));
             }
         }
-        match (&spec.max_turn, limits::positive("max_turn", spec.max_turn.as_ref(), report)) {
-            (Some(written), _)
-                if spec.kind == JointKind::Free
-                    || skeleton.coordinates.get(first).is_none_or(|own| own.ball.is_none()) =>
-            {
-                report.error(written.span, "only a ball has a `max_turn`", "remove it; `range` limits this joint");
-            }
-            (_, Some(degrees)) => skeleton.coordinates[first].max_turn = degrees.to_radians(),
-            _ => {}
-        }
-        let draggable = spec.draggable.as_ref().filter(|draggable| draggable.value);
-        if let Some(draggable) = draggable.filter(|_| spec.kind != JointKind::Hinge || spec.follows.is_some()) {
-            report.error(
-                draggable.span,
-                "only a hinge that follows nothing can be `draggable`",
-                "remove `draggable`, or give it a hinge of its own",
-            );
-        }
+        set_max_turn(spec, first, skeleton, report);
         skeleton.bones[index].joint = Some(JointId(skeleton.joints.len()));
         skeleton.joints.push(Joint {
             name: side.name(name).into_owned(),
             kind: kind(spec.kind),
             bone: BoneId(index),
             coordinates: first..skeleton.coordinates.len(),
-            is_draggable: draggable.is_some(),
+            is_draggable: is_draggable(spec, report),
         });
     }
     drives::tie_followers(&followers, skeleton, report);
     axes::add_axes(bones, skeleton, report);
     resistances
+}
+
+/// Enters the names of the coordinates from `first` on, which `label` declares. `labels` has one for each earlier one.
+fn register_names(first: usize, label: &Label, labels: &mut Vec<Label>, skeleton: &mut Skeleton, report: &mut Report) {
+    for id in first..skeleton.coordinates.len() {
+        let label = Label { name: skeleton.coordinates[id].name.clone(), ..label.clone() };
+        if let Some(earlier) = skeleton.coordinate_ids.insert(label.name.clone(), CoordinateId(id)) {
+            report_duplicate("coordinate", &labels[earlier.0], &label, report);
+        }
+        labels.push(label);
+    }
+}
+
+/// `first` is the joint's first coordinate, which keeps it.
+fn set_max_turn(joint: &spec::Joint, first: usize, skeleton: &mut Skeleton, report: &mut Report) {
+    let is_ball =
+        joint.kind != JointKind::Free && skeleton.coordinates.get(first).is_some_and(|own| own.ball.is_some());
+    match (&joint.max_turn, limits::positive("max_turn", joint.max_turn.as_ref(), report)) {
+        (Some(written), _) if !is_ball => {
+            report.error(written.span, "only a ball has a `max_turn`", "remove it; `range` limits this joint");
+        }
+        (_, Some(degrees)) => skeleton.coordinates[first].max_turn = degrees.to_radians(),
+        _ => {}
+    }
+}
+
+fn is_draggable(joint: &spec::Joint, report: &mut Report) -> bool {
+    let draggable = joint.draggable.as_ref().filter(|draggable| draggable.value);
+    if let Some(draggable) = draggable.filter(|_| joint.kind != JointKind::Hinge || joint.follows.is_some()) {
+        report.error(
+            draggable.span,
+            "only a hinge that follows nothing can be `draggable`",
+            "remove `draggable`, or give it a hinge of its own",
+        );
+    }
+    draggable.is_some()
 }
 
 fn kind(written: JointKind) -> kinematics::JointKind {

@@ -6,7 +6,7 @@ use super::surfaces::Surfaces;
 use super::{Parts, drives, limits};
 use crate::diagnostic::{ErrorKind, Report, Span, suggestion};
 use crate::geometry::{Convention, Passage, Point, Solid, Vec3};
-use crate::kinematics::{BoneId, Condition, PathPoint, Skeleton, Wrap};
+use crate::kinematics::{BoneId, Condition, PathPoint, Skeleton, Wrap, WrapSurface};
 use crate::spec::path::{self as spec, Stop, When};
 use crate::spec::text::quoted;
 use crate::spec::{Located, Name, TableOr};
@@ -65,53 +65,58 @@ pub(super) fn read(
             if report.is_full() {
                 return None;
             }
-            let later = written[index..].iter().filter(|stop| stop.wrap.is_none());
-            let spans_left = later.take_while(|stop| stop.pulley.is_none()).count();
+            let spans_left = spans_left_in_branch(&written[index..]);
             let after = stops.points.len().saturating_sub(1);
             let wraps = wraps(stop, name, [after, spans_left], side, surfaces, parts, report);
             is_whole &= wraps.is_some();
             stops.wraps.extend(wraps.into_iter().flatten());
             if stops.wraps.len() > MAX_WRAPS {
-                report.error_of_kind(
-                    ErrorKind::Limit,
-                    stop.span,
-                    format!("this path is past the limit of {MAX_WRAPS} wraps"),
-                    "split the muscle",
-                );
+                let message = format!("this path is past the limit of {MAX_WRAPS} wraps");
+                report.error_of_kind(ErrorKind::Limit, stop.span, message, "split the muscle");
                 return None;
             }
             continue;
         }
         if index == 0 || stop.pulley.is_some() {
-            if index > 0 && (is_last || index == branch_start + 1) {
-                report.error(
-                    stop.span,
-                    "this pulley leaves a branch with only one point",
-                    "give each branch two points or more",
-                );
-            }
+            let leaves_one_point = index > 0 && (is_last || index == branch_start + 1);
+            stops.branches.push((stops.points.len(), branch_share(stop, leaves_one_point, report)));
             branch_start = index;
-            stops.branches.push((
-                stops.points.len(),
-                limits::positive("pulley", stop.pulley.as_ref(), report).map_or(1.0, f64::recip),
-            ));
         }
         let when = stop.when.as_ref().and_then(|when| condition(when, side, &parts.skeleton, report)).map(Box::new);
-        if let Some(name) = stop
-            .bone
-            .as_ref()
-            .filter(|name| surfaces.contains_key(&name.value) && !parts.skeleton.bone_ids.contains_key(&name.value))
-        {
-            let help = format!("write {{ wrap = {} }}", quoted(name));
-            report.error(name.span, format!("`{}` is a wrap, and not a bone", name.value), help);
-            return None;
-        }
+        refuse_wrap_as_bone(stop, surfaces, &parts.skeleton, report)?;
         let place = stop.point().and_then(|point| place_on_bone(&point, side, &parts.skeleton, report));
         is_whole &= place.is_some();
         stops.points.extend(place.map(|(bone, rest)| PathPoint { bone, rest, link: 0, when }));
     }
     let has_point_ends = [written.first(), written.last()].into_iter().flatten().all(|end| end.wrap.is_none());
     (is_whole && has_point_ends).then(|| with_faces(stops, parts))
+}
+
+/// Those from a wrap, which is the first of `stops`, to the next pulley or the end.
+fn spans_left_in_branch(stops: &[Located<Stop>]) -> usize {
+    let points = stops.iter().filter(|stop| stop.wrap.is_none());
+    points.take_while(|stop| stop.pulley.is_none()).count()
+}
+
+/// The part of its length that counts, for the branch that starts at `stop`.
+fn branch_share(stop: &Located<Stop>, leaves_one_point: bool, report: &mut Report) -> f64 {
+    if leaves_one_point {
+        report.error(
+            stop.span,
+            "this pulley leaves a branch with only one point",
+            "give each branch two points or more",
+        );
+    }
+    limits::positive("pulley", stop.pulley.as_ref(), report).map_or(1.0, f64::recip)
+}
+
+/// `None` if the stop's `bone` names a wrap.
+fn refuse_wrap_as_bone(stop: &Stop, surfaces: &Surfaces<'_>, skeleton: &Skeleton, report: &mut Report) -> Option<()> {
+    let is_a_wrap = |name: &&Name| surfaces.contains_key(&name.value) && !skeleton.bone_ids.contains_key(&name.value);
+    let Some(name) = stop.bone.as_ref().filter(is_a_wrap) else { return Some(()) };
+    let help = format!("write {{ wrap = {} }}", quoted(name));
+    report.error(name.span, format!("`{}` is a wrap, and not a bone", name.value), help);
+    None
 }
 
 /// Notes from which face the path enters each torus, if it crosses that one's plane at rest.
@@ -188,14 +193,7 @@ fn wraps(
     report: &mut Report,
 ) -> Option<Vec<Wrap>> {
     let Some(&(spec, surface_side, index)) = surfaces.get(&*side.name(name)) else {
-        let mut known: Vec<&str> = surfaces.keys().map(String::as_str).collect();
-        known.sort_unstable();
-        report.error_of_kind(
-            ErrorKind::UnknownName,
-            name.span,
-            format!("there is no [[wrap]] named `{}`", side.name(name)),
-            suggestion(&side.name(name), known, "wraps"),
-        );
+        report_unknown_wrap(name, side, surfaces, report);
         return None;
     };
     if spans_left == 0 {
@@ -221,15 +219,8 @@ fn wraps(
         }
         (Some(_), _) => wrap.passage = Passage::Inside,
         (None, Some((Located { value: TableOr::Short(value), span }, side))) => {
-            let direction = limits::direction("side", Some(&Located { value: *value, span: *span }), report)?;
-            let direction = surface.placement.axes.tr_mul(&side.vector(direction));
-            // OpenSim gives such a side a meaning.
-            let needs_a_way_round =
-                matches!(surface.solid, Solid::Cylinder { .. }) && surface.convention != Convention::OpenSim;
-            if needs_a_way_round && direction.xy().norm() < 1e-9 {
-                report.error(*span, "this `side` lies along the cylinder's axis", "give a direction across the axis");
-            }
-            wrap.passage = Passage::Side(direction);
+            let written = Located { value: *value, span: *span };
+            wrap.passage = Passage::Side(side_direction(&written, side, surface, report)?);
         }
         (None, Some((Located { value: TableOr::Table(point), .. }, side))) => {
             match place_on_bone(point, side, &parts.skeleton, report)? {
@@ -244,4 +235,24 @@ fn wraps(
     // A slanting path may touch a torus on both rims of its hole.
     let far_rim = is_torus.then(|| Wrap { passage: Passage::Inside, ..wrap.clone() });
     Some([wrap].into_iter().chain(far_rim).collect())
+}
+
+fn report_unknown_wrap(name: &Name, side: Side, surfaces: &Surfaces<'_>, report: &mut Report) {
+    let mut known: Vec<&str> = surfaces.keys().map(String::as_str).collect();
+    known.sort_unstable();
+    let message = format!("there is no [[wrap]] named `{}`", side.name(name));
+    report.error_of_kind(ErrorKind::UnknownName, name.span, message, suggestion(&side.name(name), known, "wraps"));
+}
+
+/// A wrap's `side`, in the surface's own axes.
+fn side_direction(written: &Located<[f64; 3]>, side: Side, surface: &WrapSurface, report: &mut Report) -> Option<Vec3> {
+    let direction = limits::direction("side", Some(written), report)?;
+    let direction = surface.placement.axes.tr_mul(&side.vector(direction));
+    // OpenSim gives such a side a meaning.
+    let needs_a_way_round =
+        matches!(surface.solid, Solid::Cylinder { .. }) && surface.convention != Convention::OpenSim;
+    if needs_a_way_round && direction.xy().norm() < 1e-9 {
+        report.error(written.span, "this `side` lies along the cylinder's axis", "give a direction across the axis");
+    }
+    Some(direction)
 }

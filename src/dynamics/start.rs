@@ -11,6 +11,7 @@ use crate::loads::capacities;
 use crate::model::Model;
 use crate::sequence::{Script, play};
 use crate::spec::sequence::DynamicsMode;
+use crate::state::State;
 
 /// Seconds, for the speeds of a sequence that is joined part of the way through.
 const GLANCE: f64 = 1.0 / 60.0;
@@ -28,17 +29,8 @@ impl Dynamics {
         options.check()?;
         let Script { model, sequence, .. } = *script;
         let mut shown = model.state();
-        let mut coordinates_at = |time: f64| {
-            match options.mode {
-                // What else the script contracts is an excitation, and so does not pose the body.
-                DynamicsMode::Driven => play(sequence, time, &mut shown),
-                DynamicsMode::Limp | DynamicsMode::Tracking => (script.posing)(time, &mut shown),
-            }
-            model.update_coordinates(&mut shown);
-            sequence.iter().for_each(|own| own.restore_travel(time, 0.0, &mut shown.kinematics.coordinates));
-            shown.kinematics.coordinates.clone()
-        };
-        let (scripted, mut earlier) = (coordinates_at(start.time), coordinates_at((start.time - GLANCE).max(0.0)));
+        let [scripted, earlier] = [start.time, (start.time - GLANCE).max(0.0)]
+            .map(|time| scripted_coordinates(script, options.mode, time, &mut shown));
         let mut written = scripted.clone();
         start.coordinates.iter().for_each(|&(index, value)| written[index] = value);
         let mut coordinates = written.clone();
@@ -59,23 +51,35 @@ impl Dynamics {
             rig,
         };
         if start.time > 0.0 {
-            own.rig.refitted.iter().for_each(|root| root.read([&model.skeleton, &own.rig.skeleton], &mut earlier));
-            own.body.set_speeds_from(&own.rig, &mut earlier, GLANCE.min(start.time));
+            own.take_speeds(model, earlier);
         }
-        if options.mode == DynamicsMode::Tracking || sequence.is_some_and(|own| own.changes_to(DynamicsMode::Tracking))
-        {
-            own.plan(script)?;
-        }
-        if options.mode == DynamicsMode::Tracking {
-            own.join_plan(model, scripted);
-        }
-        own.lift_out_of_ground(model);
-        own.read_script(script);
-        if let Some(tracker) = own.tracker.as_mut().filter(|_| options.mode == DynamicsMode::Tracking) {
-            tracker.brace(&own.rig, &mut own.equations, &mut own.body, options.step);
-        }
-        own.show(model);
+        own.take_first_pose(script, scripted)?;
         Ok(own)
+    }
+
+    /// Gives the body the motion's speeds, from the script's coordinates a glance `earlier`.
+    fn take_speeds(&mut self, model: &Model, mut earlier: Vec<f64>) {
+        self.rig.refitted.iter().for_each(|root| root.read([&model.skeleton, &self.rig.skeleton], &mut earlier));
+        self.body.set_speeds_from(&self.rig, &mut earlier, GLANCE.min(self.start));
+    }
+
+    /// Out of the ground and, in tracking, on its plan and with its muscles already bearing its weight.
+    fn take_first_pose(&mut self, script: &Script<'_>, scripted: Vec<f64>) -> Result<(), Error> {
+        let Script { model, sequence, .. } = *script;
+        let is_tracking = self.options.mode == DynamicsMode::Tracking;
+        if is_tracking || sequence.is_some_and(|own| own.changes_to(DynamicsMode::Tracking)) {
+            self.plan(script)?;
+        }
+        if is_tracking {
+            self.join_plan(model, scripted);
+        }
+        self.lift_out_of_ground(model);
+        self.read_script(script);
+        if let Some(tracker) = self.tracker.as_mut().filter(|_| is_tracking) {
+            tracker.brace(&self.rig, &mut self.equations, &mut self.body, self.options.step);
+        }
+        self.show(model);
+        Ok(())
     }
 
     /// With no sequence, the plan is to hold the pose that the body is in.
@@ -131,4 +135,16 @@ impl Dynamics {
         self.body.mode = mode;
         Ok(())
     }
+}
+
+/// Those that the script gives the body at a time, with any travel that `in_place` took out. It leaves `state` so.
+fn scripted_coordinates(script: &Script<'_>, mode: DynamicsMode, time: f64, state: &mut State) -> Vec<f64> {
+    match mode {
+        // What else the script contracts is an excitation, and so does not pose the body.
+        DynamicsMode::Driven => play(script.sequence, time, state),
+        DynamicsMode::Limp | DynamicsMode::Tracking => (script.posing)(time, state),
+    }
+    script.model.update_coordinates(state);
+    script.sequence.iter().for_each(|own| own.restore_travel(time, 0.0, &mut state.kinematics.coordinates));
+    state.kinematics.coordinates.clone()
 }

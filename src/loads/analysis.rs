@@ -54,6 +54,17 @@ pub(crate) struct Instant {
 }
 
 impl Instant {
+    fn still(coordinates: &[f64], time: f64) -> Instant {
+        let zeros = vec![0.0; coordinates.len()];
+        Instant {
+            coordinates: coordinates.to_vec(),
+            speeds: zeros.clone(),
+            accelerations: zeros,
+            time,
+            floor: Floor::default(),
+        }
+    }
+
     /// Takes all motion out, a treadmill's too.
     pub fn stop(&mut self) {
         self.speeds.fill(0.0);
@@ -67,13 +78,8 @@ impl Analysis {
         options.check()?;
         let Script { model, sequence, .. } = *script;
         let mut warnings = model.mechanics.warnings.clone();
-        let start = sequence.map_or(0.0, Sequence::start_time);
-        let mut time_range = [start, start + sequence.map_or(0.0, Sequence::duration)];
+        let time_range = time_range(sequence, options)?;
         if let Some(forces) = &options.forces {
-            match sequence {
-                Some(_) => forces.check_covers(time_range)?,
-                None => time_range = forces.time_range(),
-            }
             warnings.extend_from_slice(forces.warnings());
         }
         let motion = sequence.and_then(|sequence| Motion::new(script, sequence, options, &mut warnings));
@@ -83,40 +89,19 @@ impl Analysis {
             mechanics.soles.clear();
         }
         let weights = hang_weights(&options.weights, model, &mut mechanics);
-        let (coordinates, muscles) = (model.coordinates().len(), model.muscles().len());
-        let is_free = |id: &CoordinateId| {
-            let coordinate = &model.skeleton.coordinates[id.0];
-            !coordinate.is_locked() && coordinate.follows.is_none()
-        };
+        let plates = options.forces.clone().map(Plates::new);
         let activations = sequence.and_then(Sequence::activations).filter(|_| options.is_for_showing).cloned();
         let mut loads = Loads {
             are_activations_recorded: activations.is_some(),
             are_forces_measured: options.forces.is_some(),
-            free_coordinates: (0..coordinates).map(CoordinateId).filter(is_free).collect(),
-            moments: vec![0.0; coordinates],
-            reserves: vec![0.0; coordinates],
-            activations: vec![0.0; muscles],
-            forces: vec![0.0; muscles],
+            ground: unloaded_ground(&mechanics, plates.as_ref()),
             weights,
-            ..Loads::default()
+            ..zero_loads(model)
         };
-        let plates = options.forces.clone().map(Plates::new);
-        let feet = mechanics.soles.iter().map(|sole| sole.foot);
-        for bone in feet.chain(plates.iter().flat_map(Plates::bones)) {
-            if loads.ground.iter().all(|known| known.bone != bone) {
-                loads.ground.push(GroundForce::none_on(bone));
-            }
-        }
         let state = model.state();
         Ok(Analysis {
             sharing: Sharing::new(model, &mechanics.soles, options.reserve, &mut loads)?,
-            instant: Instant {
-                coordinates: state.kinematics.coordinates.clone(),
-                speeds: vec![0.0; coordinates],
-                accelerations: vec![0.0; coordinates],
-                time: time_range[0],
-                floor: Floor::default(),
-            },
+            instant: Instant::still(&state.kinematics.coordinates, time_range[0]),
             activations,
             simulated: sequence.and_then(|own| own.simulated.clone()).filter(|_| options.is_for_showing),
             roots: FreeRoot::all(&model.skeleton),
@@ -212,6 +197,47 @@ impl Analysis {
         loads.forces.iter_mut().zip(&loads.activations).for_each(|(force, activation)| *force *= activation);
         loads
     }
+}
+
+/// On the motion's own clock. With no motion, it is that of any measured forces.
+fn time_range(sequence: Option<&Sequence>, options: &LoadOptions) -> Result<[f64; 2], Error> {
+    let start = sequence.map_or(0.0, Sequence::start_time);
+    let of_motion = [start, start + sequence.map_or(0.0, Sequence::duration)];
+    match (&options.forces, sequence) {
+        (Some(forces), Some(_)) => forces.check_covers(of_motion)?,
+        (Some(forces), None) => return Ok(forces.time_range()),
+        (None, _) => {}
+    }
+    Ok(of_motion)
+}
+
+/// With room for each coordinate and each muscle.
+fn zero_loads(model: &Model) -> Loads {
+    let (coordinates, muscles) = (model.coordinates().len(), model.muscles().len());
+    let is_free = |id: &CoordinateId| {
+        let coordinate = &model.skeleton.coordinates[id.0];
+        !coordinate.is_locked() && coordinate.follows.is_none()
+    };
+    Loads {
+        free_coordinates: (0..coordinates).map(CoordinateId).filter(is_free).collect(),
+        moments: vec![0.0; coordinates],
+        reserves: vec![0.0; coordinates],
+        activations: vec![0.0; muscles],
+        forces: vec![0.0; muscles],
+        ..Loads::default()
+    }
+}
+
+/// One for each foot, and for each other bone that a measured force acts on.
+fn unloaded_ground(mechanics: &Mechanics, plates: Option<&Plates>) -> Vec<GroundForce> {
+    let mut ground: Vec<GroundForce> = Vec::new();
+    let feet = mechanics.soles.iter().map(|sole| sole.foot);
+    for bone in feet.chain(plates.into_iter().flat_map(Plates::bones)) {
+        if ground.iter().all(|known| known.bone != bone) {
+            ground.push(GroundForce::none_on(bone));
+        }
+    }
+    ground
 }
 
 /// Adds each to its bone's mass, and returns where it is at rest.

@@ -2,7 +2,7 @@
 
 use super::animation::Animation;
 use crate::geometry::{Curve, Point};
-use crate::kinematics::{BoneId, CoordinateId, Unit};
+use crate::kinematics::{BoneId, CoordinateId, Skeleton, Unit};
 use crate::model::Model;
 use crate::retarget::{Aim, Anchoring, Solver, spans_of};
 
@@ -27,40 +27,20 @@ pub(super) fn corrections(
     let carried = feet.iter().flat_map(|foot| foot.0..skeleton.bones[foot.0].subtree_end);
     let soles: Vec<(usize, Point)> =
         carried.flat_map(|bone| skeleton.bones[bone].sole.map(|spot| (bone, spot))).collect();
-    // A leg is what carries one foot alone.
-    let feet_below =
-        |bone: usize| feet.iter().filter(|foot| (bone..skeleton.bones[bone].subtree_end).contains(&foot.0)).count();
-    let is_free = |bone: usize, id: CoordinateId| {
-        feet_below(bone) == 1 && !skeleton.is_unactuated(id) && skeleton.coordinates[id.0].unit == Unit::Angle
-    };
-    let mut solver = Solver::new(skeleton, &soles.iter().map(|&(bone, _)| bone).collect::<Vec<_>>(), 1.0, is_free);
+    let mut solver = leg_solver(feet, &soles, skeleton);
 
     // A stance may run through a loop's seam, so a cycle is solved between two others.
-    let mut once = animation.clone();
-    once.clock.repeats.clear();
-    let margin = if once.clock.is_looping { (times.len() - 1).min(MAX_MARGIN) } else { 0 };
-    let start = if once.clock.is_looping { once.clock.written } else { 0.0 };
-    let (mut state, mut rows, mut paths) = (model.state(), Vec::new(), vec![Vec::new(); soles.len()]);
-    for index in 0..times.len() + 2 * margin {
-        once.sample(start + (index as f64 - margin as f64) * step, false, &mut state.inputs);
-        model.pose_bones(&mut state);
-        soles.iter().zip(&mut paths).for_each(|(&(bone, spot), path)| path.push(state.kinematics.frames[bone] * spot));
-        rows.push(state.kinematics.coordinates.clone());
-    }
+    let is_looping = animation.clock.is_looping;
+    let margin = if is_looping { (times.len() - 1).min(MAX_MARGIN) } else { 0 };
+    let offsets = (0..times.len() + 2 * margin).map(|index| (index as f64 - margin as f64) * step);
+    let (rows, paths) = play_once(animation, offsets, &soles, model);
     let anchorings: Vec<Anchoring> = paths.iter().map(|path| anchoring(path, step, height)).collect();
 
     let mut all_keys = vec![Vec::new(); solver.unknowns.len()];
     for (index, &time) in (margin..).zip(times) {
         let mut values = rows[index].clone();
         solver.unknowns.iter_mut().for_each(|own| own.home = values[own.index]);
-        let held = soles.iter().zip(&anchorings).map(|(&(bone, rest), all)| (bone, rest, all.0[index]));
-        let aims = held.flat_map(|(bone, rest, (wanted, firmness))| {
-            [
-                (bone, Aim::Position { rest, wanted }, firmness * firmness * FOOTHOLD / height),
-                (bone, Aim::AboveGround(rest), FOOTHOLD / height),
-            ]
-        });
-        solver.aims = aims.filter(|&(.., weight)| weight > 0.0).collect();
+        solver.aims = aims(&soles, &anchorings, index, height);
         solver.solve(&mut values);
         solver
             .unknowns
@@ -68,10 +48,52 @@ pub(super) fn corrections(
             .zip(&mut all_keys)
             .for_each(|(own, keys)| keys.push([time, values[own.index] - own.home]));
     }
-    for keys in all_keys.iter_mut().filter(|_| once.clock.is_looping) {
+    for keys in all_keys.iter_mut().filter(|_| is_looping) {
         keys[times.len() - 1][1] = keys[0][1];
     }
     solver.unknowns.iter().map(|own| CoordinateId(own.index)).zip(all_keys.into_iter().map(Curve::linear)).collect()
+}
+
+/// It turns the joints of the legs. A leg is what carries one foot alone.
+fn leg_solver<'a>(feet: &[BoneId], soles: &[(usize, Point)], skeleton: &'a Skeleton) -> Solver<'a> {
+    let feet_below =
+        |bone: usize| feet.iter().filter(|foot| (bone..skeleton.bones[bone].subtree_end).contains(&foot.0)).count();
+    let is_free = |bone: usize, id: CoordinateId| {
+        feet_below(bone) == 1 && !skeleton.is_unactuated(id) && skeleton.coordinates[id.0].unit == Unit::Angle
+    };
+    Solver::new(skeleton, &soles.iter().map(|&(bone, _)| bone).collect::<Vec<_>>(), 1.0, is_free)
+}
+
+/// The coordinates at each time, and each sole's path, with nothing repeated. A loop's times count from its second cycle.
+fn play_once(
+    animation: &Animation,
+    times: impl Iterator<Item = f64>,
+    soles: &[(usize, Point)],
+    model: &Model,
+) -> (Vec<Vec<f64>>, Vec<Vec<Point>>) {
+    let mut once = animation.clone();
+    once.clock.repeats.clear();
+    let start = if once.clock.is_looping { once.clock.written } else { 0.0 };
+    let (mut state, mut rows, mut paths) = (model.state(), Vec::new(), vec![Vec::new(); soles.len()]);
+    for time in times {
+        once.sample(start + time, false, &mut state.inputs);
+        model.pose_bones(&mut state);
+        soles.iter().zip(&mut paths).for_each(|(&(bone, spot), path)| path.push(state.kinematics.frames[bone] * spot));
+        rows.push(state.kinematics.coordinates.clone());
+    }
+    (rows, paths)
+}
+
+/// In the sample `index`, each sole keeps above the ground, and to its place as firmly as it is planted.
+fn aims(soles: &[(usize, Point)], anchorings: &[Anchoring], index: usize, height: f64) -> Vec<(usize, Aim, f64)> {
+    let aims = soles.iter().zip(anchorings).flat_map(|(&(bone, rest), anchoring)| {
+        let (wanted, firmness) = anchoring.0[index];
+        [
+            (bone, Aim::Position { rest, wanted }, firmness * firmness * FOOTHOLD / height),
+            (bone, Aim::AboveGround(rest), FOOTHOLD / height),
+        ]
+    });
+    aims.filter(|&(.., weight)| weight > 0.0).collect()
 }
 
 fn anchoring(path: &[Point], step: f64, height: f64) -> Anchoring {
