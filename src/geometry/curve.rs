@@ -79,12 +79,17 @@ impl Curve {
         Curve { keys, slopes, outer_slopes: if ends == Ends::Straight { [first, last] } else { [0.0; 2] } }
     }
 
-    #[inline]
     pub fn value(&self, x: f64) -> f64 {
-        self.value_and_slope(x).0
+        self.evaluate(x).0
     }
 
     pub fn value_and_slope(&self, x: f64) -> (f64, f64) {
+        self.evaluate(x)
+    }
+
+    /// Inlined, so that [`Curve::value`] does no work on the slope.
+    #[inline(always)]
+    fn evaluate(&self, x: f64) -> (f64, f64) {
         let next = self.keys.partition_point(|key| key[0] <= x);
         if next == 0 || next == self.keys.len() {
             let outer = next.saturating_sub(1);

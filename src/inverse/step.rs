@@ -1,9 +1,8 @@
 //! One damped least-squares step inside bounds.
 
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 
 use super::columns::{Column, Columns};
-use crate::mechanics::cholesky;
 
 /// Each round fixes the unknowns that the last one took past a bound.
 const MAX_ROUNDS: usize = 5;
@@ -31,20 +30,14 @@ pub(super) fn bounded_step(
         add_outer_product(&mut system, &jacobian[index], weights[index]);
     }
 
-    let (mut residual, mut multipliers, mut factored) = (errors.to_vec(), errors.to_vec(), system.clone());
+    let mut residual = DVector::from_column_slice(errors);
     let mut to = from.to_vec();
     for _ in 0..MAX_ROUNDS {
-        factored.as_mut_slice().copy_from_slice(system.as_slice());
-        multipliers.copy_from_slice(&residual);
-        cholesky::factor(&mut factored);
-        cholesky::solve(&factored, &mut multipliers);
-        // Rounding has left the system with no factors.
-        if !multipliers.iter().all(|multiplier| multiplier.is_finite()) {
-            break;
-        }
+        let Some(factors) = system.clone().cholesky() else { break };
+        let multipliers = factors.solve(&residual);
         let free_before = free.len();
         free.retain(|&index| {
-            let wanted = from[index] - weights[index] * dot(&jacobian[index], &multipliers);
+            let wanted = from[index] - weights[index] * dot(&jacobian[index], multipliers.as_slice());
             to[index] = wanted.max(floors[index]).min(ceilings[index]);
             let stays_free = to[index] == wanted;
             if !stays_free {
