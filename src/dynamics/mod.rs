@@ -125,18 +125,22 @@ impl Dynamics {
     /// Lets `seconds` pass in whole steps, and keeps the rest for the next call. More than half a second counts as that much.
     pub fn advance(&mut self, model: &Model, seconds: f64) -> Result<(), Error> {
         self.owed += clamp_non_negative(seconds, LONGEST_FRAME);
-        while self.owed >= self.options.step * (1.0 - 1e-9) {
-            self.owed -= self.options.step;
-            self.step(model)?;
-        }
-        Ok(())
+        self.with_script(model, |own, script| {
+            while own.owed >= own.options.step * (1.0 - 1e-9) {
+                own.owed -= own.options.step;
+                own.step_under(script, own.options.step)?;
+            }
+            Ok(())
+        })
     }
 
+    /// It leaves the pose whole, however many steps `work` takes.
     fn with_script<T>(&mut self, model: &Model, work: impl FnOnce(&mut Dynamics, &Script<'_>) -> T) -> T {
         let sequence = self.sequence.take();
         let posing = |time, state: &mut State| play(sequence.as_ref(), time, state);
         let outcome = work(self, &Script { model, sequence: sequence.as_ref(), posing: &posing });
         self.sequence = sequence;
+        self.route_shown_paths(model);
         outcome
     }
 

@@ -36,9 +36,15 @@ impl Dynamics {
     pub(super) fn refresh(&mut self, model: &Model) {
         self.equations.measure(&self.rig, &model.muscles, &self.body);
         self.show(model);
+        self.route_shown_paths(model);
     }
 
-    /// From the measured pose to the shown state and the loads.
+    /// Steps need only lengths and moment arms, so this waits until the caller can read the pose.
+    pub(super) fn route_shown_paths(&mut self, model: &Model) {
+        self.shown.kinematics.route_paths(&model.muscles);
+    }
+
+    /// From the measured pose to the loads, and to all of the shown state but its paths.
     pub(super) fn show(&mut self, model: &Model) {
         let Dynamics { rig, body, equations, shown, .. } = self;
         for (index, (written, &value)) in body.written.iter_mut().zip(&equations.pose.coordinates).enumerate() {
@@ -49,7 +55,7 @@ impl Dynamics {
         for root in &rig.refitted {
             root.write(&model.skeleton, &equations.pose.frames, &mut body.written, &mut self.twists);
         }
-        shown.kinematics.copy_from(&equations.pose);
+        shown.kinematics.copy_bones_and_lengths(&equations.pose);
         shown.kinematics.coordinates.copy_from_slice(&body.written);
         self.find_loads();
     }

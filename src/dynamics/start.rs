@@ -79,6 +79,7 @@ impl Dynamics {
             tracker.brace(&self.rig, &mut self.equations, &mut self.body, self.options.step);
         }
         self.show(model);
+        self.route_shown_paths(model);
         Ok(())
     }
 

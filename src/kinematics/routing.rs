@@ -45,13 +45,6 @@ impl PathGeometry {
         }
     }
 
-    pub fn copy_from(&mut self, other: &PathGeometry) {
-        self.points.copy_from_slice(&other.points);
-        self.contacts.copy_from_slice(&other.contacts);
-        self.laid_between.copy_from_slice(&other.laid_between);
-        self.stops.copy_from_slice(&other.stops);
-    }
-
     /// Puts these points on their bones. A path's must be placed before it is measured.
     #[inline]
     pub fn place_points(&mut self, points: Range<usize>, bones: PlacedBones<'_>) {

@@ -51,12 +51,11 @@ impl KinematicState {
         }
     }
 
-    /// As `clone_from`, for a state of the same model. It allocates nothing.
-    pub fn copy_from(&mut self, other: &KinematicState) {
+    /// Takes all but the paths from a state of the same model. It allocates nothing.
+    pub fn copy_bones_and_lengths(&mut self, other: &KinematicState) {
         self.coordinates.copy_from_slice(&other.coordinates);
         self.frames.copy_from_slice(&other.frames);
         self.placements.copy_from_slice(&other.placements);
-        self.paths.copy_from(&other.paths);
         self.lengths.copy_from_slice(&other.lengths);
     }
 
@@ -70,6 +69,11 @@ impl KinematicState {
     pub fn update(&mut self, skeleton: &Skeleton, muscles: &Muscles) {
         skeleton.place_bones(self, None);
         self.update_placements();
+        self.route_paths(muscles);
+    }
+
+    /// From the placements to the paths and their lengths.
+    pub fn route_paths(&mut self, muscles: &Muscles) {
         let bones = PlacedBones { muscles, placements: &self.placements, coordinates: &self.coordinates };
         self.paths.place_points(0..muscles.points.len(), bones);
         for (length, path) in self.lengths.iter_mut().zip(&muscles.paths) {

@@ -125,3 +125,25 @@ fn the_commands_export_the_fall_that_they_print() {
     assert_near(pose["muscles"]["flexor"]["activation"].as_f64().unwrap(), 0.5, 1e-6);
     assert!(pose["muscles"]["flexor"]["force"].as_f64().unwrap() > 10.0);
 }
+
+#[test]
+fn the_paths_that_a_falling_body_shows_are_those_of_its_pose() {
+    let model = humanoid();
+    let mut body = Dynamics::new(&model, None, &DynamicsOptions::new(DynamicsMode::Limp)).unwrap();
+    for stage in ["at the start", "after a frame", "after a step", "after a recording"] {
+        match stage {
+            "after a frame" => body.advance(&model, 0.2).unwrap(),
+            "after a step" => body.step(&model).unwrap(),
+            "after a recording" => drop(body.record(&model, 0.1).unwrap()),
+            _ => {}
+        }
+        // An origin is fixed to its bone, so it keeps its distance from that bone's start.
+        let (rest, pose) = (model.state(), body.pose(&model));
+        let brachialis = model.muscle("brachialis_l").unwrap();
+        let reach = |pose: sinew::Pose<'_>| {
+            let (origin, start) = (pose.path(brachialis)[0], pose.bone(model.bone("upper_arm_l").unwrap()).start);
+            (0..3).map(|axis| (origin[axis] - start[axis]).powi(2)).sum::<f64>().sqrt()
+        };
+        assert!((reach(pose) - reach(model.last_pose(&rest))).abs() < 1e-9, "{stage}");
+    }
+}
