@@ -7,7 +7,7 @@ use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI, SQRT_2};
 use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x4, mask64x4};
+use fearless_simd::{f64x2, f64x4, mask64x4};
 
 use super::{Placement, Vec3};
 
@@ -121,9 +121,12 @@ impl<S: Simd> Vec2x4<S> {
 impl<S: Simd> Vec3x4<S> {
     #[inline(always)]
     pub fn gather(simd: S, [a, b, c, d]: [&[f64; 3]; LANES]) -> Self {
+        // Reading x and y together halves their loads.
+        let first = f64x2::from_slice(simd, &a[..2]).combine(f64x2::from_slice(simd, &c[..2]));
+        let second = f64x2::from_slice(simd, &b[..2]).combine(f64x2::from_slice(simd, &d[..2]));
         Vec3x4 {
-            x: [a[0], b[0], c[0], d[0]].simd_into(simd),
-            y: [a[1], b[1], c[1], d[1]].simd_into(simd),
+            x: [first[0], second[0], first[2], second[2]].simd_into(simd),
+            y: [first[1], second[1], first[3], second[3]].simd_into(simd),
             z: [a[2], b[2], c[2], d[2]].simd_into(simd),
         }
     }
