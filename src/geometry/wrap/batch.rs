@@ -21,12 +21,11 @@ const IN_LINE: f64 = 1e-10;
 pub(crate) struct BatchKind {
     is_sphere: bool,
     way: Way,
-    gives_way: bool,
 }
 
+/// A lane with no side takes the shortest way, under either rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Way {
-    Shortest,
     OnSide,
     OnMuJoCoSide,
     Through,
@@ -77,12 +76,12 @@ impl BatchKind {
         };
         let way = match (passage, convention) {
             (_, Convention::OpenSim) => return None,
-            (Passage::Shortest, _) => Way::Shortest,
+            (Passage::Side(side), _) if side == Vec3::zeros() => return None,
             (Passage::Inside, _) => Way::Through,
-            (Passage::Side(_), Convention::Continuous) => Way::OnSide,
-            (Passage::Side(_), Convention::MuJoCo) => Way::OnMuJoCoSide,
+            (_, Convention::Continuous) => Way::OnSide,
+            (_, Convention::MuJoCo) => Way::OnMuJoCoSide,
         };
-        Some(BatchKind { is_sphere, way, gives_way: solid.gives_way(passage, convention) })
+        Some(BatchKind { is_sphere, way })
     }
 }
 
@@ -111,7 +110,8 @@ impl SolidBatch {
         } else {
             (None, [from.xy(), to.xy()], side.xy())
         };
-        let FlatString { length, headings: [first, last], touches, is_unusual } = self.in_plane(flat_ends, flat_side);
+        let FlatString { length, headings: [first, last], touches, is_unusual } =
+            self.in_plane(flat_ends, flat_side, side.norm_squared().simd_gt(0.0));
         if let Some([x, y]) = plane {
             return Strings {
                 length,
@@ -130,7 +130,7 @@ impl SolidBatch {
     }
 
     #[inline(always)]
-    fn in_plane<S: Simd>(&self, [from, to]: [Vec2x4<S>; 2], side: Vec2x4<S>) -> FlatString<S> {
+    fn in_plane<S: Simd>(&self, [from, to]: [Vec2x4<S>; 2], side: Vec2x4<S>, has_side: mask64x4<S>) -> FlatString<S> {
         let (radius, span): (f64x4<S>, _) = (self.radii.simd_into(side.x.simd), to - from);
         let distance = span.norm_squared().sqrt();
         let heading = span * distance.recip();
@@ -142,10 +142,11 @@ impl SolidBatch {
         let area = from.perp(to);
         // Written so that NaN counts as unusual.
         let mut is_unusual = !(area * area).simd_gt(from.norm_squared() * to.norm_squared() * IN_LINE);
-        if self.kind.gives_way {
+        if self.kind.way == Way::OnSide {
+            // The solid would shrink to let in an end.
             is_unusual |= inner.simd_lt(squared * (1.0 + SKIN_DEEP));
         }
-        let wrapped = if self.kind.way == Way::Through { ends.through() } else { ends.over(self.kind, side) };
+        let wrapped = if self.kind.way == Way::Through { ends.through() } else { ends.over(self.kind, side, has_side) };
         let Some(FlatString { length, headings, touches, is_unusual: is_left }) = wrapped else {
             let touches = mask64x4::splat(radius.simd, false);
             return FlatString { length: distance, headings: [heading; 2], touches, is_unusual };
@@ -162,51 +163,67 @@ impl SolidBatch {
 impl<S: Simd> Ends<S> {
     /// `None` if no lane touches.
     #[inline(always)]
-    fn over(&self, kind: BatchKind, side: Vec2x4<S>) -> Option<FlatString<S>> {
+    fn over(&self, kind: BatchKind, side: Vec2x4<S>, has_side: mask64x4<S>) -> Option<FlatString<S>> {
         let Ends { radius, from, to, nearest, cuts, are_outside } = *self;
-        let (never, one) = (mask64x4::splat(radius.simd, false), f64x4::splat(radius.simd, 1.0));
+        let one = f64x4::splat(radius.simd, 1.0);
         let short_sense = from.perp(to).simd_ge(0.0).select(one, -one);
         let is_behind = match kind.way {
             Way::OnSide => (short_sense * side.perp(from)).simd_gt(0.0) & (short_sense * to.perp(side)).simd_gt(0.0),
-            Way::OnMuJoCoSide => nearest.dot(side).simd_lt(0.0),
-            Way::Shortest | Way::Through => never,
+            Way::OnMuJoCoSide | Way::Through => nearest.dot(side).simd_lt(0.0),
         };
         let mut touches = (cuts | is_behind) & are_outside;
         if touches.all_false() {
             return None;
         }
         let tangents = [Tangents::new(radius, from), Tangents::new(radius, to)];
-        let sense = if kind.way == Way::OnMuJoCoSide {
-            let (left, right) = (self.mujoco_way(&tangents, one, side), self.mujoco_way(&tangents, -one, side));
-            touches &= !(left.crosses_itself & right.crosses_itself);
-            let is_nearer = (left.towards * right.scale).simd_gt(right.towards * left.scale);
-            (right.crosses_itself | (is_nearer & !left.crosses_itself)).select(one, -one)
-        } else {
-            is_behind.select(-short_sense, short_sense)
-        };
+        let mut goes_long_way = is_behind;
+        if kind.way == Way::OnMuJoCoSide {
+            let (short, long) =
+                (self.mujoco_way(&tangents, short_sense, side), self.mujoco_way(&tangents, -short_sense, side));
+            let short_crosses_itself = short.crosses_itself & !cuts;
+            let is_long_nearer = (long.towards * short.scale).simd_gt(short.towards * long.scale);
+            goes_long_way = has_side & !long.crosses_itself & (short_crosses_itself | is_long_nearer);
+            touches &= goes_long_way | !short_crosses_itself;
+        }
 
-        let (entry, exit) = (tangents[0].normal(sense), tangents[1].normal(-sense));
-        let angle = atan2(sense * entry.perp(exit), entry.dot(exit));
+        let sense = goes_long_way.select(-short_sense, short_sense);
+        let arc = self.arc(&tangents, sense);
+        let angle = atan2(arc.y, arc.x);
         // Rounding must not make a whole turn of a string that only grazes.
-        let grazes = cuts & sense.simd_eq(short_sense);
-        let angle = (angle.simd_ge(0.0) | grazes).select(angle.abs(), angle + TAU);
+        let angle = (angle.simd_ge(0.0) | (cuts & !goes_long_way)).select(angle.abs(), angle + TAU);
         Some(FlatString {
             length: tangents[0].length + radius * angle + tangents[1].length,
-            headings: [entry.turned() * sense, exit.turned() * sense],
+            headings: [tangents[0].normal(sense).turned() * sense, tangents[1].normal(-sense).turned() * sense],
             touches,
             // It may be swinging over the sphere's flank.
-            is_unusual: if kind.is_sphere && kind.way == Way::OnSide { is_behind } else { never },
+            is_unusual: is_behind & mask64x4::splat(radius.simd, kind.is_sphere && kind.way == Way::OnSide),
         })
+    }
+
+    /// The cosine and the sine of the angle that the string turns by, times the squares of both ends' distances. It is the
+    /// angle between the ends, less that from each end to its tangent's foot.
+    #[inline(always)]
+    fn arc(&self, [first, last]: &[Tangents<S>; 2], sense: f64x4<S>) -> Vec2x4<S> {
+        let between_ends = Vec2x4 { x: self.from.dot(self.to), y: sense * self.from.perp(self.to) };
+        let to_feet = Vec2x4 {
+            x: self.radius * self.radius - first.length * last.length,
+            y: self.radius * (first.length + last.length),
+        };
+        Vec2x4 { x: to_feet.dot(between_ends), y: to_feet.perp(between_ends) }
     }
 
     #[inline(always)]
     fn mujoco_way(&self, tangents: &[Tangents<S>; 2], sense: f64x4<S>, side: Vec2x4<S>) -> MuJoCoWay<S> {
-        let (entry, exit) = (tangents[0].normal(sense), tangents[1].normal(-sense));
-        let (first, second) = (entry * self.radius - self.from, exit * self.radius - self.to);
-        let (apart, area) = (self.to - self.from, first.perp(second));
-        let crosses_itself = is_part_of(apart.perp(second), area) & is_part_of(apart.perp(first), area);
-        let middle = entry + exit;
-        MuJoCoWay { towards: middle.dot(side) * middle.dot(side).abs(), scale: middle.norm_squared(), crosses_itself }
+        let arc = self.arc(tangents, sense);
+        let one_plus_cosine = self.from.norm_squared() * self.to.norm_squared() + arc.x;
+        // Past half a turn the tangents meet, at r sin / (1 + cos) from their feet.
+        let both_reach = (tangents[0].length.min(tangents[1].length) * one_plus_cosine).simd_ge(-arc.y * self.radius);
+        let along_side = (tangents[0].normal(sense) + tangents[1].normal(-sense)).dot(side);
+        MuJoCoWay {
+            towards: along_side * along_side.abs(),
+            scale: one_plus_cosine,
+            crosses_itself: arc.y.simd_lt(0.0) & both_reach,
+        }
     }
 
     /// Newton's method for the point of the rim that a string is drawn to. Each lane stops at its own last step.
@@ -265,17 +282,11 @@ impl<S: Simd> Tangents<S> {
     }
 }
 
-/// One way round. `towards / scale` is the signed square of the cosine between its chord's middle and the side.
+/// One way round. `towards / scale` goes with the signed square of the cosine between its chord's middle and the side.
 struct MuJoCoWay<S: Simd> {
     towards: f64x4<S>,
     scale: f64x4<S>,
     crosses_itself: mask64x4<S>,
-}
-
-/// Whether `part / whole` is from 0 to 1.
-#[inline(always)]
-fn is_part_of<S: Simd>(part: f64x4<S>, whole: f64x4<S>) -> mask64x4<S> {
-    (part * whole).simd_ge(0.0) & part.abs().simd_le(whole.abs()) & whole.simd_ne(0.0)
 }
 
 /// The rates at which the line from a point of the rim to an end shortens, and that slows, as the point goes round. Both
