@@ -48,12 +48,13 @@ function written(name: string, text: string): string {
 
 const cameraValue = (camera: string, key: string) => Number(new RegExp(`${key} = (.*)`).exec(camera)?.[1]);
 
-void test("the folder is under 6 MB with Brotli", () => {
+void test("the folder is under 6 MB with gzip", () => {
   const files = readdirSync("dist").map((name) => readFileSync(join("dist", name)));
   const size = (compress: (file: Buffer) => Buffer) => files.reduce((sum, file) => sum + compress(file).length, 0);
   const withBrotli = size((file) => brotliCompressSync(file, { params: { [constants.BROTLI_PARAM_QUALITY]: 9 } }));
-  console.log(`${withBrotli} bytes with Brotli, and ${size(gzipSync)} with gzip`);
-  assert.ok(withBrotli < 6e6);
+  const withGzip = size(gzipSync);
+  console.log(`${withBrotli} bytes with Brotli, and ${withGzip} with gzip`);
+  assert.ok(withGzip < 6e6);
 });
 
 void test("it opens on the walking humanoid, and poses the gallery and opened files as the command does", () =>

@@ -38,6 +38,7 @@ pub(crate) struct SolidBatch {
     sides: PackedVectors,
 }
 
+/// In the solids' own frames.
 pub(crate) struct Strings<S: Simd> {
     /// From end to end.
     pub length: f64x4<S>,
@@ -56,6 +57,7 @@ struct FlatString<S: Simd> {
     is_unusual: mask64x4<S>,
 }
 
+/// Of strings in the planes of their discs, each of which has its centre at the origin.
 struct Ends<S: Simd> {
     radius: f64x4<S>,
     from: Vec2x4<S>,
@@ -89,8 +91,8 @@ impl SolidBatch {
     /// Each must be of this `kind`.
     pub fn new(kind: BatchKind, members: [(Solid, Passage); LANES]) -> SolidBatch {
         let radii = members.map(|(solid, _)| match solid {
-            Solid::Sphere { radius } | Solid::Cylinder { radius, .. } | Solid::Torus { radius, .. } => radius,
-            Solid::Ellipsoid { radii } => radii.x,
+            Solid::Sphere { radius } | Solid::Cylinder { radius, .. } => radius,
+            Solid::Ellipsoid { .. } | Solid::Torus { .. } => unreachable!("these have no `BatchKind`"),
         });
         let sides = members.map(|(_, passage)| if let Passage::Side(side) = passage { side } else { Vec3::zeros() });
         SolidBatch { kind, radii, sides: PackedVectors::new(sides) }
@@ -147,7 +149,7 @@ impl SolidBatch {
             is_unusual |= inner.simd_lt(squared * (1.0 + SKIN_DEEP));
         }
         let wrapped = if self.kind.way == Way::Through { ends.through() } else { ends.over(self.kind, side, has_side) };
-        let Some(FlatString { length, headings, touches, is_unusual: is_left }) = wrapped else {
+        let Some(FlatString { length, headings, touches, is_unusual: is_unsolved }) = wrapped else {
             let touches = mask64x4::splat(radius.simd, false);
             return FlatString { length: distance, headings: [heading; 2], touches, is_unusual };
         };
@@ -155,7 +157,7 @@ impl SolidBatch {
             length: touches.select(length, distance),
             headings: [Vec2x4::select(touches, headings[0], heading), Vec2x4::select(touches, headings[1], heading)],
             touches,
-            is_unusual: is_unusual | is_left,
+            is_unusual: is_unusual | is_unsolved,
         }
     }
 }
@@ -166,7 +168,9 @@ impl<S: Simd> Ends<S> {
     fn over(&self, kind: BatchKind, side: Vec2x4<S>, has_side: mask64x4<S>) -> Option<FlatString<S>> {
         let Ends { radius, from, to, nearest, cuts, are_outside } = *self;
         let one = f64x4::splat(radius.simd, 1.0);
+        // 1 for anticlockwise, and −1 for clockwise.
         let short_sense = from.perp(to).simd_ge(0.0).select(one, -one);
+        // Whether the straight line passes the centre on the wrong side.
         let is_behind = match kind.way {
             Way::OnSide => (short_sense * side.perp(from)).simd_gt(0.0) & (short_sense * to.perp(side)).simd_gt(0.0),
             Way::OnMuJoCoSide | Way::Through => nearest.dot(side).simd_lt(0.0),

@@ -1,4 +1,6 @@
 //! A string round a disc in its plane: the two ways round, and each convention's choice between them.
+//!
+//! `batch` follows the same rules for four strings at once.
 
 use std::f64::consts::TAU;
 
