@@ -1,6 +1,6 @@
 //! Where the ground is, how fast it goes if it is a treadmill, and how firmly a sole stands on it.
 
-use crate::geometry::{Point, Vec3};
+use crate::geometry::{Point, Vec3, quantile};
 use crate::kinematics::{FreeRoot, KinematicState};
 use crate::mechanics::{Ground, Mechanics, Sole};
 
@@ -65,11 +65,4 @@ impl Floor {
 /// Those of every sole, in the world.
 pub(super) fn corners(soles: &[Sole], pose: &KinematicState) -> impl Iterator<Item = Point> {
     soles.iter().flat_map(|sole| sole.corners.map(|corner| pose.frames[sole.bone.0] * corner))
-}
-
-/// The value that this `part` of them lie below, or 0 if there are none.
-pub(crate) fn quantile(values: impl Iterator<Item = f64>, part: f64) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values.get((part * values.len() as f64) as usize).copied().unwrap_or(0.0)
 }

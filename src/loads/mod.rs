@@ -19,7 +19,6 @@ use crate::sequence::{Script, Sequence, play};
 use crate::spec::LARGEST_NUMBER;
 use crate::state::State;
 pub(crate) use analysis::{Analysis, hang_weights};
-pub(crate) use floor::quantile;
 pub(crate) use motion::Motion;
 pub use options::LoadOptions;
 pub(crate) use options::Weight;

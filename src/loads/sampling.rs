@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::floor::quantile;
 use crate::diagnostic::Diagnostic;
+use crate::geometry::quantile;
 use crate::sequence::{Script, Sequence};
 use crate::spec::text::{number, rounded};
 

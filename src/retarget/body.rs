@@ -4,9 +4,8 @@ use rayon::prelude::*;
 
 use super::SourceMotion;
 use super::matching::Humans;
-use super::series::quantile;
 use crate::character::human::{Limb, Rig, hanging};
-use crate::geometry::{Frame, NO_LENGTH, Point, Rotation, Vec3, turn_between};
+use crate::geometry::{Frame, NO_LENGTH, Point, Rotation, Vec3, quantile, turn_between};
 
 /// Radians. A foot that seems to stand more askew than this is really standing so.
 const MOST_LEVELLING: f64 = 0.5;

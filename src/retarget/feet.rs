@@ -6,10 +6,10 @@ use super::body::{BodyPose, ball_of};
 use super::contacts::{Anchoring, spans_of};
 use super::human::{REST, carrier, shift_by};
 use super::limb::TargetLimb;
-use super::series::{filled, quantile, smooth};
+use super::series::{filled, smooth};
 use super::solver::{Aim, Solver};
 use crate::character::human::{Human, Rig};
-use crate::geometry::{Point, Vec3};
+use crate::geometry::{Point, Vec3, quantile};
 use crate::kinematics::{CoordinateId, Skeleton, Unit};
 
 // Lengths are in legs, and a leg is about 0.85 m.

@@ -22,10 +22,3 @@ pub(super) fn filled(values: &[Option<f64>]) -> Vec<f64> {
     let curve = crate::geometry::Curve::linear(if keys.is_empty() { vec![[0.0; 2]] } else { keys });
     (0..values.len()).map(|index| curve.value(index as f64)).collect()
 }
-
-/// The value that this part of them lie below.
-pub(super) fn quantile(values: impl Iterator<Item = f64>, part: f64) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    let place = (part * values.len().saturating_sub(1) as f64) as usize;
-    if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(place, f64::total_cmp).1 }
-}

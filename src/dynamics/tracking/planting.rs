@@ -6,9 +6,8 @@ use super::feet::Feet;
 use super::plan::Phase;
 use super::support::{level, mean};
 use crate::dynamics::Rig;
-use crate::geometry::{Vec3, smoothstep};
+use crate::geometry::{Vec3, quantile, smoothstep};
 use crate::kinematics::{KinematicState, Muscles};
-use crate::loads::quantile;
 
 /// A foot that is lower than this in metres, and slower in m/s, stands.
 const STANDING_HEIGHT: f64 = 0.025;
