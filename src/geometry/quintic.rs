@@ -14,11 +14,11 @@ impl QuinticSpline {
     /// `knots` rise, and each track has a value for each of them. Through two knots it is straight, and through one level.
     pub fn new(knots: Vec<f64>, tracks: impl IntoIterator<Item = Vec<f64>>) -> QuinticSpline {
         let widths: Vec<f64> = knots.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        let pivots = inverse_pivots(&widths);
+        let elimination = Elimination::new(&widths);
         let through = |values: Vec<f64>| match values[..] {
             [only] => vec![[only, 0.0, 0.0]],
             [first, last] => [first, last].map(|value| [value, (last - first) / widths[0], 0.0]).to_vec(),
-            _ => values.iter().zip(derivatives(&values, &widths, &pivots)).map(|(&y, own)| [y, own.x, own.y]).collect(),
+            _ => values.iter().zip(elimination.derivatives(&values)).map(|(&y, own)| [y, own.x, own.y]).collect(),
         };
         QuinticSpline { tracks: tracks.into_iter().map(through).collect(), knots }
     }
@@ -69,34 +69,53 @@ fn coupling(width: f64) -> Matrix2<f64> {
     Matrix2::new(168.0 / width.powi(3), -24.0 / width.powi(2), 24.0 / width.powi(2), -3.0 / width)
 }
 
-/// Of the elimination, which is the same for every track.
-fn inverse_pivots(widths: &[f64]) -> Vec<Matrix2<f64>> {
-    let mut pivots: Vec<Matrix2<f64>> = Vec::with_capacity(widths.len() + 1);
-    for knot in 0..=widths.len() {
-        let mut pivot = widths.get(knot).map_or_else(Matrix2::zeros, |&width| own_block(width, 1.0));
-        if let Some(before) = pivots.last() {
-            let width = widths[knot - 1];
-            pivot += own_block(width, -1.0) - coupling(width).transpose() * before * coupling(width);
-        }
-        pivots.push(pivot.try_inverse().unwrap_or_default());
-    }
-    pivots
+/// The part of solving that system which is the same for every track.
+struct Elimination {
+    /// For each knot.
+    inverse_pivots: Vec<Matrix2<f64>>,
+    intervals: Vec<Interval>,
 }
 
-/// The slope and the bend at each knot.
-fn derivatives(values: &[f64], widths: &[f64], pivots: &[Matrix2<f64>]) -> Vec<Vector2<f64>> {
-    let mut sides = vec![Vector2::zeros(); values.len()];
-    for (knot, &width) in widths.iter().enumerate() {
-        let rise = (values[knot + 1] - values[knot]) / width.powi(3);
-        sides[knot] += Vector2::new(360.0 / width, 60.0) * rise;
-        sides[knot + 1] =
-            Vector2::new(360.0 / width, -60.0) * rise - coupling(width).tr_mul(&(pivots[knot] * sides[knot]));
+struct Interval {
+    /// What a rise of 1 adds to the right-hand sides of the knot at its start. At its end, the bend's has the other sign.
+    side_per_rise: Vector2<f64>,
+    /// Its coupling, times the inverse pivot of the knot at its start.
+    multiplier: Matrix2<f64>,
+}
+
+impl Elimination {
+    fn new(widths: &[f64]) -> Elimination {
+        let (mut inverse_pivots, mut intervals) = (Vec::new(), Vec::new());
+        let mut from_before = Matrix2::zeros();
+        for &width in widths {
+            let inverse_pivot = (from_before + own_block(width, 1.0)).try_inverse().unwrap_or_default();
+            let multiplier = inverse_pivot * coupling(width);
+            from_before = own_block(width, -1.0) - coupling(width).tr_mul(&multiplier);
+            inverse_pivots.push(inverse_pivot);
+            intervals.push(Interval { side_per_rise: Vector2::new(360.0 / width, 60.0) / width.powi(3), multiplier });
+        }
+        inverse_pivots.push(from_before.try_inverse().unwrap_or_default());
+        Elimination { inverse_pivots, intervals }
     }
-    for knot in (0..values.len()).rev() {
-        let of_next = widths.get(knot).map_or_else(Vector2::zeros, |&width| coupling(width) * sides[knot + 1]);
-        sides[knot] = pivots[knot] * (sides[knot] - of_next);
+
+    /// The slope and the bend at each knot.
+    fn derivatives(&self, values: &[f64]) -> Vec<Vector2<f64>> {
+        let mut sides = Vec::with_capacity(values.len());
+        let mut from_before = Vector2::zeros();
+        for (interval, ends) in self.intervals.iter().zip(values.windows(2)) {
+            let of_rise = interval.side_per_rise * (ends[1] - ends[0]);
+            let side = from_before + of_rise;
+            from_before = Vector2::new(of_rise.x, -of_rise.y) - interval.multiplier.tr_mul(&side);
+            sides.push(side);
+        }
+        let mut next = self.inverse_pivots[sides.len()] * from_before;
+        sides.push(next);
+        for (knot, interval) in self.intervals.iter().enumerate().rev() {
+            next = self.inverse_pivots[knot] * sides[knot] - interval.multiplier * next;
+            sides[knot] = next;
+        }
+        sides
     }
-    sides
 }
 
 #[cfg(test)]
