@@ -120,7 +120,7 @@ impl MomentArms {
     pub fn by_muscle<'a>(
         &'a self,
         muscles: &'a Muscles,
-    ) -> impl Iterator<Item = impl Iterator<Item = (CoordinateId, f64)> + Clone> {
+    ) -> impl Iterator<Item = impl DoubleEndedIterator<Item = (CoordinateId, f64)> + Clone> {
         let mut rest = &self.values[..];
         muscles.paths.iter().map(move |path| {
             let own;

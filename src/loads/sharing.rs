@@ -52,6 +52,7 @@ pub(super) struct Sharing {
 
 #[derive(Clone, Debug)]
 struct Problem {
+    /// The last comes first. With each limb before the trunk that carries it, the zeros between limbs survive factorisation.
     coordinates: Vec<CoordinateId>,
     solver: Solver,
     demands: Vec<f64>,
@@ -169,7 +170,7 @@ impl Sharing {
             let Some(problem) = self.problem_of_muscle[index].map(|problem| &mut self.problems[problem]) else {
                 continue;
             };
-            let moments = own_arms.filter_map(|(id, arm)| Some((self.places[id.0]?.1, arm * force)));
+            let moments = own_arms.rev().filter_map(|(id, arm)| Some((self.places[id.0]?.1, arm * force)));
             problem.solver.add_unknown([least, 1.0], moments);
             problem.muscles.push(index);
         }
@@ -183,12 +184,17 @@ impl Sharing {
             for point in sole.corners.map(|corner| supplies.pose.frames[sole.bone.0] * corner) {
                 let grip = floor.grip(sole, &point, &supplies.velocities[sole.bone.0].velocity(&point.coords));
                 let scale = grip * EDGE_FORCE * mass * EARTH_GRAVITY;
-                let lever = |&(equation, twist): &(usize, usize)| {
-                    (equation, supplies.arms.twists[twist].velocity(&point.coords) * scale)
+                // A coordinate has several twists where it both turns and slides a bone, as at a knee.
+                let lever = |of_coordinate: &[(usize, usize)]| {
+                    let each =
+                        of_coordinate.iter().map(|&(_, twist)| supplies.arms.twists[twist].velocity(&point.coords));
+                    (of_coordinate[0].0, each.sum::<Vec3>() * scale)
                 };
                 self.levers.clear();
                 // A lifted corner supplies nothing, and keeps its place among the unknowns.
-                self.levers.extend(twists.iter().take_while(|_| grip > 0.0).map(lever));
+                if grip > 0.0 {
+                    self.levers.extend(twists.chunk_by(|a, b| a.0 == b.0).map(lever));
+                }
                 for edge in EDGES {
                     let moments = self.levers.iter().map(|(equation, lever)| (*equation, lever.dot(&edge)));
                     problem.solver.add_unknown([0.0, f64::INFINITY], moments);
@@ -223,7 +229,8 @@ pub(crate) fn capacities(model: &Model) -> Vec<f64> {
     (0..skeleton.coordinates.len()).map(|index| capacity(index).max(1e-9)).collect()
 }
 
-/// The `coordinates` in groups, such that each of the `links` lies within one. `count` is that of all coordinates.
+/// The `coordinates` in groups of falling order, such that each of the `links` lies within one. `count` is that of all
+/// coordinates.
 fn joined_groups(coordinates: &[CoordinateId], links: &[Vec<CoordinateId>], count: usize) -> Vec<Vec<CoordinateId>> {
     let mut neighbours = vec![Vec::new(); count];
     for pair in links.iter().flat_map(|link| link.windows(2)) {
@@ -240,7 +247,7 @@ fn joined_groups(coordinates: &[CoordinateId], links: &[Vec<CoordinateId>], coun
                 waiting.append(&mut neighbours[id.0]);
             }
         }
-        group.sort_unstable();
+        group.sort_unstable_by(|a, b| b.cmp(a));
         groups.extend((!group.is_empty()).then_some(group));
     }
     groups

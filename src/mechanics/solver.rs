@@ -33,6 +33,7 @@ pub(crate) struct Solver {
     /// Those of every row of `A`, end to end: an equation's index, rising within each row, and a value.
     entries: Room<(usize, f64)>,
     multipliers: DVector<f64>,
+    /// What the equations lack, with each unknown on its `side`.
     residual: DVector<f64>,
     step: DVector<f64>,
     /// The lower triangle of `AᵀA`, over the unknowns that are counted in it.
@@ -140,21 +141,18 @@ impl Solver {
         self.products.as_mut_slice().fill(0.0);
     }
 
-    /// `supplies` is what it adds to each equation at a value of 1, in the order of the equations.
+    /// `supplies` is what it adds to each equation at a value of 1. It names each at most once, in their order.
+    #[inline]
     pub fn add_unknown(&mut self, bounds: [f64; 2], supplies: impl Iterator<Item = (usize, f64)>) {
         self.add_offset_unknown(bounds, 0.0, supplies);
     }
 
     /// As [`Solver::add_unknown`], with its element of `c`.
+    #[inline]
     pub fn add_offset_unknown(&mut self, bounds: [f64; 2], offset: f64, supplies: impl Iterator<Item = (usize, f64)>) {
         let first = self.entries.len();
-        for (index, supply) in supplies {
-            match self.entries[first..].last_mut() {
-                Some((last, sum)) if *last == index => *sum += supply,
-                _ => self.entries.push((index, supply)),
-            }
-        }
-        debug_assert!(self.entries[first..].is_sorted_by_key(|&(index, _)| index));
+        self.entries.extend(supplies);
+        debug_assert!(self.entries[first..].is_sorted_by(|a, b| a.0 < b.0));
         let side = self.last_sides.get(self.unknowns.len()).copied().unwrap_or(Side::Within);
         self.unknowns.push(Unknown {
             entries: first..self.entries.len(),
@@ -200,16 +198,13 @@ impl Solver {
         self.crossing.reserve(self.unknowns.len());
         self.last_sides.clear();
         self.last_sides.reserve(self.unknowns.len());
+        self.find_residual(demands);
         for steps_taken in 0..MAX_STEPS {
-            self.find_step(demands);
+            self.find_step();
             // While no unknown meets or leaves a bound the equations are linear, and one step solves them.
             let is_exact = self.unknowns.iter().all(|unknown| unknown.side == unknown.side_after(1.0));
             let part = if is_exact || steps_taken == 0 { 1.0 } else { self.best_part_of_step() };
-            self.multipliers.axpy(part, &self.step, 1.0);
-            for unknown in self.unknowns.iter_mut() {
-                unknown.side = unknown.side_after(part);
-                unknown.unclipped += part * unknown.change;
-            }
+            self.take_step(part);
             if is_exact || (steps_taken > 0 && part * self.step.amax() <= 1e-14 * self.multipliers.amax()) {
                 break;
             }
@@ -222,7 +217,7 @@ impl Solver {
         }
     }
 
-    fn find_step(&mut self, demands: &[f64]) {
+    fn find_residual(&mut self, demands: &[f64]) {
         let mut residual = std::mem::take(&mut self.residual);
         residual.copy_from_slice(demands);
         self.subtract_supplies(residual.as_mut_slice(), Unknown::value_on_its_side);
@@ -230,16 +225,19 @@ impl Solver {
             Softness::Diagonal(squares) => residual.cmpy(-1.0, squares, &self.multipliers, 1.0),
             Softness::Whole(matrix) => residual.gemv(-1.0, matrix, &self.multipliers, 1.0),
         }
-        self.step.as_mut_slice().copy_from_slice(residual.as_slice());
         self.residual = residual;
+    }
 
+    fn find_step(&mut self) {
+        let count = self.step.len();
+        self.step.as_mut_slice().copy_from_slice(self.residual.as_slice());
         self.update_products();
         let cells = self.hessian.as_mut_slice();
         cells.copy_from_slice(self.products.as_slice());
-        cells.iter_mut().step_by(demands.len() + 1).for_each(|cell| *cell += REGULARISATION * *cell);
+        cells.iter_mut().step_by(count + 1).for_each(|cell| *cell += REGULARISATION * *cell);
         match &self.softness {
             Softness::Diagonal(squares) => {
-                cells.iter_mut().step_by(demands.len() + 1).zip(squares).for_each(|(cell, square)| *cell += square);
+                cells.iter_mut().step_by(count + 1).zip(squares).for_each(|(cell, square)| *cell += square);
             }
             Softness::Whole(matrix) => cells.iter_mut().zip(matrix.as_slice()).for_each(|(cell, own)| *cell += own),
         }
@@ -248,6 +246,27 @@ impl Solver {
         cholesky::solve(&self.hessian, self.step.as_mut_slice());
         for unknown in self.unknowns.iter_mut() {
             unknown.change = dot(&self.entries[unknown.entries.clone()], &self.step);
+        }
+    }
+
+    /// The residual falls in proportion to `part`, but for the few unknowns that change sides. So it is summed only once.
+    fn take_step(&mut self, part: f64) {
+        self.multipliers.axpy(part, &self.step, 1.0);
+        let residual = self.residual.as_mut_slice();
+        let diagonal = self.products.as_slice().iter().step_by(residual.len() + 1);
+        for (lack, (product, step)) in residual.iter_mut().zip(diagonal.zip(self.step.as_slice())) {
+            // The regularisation took its own share of the step, and supplies nothing.
+            *lack = (1.0 - part) * *lack + part * REGULARISATION * product * step;
+        }
+        for unknown in self.unknowns.iter_mut() {
+            let side = unknown.side_after(part);
+            unknown.unclipped += part * unknown.change;
+            if side != unknown.side {
+                let assumed = unknown.value_on_its_side();
+                unknown.side = side;
+                let surplus = unknown.value_on_its_side() - assumed;
+                self.entries[unknown.entries.clone()].iter().for_each(|&(index, own)| residual[index] -= own * surplus);
+            }
         }
     }
 
