@@ -26,7 +26,7 @@ pub(super) fn chain(points: &[PathPoint], wraps: &[Wrap], skeleton: &Skeleton, m
     chain.into_iter().collect()
 }
 
-/// Adds the stops to the points and wraps of `muscles`. The path's rest length is yet to be measured.
+/// Adds the stops to the lists of `muscles`. The path's rest length is yet to be measured.
 pub(super) fn add_path(mut stops: Stops, chain: &[BoneId], skeleton: &Skeleton, muscles: &mut Muscles) -> Path {
     let first = muscles.points.len();
     let mut path = Path { points: first..first + stops.points.len(), link_parents: vec![0], ..Path::default() };
@@ -40,7 +40,8 @@ pub(super) fn add_path(mut stops: Stops, chain: &[BoneId], skeleton: &Skeleton, 
         wrap.after += first;
         wrap.until = wrap.until.map(|until| first + until);
     }
-    let mut next_wrap = muscles.wraps.len();
+    let (first_span, first_section, first_wrap) = (muscles.spans.len(), muscles.sections.len(), muscles.wraps.len());
+    let mut next_wrap = first_wrap;
     muscles.points.extend(stops.points);
     muscles.wraps.extend(stops.wraps);
 
@@ -55,7 +56,12 @@ pub(super) fn add_path(mut stops: Stops, chain: &[BoneId], skeleton: &Skeleton, 
             from = to;
         }
     }
-    path
+    Path {
+        spans: first_span..muscles.spans.len(),
+        sections: first_section..muscles.sections.len(),
+        wraps: first_wrap..next_wrap,
+        ..path
+    }
 }
 
 /// The first point after `from` that is always there and that no wrap reaches past, with the wraps before it.
@@ -81,11 +87,11 @@ fn add_section([from, to]: [usize; 2], wraps: Range<usize>, weight: f64, path: &
         let stops = muscles.stop_count..muscles.stop_count + points.len() + wraps.len();
         muscles.stop_count = stops.end;
         let is_single = is_one_span && wraps.len() == 1;
-        path.sections.push(Section { points: from..=to, is_single, wraps, stops, weight });
+        muscles.sections.push(Section { points: from..=to, is_single, wraps, stops, weight });
     } else if points[0].link == points[1].link {
         path.fixed_length += weight * (points[1].rest - points[0].rest).norm();
     } else {
-        path.spans.push(Span { from, links: [points[0].link, points[1].link], weight });
+        muscles.spans.push(Span { from, links: [points[0].link, points[1].link], weight });
     }
 }
 

@@ -8,7 +8,7 @@ impl PathGeometry {
     /// and the depth in metres.
     pub fn deepest_point_inside(&self, path: &Path, bones: PlacedBones<'_>) -> Option<(usize, f64)> {
         let muscles = bones.muscles;
-        let depths = muscles.wraps[path.wraps()].iter().filter_map(|wrap| {
+        let depths = muscles.wraps_of(path).iter().filter_map(|wrap| {
             let (frame, solid) = (bones.surface_frame(wrap), &muscles.surfaces[wrap.surface].solid);
             // A path that is led through a surface may well end in it.
             if matches!(bones.passage(wrap, &frame), Passage::Inside) {
@@ -23,12 +23,12 @@ impl PathGeometry {
     /// For a path whose only wrap is one of OpenSim's cylinders: that surface, and how many metres longer OpenSim
     /// makes the path.
     pub fn excess_in_opensim(&self, path: &Path, bones: PlacedBones<'_>) -> Option<(usize, f64)> {
-        let [wrap] = &bones.muscles.wraps[path.wraps()] else { return None };
+        let [wrap] = bones.muscles.wraps_of(path) else { return None };
         let surface = &bones.muscles.surfaces[wrap.surface];
         if !matches!((surface.solid, surface.convention), (Solid::Cylinder { .. }, Convention::OpenSim)) {
             return None;
         }
-        let (ends, taut) = self.contact_of(path.wraps().start, path)?;
+        let (ends, taut) = self.contact_of(path.wraps.start, bones.muscles.sections_of(path))?;
         let frame = bones.surface_frame(wrap);
         let added_in_opensim = |ends: [&Point; 2]| {
             let contact = bones.contact(wrap, ends)?;

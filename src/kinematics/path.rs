@@ -14,8 +14,10 @@ pub(crate) struct Muscles {
     /// One for each muscle, as `bellies` is.
     pub paths: Vec<Path>,
     pub bellies: Vec<Belly>,
-    /// Every path's, end to end.
+    /// Every path's, end to end, as the next two are. A pose then reads memory in order, which a large rig needs.
     pub points: Vec<PathPoint>,
+    pub spans: Vec<Span>,
+    pub sections: Vec<Section>,
     pub surfaces: Vec<WrapSurface>,
     /// Every path's, each in the order of its path.
     pub wraps: Vec<Wrap>,
@@ -30,10 +32,12 @@ pub(crate) struct Path {
     pub rest_length: f64,
     /// Its part of [`Muscles::points`], from the origin to the tendon's attachment.
     pub points: Range<usize>,
+    /// Its parts of the lists of these names.
+    pub spans: Range<usize>,
+    pub sections: Range<usize>,
+    pub wraps: Range<usize>,
     /// Of the spans that no joint changes.
     pub fixed_length: f64,
-    pub spans: Vec<Span>,
-    pub sections: Vec<Section>,
     /// One, unless it has pulleys.
     pub branches: Vec<Branch>,
     /// Each rigid body that it pulls on or reaches across is a link. This holds each one's parent, which
@@ -136,6 +140,20 @@ impl Muscles {
         self.paths.iter().any(|path| path.crossed.binary_search(&coordinate).is_ok())
     }
 
+    #[inline]
+    pub fn spans_of(&self, path: &Path) -> &[Span] {
+        &self.spans[path.spans.clone()]
+    }
+
+    #[inline]
+    pub fn sections_of(&self, path: &Path) -> &[Section] {
+        &self.sections[path.sections.clone()]
+    }
+
+    pub fn wraps_of(&self, path: &Path) -> &[Wrap] {
+        &self.wraps[path.wraps.clone()]
+    }
+
     pub fn origin(&self, muscle: MuscleId) -> &PathPoint {
         &self.points[self.paths[muscle.0].points.start]
     }
@@ -143,11 +161,6 @@ impl Muscles {
 
 impl Path {
     pub fn is_wrapped(&self) -> bool {
-        !self.wraps().is_empty()
-    }
-
-    /// Its part of [`Muscles::wraps`].
-    pub fn wraps(&self) -> Range<usize> {
-        self.sections.first().zip(self.sections.last()).map_or(0..0, |(first, last)| first.wraps.start..last.wraps.end)
+        !self.wraps.is_empty()
     }
 }

@@ -79,11 +79,11 @@ impl PathGeometry {
     #[inline(always)]
     fn measure_with<T: Tensions + ?Sized>(&mut self, path: &Path, bones: PlacedBones<'_>, tensions: &mut T) -> f64 {
         let mut length = path.fixed_length;
-        for span in &path.spans {
+        for span in bones.muscles.spans_of(path) {
             length +=
                 straight([&self.points[span.from], &self.points[span.from + 1]], span.links, span.weight, tensions);
         }
-        for section in &path.sections {
+        for section in bones.muscles.sections_of(path) {
             length += if section.is_single {
                 self.measure_single_wrap(section, bones, tensions)
             } else {
@@ -265,8 +265,8 @@ impl PathGeometry {
     }
 
     /// Where the path lies on this wrap, if it touches it, and the points before and after.
-    pub(super) fn contact_of(&self, wrap: usize, path: &Path) -> Option<([&Point; 2], &Contact)> {
-        let mut triples = path.sections.iter().flat_map(|section| self.stops[section.stops.clone()].windows(3));
+    pub(super) fn contact_of(&self, wrap: usize, sections: &[Section]) -> Option<([&Point; 2], &Contact)> {
+        let mut triples = sections.iter().flat_map(|section| self.stops[section.stops.clone()].windows(3));
         let around = triples.find(|stops| stops[1] == Stop::Wrap(wrap))?;
         Some(([self.end(around[0], 1), self.end(around[2], 0)], &self.contacts[wrap]))
     }
@@ -278,7 +278,7 @@ impl PathGeometry {
         let mut line = Vec::new();
         let fixed = |point: usize| (self.points[point], muscles.points[point].bone);
         let mut next = points.start;
-        for section in path.sections.iter().filter(|section| points.contains(section.points.start())) {
+        for section in muscles.sections_of(path).iter().filter(|section| points.contains(section.points.start())) {
             line.extend((next..*section.points.start()).map(fixed));
             let stops = &self.stops[section.stops.clone()];
             for (index, &stop) in stops.iter().enumerate() {

@@ -51,7 +51,7 @@ impl Model {
         });
         let pose = if pose.is_empty() { "rest".to_owned() } else { values.collect::<Vec<_>>().join(" ") };
         let warning = Diagnostic::warning(format!("the path of `{}` {what}, at {pose}", label.name), help);
-        let wraps = &self.muscles.wraps[self.muscles.paths[muscle.0].wraps()];
+        let wraps = self.muscles.wraps_of(&self.muscles.paths[muscle.0]);
         PathFault {
             kind: *fault,
             is_imported: wraps

@@ -49,7 +49,7 @@ pub(super) fn plan_travel(
 fn warn_of_jumps(probe: &mut Probe<'_>, spec: &spec::Muscle, name: &str, report: &mut Report) {
     const MAX_HINGES: usize = 8;
     let (muscles, path) = (probe.muscles, probe.path);
-    let mut wraps = muscles.wraps[path.wraps()].iter();
+    let mut wraps = muscles.wraps_of(path).iter();
     let is_continuous = wraps.all(|wrap| muscles.surfaces[wrap.surface].convention == Convention::Continuous)
         && muscles.points[path.points.clone()].iter().all(|point| point.when.is_none());
     if !path.is_wrapped() || !is_continuous || spec.proportional || spec.is_passive() {

@@ -155,7 +155,8 @@ impl<'a> Probe<'a> {
             return None;
         }
         let is_moved = |link: usize| self.is_carried_by(link, first.link);
-        let mut changed = self.path.spans.iter().filter(|span| is_moved(span.links[0]) != is_moved(span.links[1]));
+        let mut changed =
+            self.muscles.spans_of(self.path).iter().filter(|span| is_moved(span.links[0]) != is_moved(span.links[1]));
         let span = changed.next()?;
         if span.weight != 1.0 || changed.next().is_some() {
             return None;
@@ -175,7 +176,7 @@ impl<'a> Probe<'a> {
 
     /// Whether moving this link may change a part of the path that has wraps or conditional points.
     fn has_section_changed_by(&self, moved: usize) -> bool {
-        self.path.sections.iter().any(|section| {
+        self.muscles.sections_of(self.path).iter().any(|section| {
             let points = &self.muscles.points[section.points.clone()];
             let wraps = &self.muscles.wraps[section.wraps.clone()];
             let mut links = points.iter().map(|point| point.link).chain(wraps.iter().map(|wrap| wrap.link));

@@ -42,7 +42,7 @@ pub(crate) fn survey_paths(skeleton: &Skeleton, muscles: &Muscles) -> Vec<Findin
     let mut space = ProbeSpace::new(skeleton, muscles);
     let mut findings = Vec::new();
     for (index, path) in muscles.paths.iter().enumerate().filter(|(_, path)| path.is_wrapped()) {
-        let chain = links::chain(&muscles.points[path.points.clone()], &muscles.wraps[path.wraps()], skeleton, muscles);
+        let chain = links::chain(&muscles.points[path.points.clone()], muscles.wraps_of(path), skeleton, muscles);
         let mut probe = Probe::new(skeleton, muscles, path, chain, &mut space);
         findings.extend(survey_path(&mut probe, MuscleId(index)));
     }

@@ -172,11 +172,11 @@ fn members(muscle: usize, first_arm: usize, muscles: &Muscles) -> Option<Vec<Mem
         Some(levers)
     };
     let mut members = Vec::new();
-    for span in &path.spans {
+    for span in muscles.spans_of(path) {
         let levers = [levers(span.links)?, Vec::new()];
         members.push(Member { muscle, from: span.from, weight: span.weight, wrap: None, levers });
     }
-    for section in &path.sections {
+    for section in muscles.sections_of(path) {
         let wrap =
             muscles.wraps.get(section.wraps.start).filter(|wrap| section.is_single && wrap.side_point.is_none())?;
         let (surface, from) = (&muscles.surfaces[wrap.surface], *section.points.start());

@@ -125,9 +125,7 @@ impl Handles {
         let (muscles, path) = (&model.muscles, &model.muscles.paths[id.0]);
         let points = muscles.points[path.points.clone()].iter().enumerate();
         self.all.extend(points.map(|(index, point)| (Handle::PathPoint(id, index), point.rest.coords)));
-        for index in
-            path.sections.iter().flat_map(|section| &muscles.wraps[section.wraps.clone()]).map(|wrap| wrap.surface)
-        {
+        for index in muscles.wraps_of(path).iter().map(|wrap| wrap.surface) {
             let surface = &muscles.surfaces[index];
             self.all.push((Handle::WrapCenter(index), surface.placement.origin));
             if let Solid::Sphere { radius } | Solid::Cylinder { radius, .. } = surface.solid {

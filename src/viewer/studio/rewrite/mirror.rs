@@ -66,8 +66,7 @@ fn names_taken_along(model: &Model, part: Part) -> Vec<(Kind, &str)> {
         |id: &MuscleId| part == Part::Muscle(*id) || points_of(*id).iter().any(|point| is_in_limb(point.bone));
     let taken: Vec<MuscleId> = model.muscles().map(|(id, _)| id).filter(is_taken).collect();
     let is_used = |surface: usize| {
-        let mut wraps =
-            taken.iter().flat_map(|id| &muscles.paths[id.0].sections).flat_map(|own| &muscles.wraps[own.wraps.clone()]);
+        let mut wraps = taken.iter().flat_map(|id| muscles.wraps_of(&muscles.paths[id.0]));
         is_in_limb(muscles.surfaces[surface].bone) || wraps.any(|wrap| wrap.surface == surface)
     };
 
